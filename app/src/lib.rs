@@ -1,0 +1,1 @@
+//! Tallyard's pages.

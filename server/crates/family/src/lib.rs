@@ -1,0 +1,1 @@
+//! Reads Revit families, type catalogs, JSON and archives from bytes.

@@ -1,0 +1,1 @@
+//! Uploads, revisions, packs and segments.

@@ -1,0 +1,1 @@
+//! SQL, search and facets over the library.

@@ -1,0 +1,1 @@
+//! Seeded libraries for the demo, tests and benchmarks.

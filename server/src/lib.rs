@@ -1,0 +1,1 @@
+//! A library of Revit families that answers SQL.
