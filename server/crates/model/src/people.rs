@@ -5,6 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::units::UnitSystem;
 
+/// The longest name of a user or a token.
+pub const MAX_NAME_CHARS: usize = 64;
+pub const MIN_PASSWORD_CHARS: usize = 8;
+pub const MAX_PASSWORD_CHARS: usize = 256;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
@@ -25,6 +30,10 @@ pub enum Permission {
     Administer,
 }
 
+impl Permission {
+    pub const ALL: [Self; 3] = [Self::Read, Self::EditLibrary, Self::Administer];
+}
+
 impl Role {
     pub const ALL: [Self; 4] = [Self::Viewer, Self::Librarian, Self::Supervisor, Self::Admin];
 
@@ -34,6 +43,18 @@ impl Role {
             Permission::EditLibrary => matches!(self, Self::Librarian | Self::Admin),
             Permission::Administer => self == Self::Admin,
         }
+    }
+
+    /// Whether this role allows everything that `other` does.
+    pub fn covers(self, other: Self) -> bool {
+        Permission::ALL
+            .into_iter()
+            .all(|permission| self.may(permission) || !other.may(permission))
+    }
+
+    /// The inverse of [`Role::as_str`].
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|role| role.as_str() == name)
     }
 
     pub fn as_str(self) -> &'static str {
@@ -109,6 +130,29 @@ pub struct PasswordChange {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SetupStatus {
     pub needed: bool,
+}
+
+/// Why the sign-in or set-up form was refused. It travels in the page's URL as a code, so that a
+/// link cannot put words of its own on the page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+pub enum FormError {
+    #[error("That name and password do not match an active account. Check both, or ask an admin.")]
+    WrongPassword,
+    #[error("There have been too many wrong passwords. Wait a few minutes, then try again.")]
+    Throttled,
+    #[error(
+        "That set-up code is wrong. Open the link that the server printed at its latest start."
+    )]
+    WrongCode,
+    #[error("The admin account has already been made. Sign in instead.")]
+    AlreadySetUp,
+    #[error("A name needs 1 to {MAX_NAME_CHARS} characters, none of them invisible.")]
+    BadName,
+    #[error("A password needs {MIN_PASSWORD_CHARS} to {MAX_PASSWORD_CHARS} characters.")]
+    BadPassword,
+    #[error("The server cannot check passwords just now. Try again in a moment.")]
+    Unavailable,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
