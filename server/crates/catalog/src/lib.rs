@@ -1,1 +1,77 @@
-//! Tallyard's own database.
+//! Tallyard's own database: one code path for SQLite and PostgreSQL.
+
+mod batch;
+mod columns;
+mod commit;
+mod families;
+mod lease;
+mod members;
+mod objects;
+mod open;
+mod packs;
+mod revisions;
+
+use std::time::SystemTime;
+
+use chrono::{DateTime, SubsecRound, Utc};
+use sqlx::{Any, AnyPool, Transaction};
+
+pub use commit::{Commit, NewRevision};
+pub use families::{Contents, FamilyRow};
+pub use lease::Lease;
+pub use objects::Address;
+pub use open::OpenError;
+pub use packs::PackInfo;
+pub use revisions::{Located, Place};
+
+#[derive(Clone, Debug)]
+pub struct Catalog {
+    pool: AnyPool,
+    is_sqlite: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("The catalog database failed: {0}")]
+    Database(#[from] sqlx::Error),
+    #[error("Another write came first.")]
+    Conflict,
+    #[error("The lease on the duty {0} has run out or changed hands.")]
+    LeaseLost(String),
+}
+
+impl Catalog {
+    pub fn pool(&self) -> &AnyPool {
+        &self.pool
+    }
+
+    /// Begins a transaction that will write.
+    pub async fn begin(&self) -> sqlx::Result<Transaction<'static, Any>> {
+        if self.is_sqlite {
+            // SQLite waits for the write lock only if it is asked for before the first read.
+            self.pool.begin_with("BEGIN IMMEDIATE").await
+        } else {
+            self.pool.begin().await
+        }
+    }
+
+    /// Shows that the database can be read.
+    pub async fn ping(&self) -> sqlx::Result<()> {
+        let query = sqlx::query("SELECT 1 FROM counters LIMIT 1");
+        query.execute(&self.pool).await.map(drop)
+    }
+
+    pub async fn close(&self) {
+        self.pool.close().await;
+    }
+}
+
+/// The time, in the whole milliseconds that the catalog keeps.
+pub fn now() -> DateTime<Utc> {
+    DateTime::<Utc>::from(SystemTime::now()).trunc_subsecs(3)
+}
+
+/// A duration as a number that can be added to a time without overflow.
+fn milliseconds(duration: std::time::Duration) -> i64 {
+    duration.as_millis().min(i64::MAX as u128 / 2) as i64
+}

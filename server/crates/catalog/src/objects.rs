@@ -1,0 +1,152 @@
+//! Which stored objects count. An object is pending from before it is written, and then turns
+//! live or void, once. Only a void object is ever deleted.
+
+use std::time::Duration;
+
+use sqlx::{AnyConnection, any::AnyRow};
+use store::{Checksum, Key, MemberId, Object};
+
+use crate::{
+    Catalog, Error, Lease,
+    batch::{Batch, text},
+    columns::Columns,
+    milliseconds, now,
+};
+
+/// Where an object is stored.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Address {
+    pub group: String,
+    pub key: Key,
+}
+
+impl Address {
+    pub(crate) fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        Ok(Self {
+            group: row.parsed("group_name")?,
+            key: row.parsed("object_key")?,
+        })
+    }
+}
+
+impl Catalog {
+    /// The live objects that have any of these checksums.
+    pub async fn live_objects(&self, checksums: &[Checksum]) -> Result<Vec<Address>, Error> {
+        let rows = Batch::list(
+            "SELECT group_name, object_key FROM objects WHERE state = 'live' AND checksum IN ({})",
+        )
+        .fetch(&mut *self.pool.acquire().await?, checksums, text)
+        .await?;
+        let addresses = rows.iter().map(Address::from_row);
+        Ok(addresses.collect::<Result<_, _>>()?)
+    }
+
+    /// Records objects that are about to be written, so that clean-up finds them after a crash.
+    pub async fn add_pending(&self, group: &str, objects: &[Object]) -> Result<(), Error> {
+        let now_ms = now().timestamp_millis();
+        let mut transaction = self.begin().await?;
+        Batch::rows(
+            "INSERT INTO objects (object_key, group_name, checksum, size_bytes, state, created_ms)
+             VALUES {}",
+            6,
+        )
+        .execute(&mut transaction, objects, |statement, object| {
+            statement
+                .bind(object.key.as_str())
+                .bind(group)
+                .bind(object.key.checksum().to_string())
+                .bind(object.bytes.len() as i64)
+                .bind("pending")
+                .bind(now_ms)
+        })
+        .await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Voids the objects of a write that failed, and tells whether they may be deleted. They may
+    /// not if the commit went through after all, and only its answer was lost.
+    pub async fn void(&self, keys: &[Key]) -> Result<bool, Error> {
+        let mut transaction = self.begin().await?;
+        Batch::list(
+            "UPDATE objects SET state = 'void' WHERE state = 'pending' AND object_key IN ({})",
+        )
+        .execute(&mut transaction, keys, text)
+        .await?;
+        let live = Batch::list("SELECT 1 FROM objects WHERE state = 'live' AND object_key IN ({})")
+            .fetch(&mut transaction, keys, text)
+            .await?;
+        transaction.commit().await?;
+        Ok(live.is_empty())
+    }
+
+    /// Voids the objects that have been pending for `age` or longer.
+    pub async fn void_abandoned(&self, lease: &Lease, age: Duration) -> Result<(), Error> {
+        let mut transaction = self.begin().await?;
+        lease.check(&mut transaction).await?;
+        sqlx::query(
+            "UPDATE objects SET state = 'void' WHERE state = 'pending' AND created_ms <= $1",
+        )
+        .bind(now().timestamp_millis() - milliseconds(age))
+        .execute(&mut *transaction)
+        .await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Up to `limit` void objects, in falling order of key, starting below `before`. That puts a
+    /// pack ahead of the files that it names.
+    pub async fn void_objects(
+        &self,
+        before: Option<&Key>,
+        limit: u32,
+    ) -> Result<Vec<Address>, Error> {
+        let query = sqlx::query(
+            "SELECT group_name, object_key FROM objects
+             WHERE state = 'void' AND ($1 IS NULL OR object_key < $1)
+             ORDER BY object_key DESC LIMIT $2",
+        )
+        .bind(before.map(Key::to_string))
+        .bind(i64::from(limit))
+        .try_map(|row| Address::from_row(&row));
+        Ok(query.fetch_all(&self.pool).await?)
+    }
+
+    /// Drops the rows of void objects that no member holds any more.
+    pub async fn forget(&self, keys: &[Key]) -> Result<(), Error> {
+        Batch::list("DELETE FROM objects WHERE state = 'void' AND object_key IN ({})")
+            .execute(&mut *self.pool.acquire().await?, keys, text)
+            .await?;
+        Ok(())
+    }
+}
+
+/// Turns pending objects live, and queues them for the members that `missed` them.
+pub(crate) async fn make_live(
+    transaction: &mut AnyConnection,
+    keys: &[Key],
+    missed: &[MemberId],
+) -> Result<(), Error> {
+    let made = Batch::list(
+        "UPDATE objects SET state = 'live' WHERE state = 'pending' AND object_key IN ({})",
+    )
+    .execute(transaction, keys, text)
+    .await;
+    match made {
+        Ok(count) if count == keys.len() => {}
+        // Clean-up took this write for dead.
+        Ok(_) => return Err(Error::Conflict),
+        // Another node has stored the same bytes meanwhile.
+        Err(sqlx::Error::Database(e)) if e.is_unique_violation() => return Err(Error::Conflict),
+        Err(error) => return Err(error.into()),
+    }
+    for member in missed {
+        Batch::rows(
+            "INSERT INTO missing_copies (member_id, object_key) VALUES {}",
+            2,
+        )
+        .execute(transaction, keys, |statement, key| {
+            statement.bind(member.0).bind(key.as_str())
+        })
+        .await?;
+    }
+    Ok(())
+}

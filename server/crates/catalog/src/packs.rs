@@ -1,0 +1,66 @@
+//! Committed packs, and the counters that order them and their records.
+
+use sqlx::{AnyConnection, any::AnyRow};
+
+use crate::{Catalog, Error, columns::Columns};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PackInfo {
+    /// Commit numbers start at 1 and rise by one.
+    pub commit: i64,
+    pub group: String,
+    pub key: String,
+    pub records: u32,
+    /// The pack's size once decompressed.
+    pub json_bytes: u64,
+}
+
+impl Catalog {
+    /// The number of the last commit, or 0 before the first.
+    pub async fn commit_number(&self) -> Result<i64, Error> {
+        let query = sqlx::query_scalar("SELECT value FROM counters WHERE name = 'commit'");
+        Ok(query.fetch_one(&self.pool).await?)
+    }
+
+    /// Up to `limit` packs, in commit order.
+    pub async fn packs(&self, after_commit: i64, limit: u32) -> Result<Vec<PackInfo>, Error> {
+        let query = sqlx::query(
+            "SELECT commit_number, group_name, object_key, records, json_bytes
+             FROM packs JOIN objects USING (object_key)
+             WHERE commit_number > $1 ORDER BY commit_number LIMIT $2",
+        )
+        .bind(after_commit)
+        .bind(i64::from(limit))
+        .try_map(|row: AnyRow| {
+            Ok(PackInfo {
+                commit: row.number("commit_number")?,
+                group: row.parsed("group_name")?,
+                key: row.parsed("object_key")?,
+                records: row.number("records")?,
+                json_bytes: row.number("json_bytes")?,
+            })
+        });
+        Ok(query.fetch_all(&self.pool).await?)
+    }
+
+    /// Gives the first of `count` sequence numbers. They are never given again, used or not.
+    pub async fn reserve_sequences(&self, count: usize) -> Result<i64, Error> {
+        let mut transaction = self.begin().await?;
+        let last = advance(&mut transaction, "sequence", count as i64).await?;
+        transaction.commit().await?;
+        Ok(last - count as i64 + 1)
+    }
+}
+
+/// Gives the counter's new value. Its row stays locked until the transaction ends.
+pub(crate) async fn advance(
+    transaction: &mut AnyConnection,
+    counter: &str,
+    step: i64,
+) -> sqlx::Result<i64> {
+    sqlx::query_scalar("UPDATE counters SET value = value + $1 WHERE name = $2 RETURNING value")
+        .bind(step)
+        .bind(counter)
+        .fetch_one(transaction)
+        .await
+}
