@@ -1,0 +1,100 @@
+//! Packs: JSON Lines in zstd frames. The first frame is a header, and each later one holds whole
+//! records, so that it can be read by itself. `docs/storage.md` specifies the format.
+
+mod encode;
+
+use std::iter;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use zstd::zstd_safe;
+
+pub use encode::{Encoded, encode};
+
+use crate::Record;
+
+const FORMAT: &str = "tallyard-pack";
+const VERSION: u32 = 1;
+/// Above the largest family, which has a frame almost to itself.
+const MAX_FRAME_BYTES: u64 = 256_000_000;
+
+/// The records of one commit, still compressed.
+#[derive(Clone, Debug)]
+pub struct Pack {
+    frames: Bytes,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum PackError {
+    #[error(
+        "A pack is in format {0}, and this Tallyard reads up to format {VERSION}. Run a newer \
+         release."
+    )]
+    Newer(u32),
+    #[error("A pack cannot be read: {0}")]
+    Malformed(String),
+}
+
+/// Later versions keep these two fields.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+impl Pack {
+    pub fn new(mut bytes: Bytes) -> Result<Self, PackError> {
+        let header: Header = read_line(&split_frame(&mut bytes)?, 0)?;
+        if header.format != FORMAT {
+            return Err(malformed(format!("it is a {:?}", header.format)));
+        }
+        if header.version > VERSION {
+            return Err(PackError::Newer(header.version));
+        }
+        Ok(Self { frames: bytes })
+    }
+
+    /// Decompresses and parses a frame at a time, in order of sequence.
+    pub fn records(&self) -> impl Iterator<Item = Result<Record, PackError>> + Send + use<> {
+        let mut rest = self.frames.clone();
+        let frames = iter::from_fn(move || (!rest.is_empty()).then(|| split_frame(&mut rest)));
+        frames.flat_map(|frame| match frame.and_then(|frame| decompress(&frame)) {
+            Ok(text) => text.lines().map(parse).collect(),
+            Err(error) => vec![Err(error)],
+        })
+    }
+}
+
+/// Parses one line of one frame.
+pub fn read_line<T: DeserializeOwned>(frame: &[u8], line: u32) -> Result<T, PackError> {
+    let text = decompress(frame)?;
+    let found = text.lines().nth(line as usize);
+    parse(found.ok_or_else(|| malformed("a frame ends early"))?)
+}
+
+/// Takes the first frame off `bytes`. On an error it takes everything, so that reading ends.
+fn split_frame(bytes: &mut Bytes) -> Result<Bytes, PackError> {
+    match zstd_safe::find_frame_compressed_size(bytes) {
+        Ok(length) => Ok(bytes.split_to(length)),
+        Err(code) => {
+            bytes.clear();
+            Err(malformed(zstd_safe::get_error_name(code)))
+        }
+    }
+}
+
+fn decompress(frame: &[u8]) -> Result<String, PackError> {
+    let Ok(Some(size @ ..=MAX_FRAME_BYTES)) = zstd_safe::get_frame_content_size(frame) else {
+        return Err(malformed("a frame gives no size, or too large a one"));
+    };
+    let bytes = zstd::bulk::decompress(frame, size as usize).map_err(malformed)?;
+    String::from_utf8(bytes).map_err(malformed)
+}
+
+fn parse<T: DeserializeOwned>(line: &str) -> Result<T, PackError> {
+    serde_json::from_str(line).map_err(malformed)
+}
+
+fn malformed(cause: impl ToString) -> PackError {
+    PackError::Malformed(cause.to_string())
+}

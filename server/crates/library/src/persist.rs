@@ -1,0 +1,109 @@
+//! Carrying out a plan. Its objects are recorded as pending, then written, then committed, so a
+//! write that stops at any step is invisible, and clean-up can find what it left.
+
+use std::collections::HashMap;
+
+use bytes::Bytes;
+use catalog::{Commit, NewRevision};
+use store::{Checksum, Group, Key, Object};
+
+use crate::{
+    Error,
+    holdings::Holdings,
+    pack::{self, Encoded},
+    plan::Plan,
+};
+
+pub async fn persist(holdings: &Holdings, plan: Plan) -> Result<(), Error> {
+    let Some(first_sequence) = plan.lines.first().map(|line| line.sequence) else {
+        return Ok(());
+    };
+    let group = holdings.store.writable_group().await?;
+    let files = unstored(holdings, plan.files, first_sequence).await?;
+    let lines = plan.lines;
+    let encode = move || (pack::encode(&lines), lines);
+    let (encoded, lines) = tokio::task::spawn_blocking(encode).await?;
+    let Encoded {
+        bytes,
+        checksum,
+        json_bytes,
+        places,
+    } = encoded.map_err(Error::internal)?;
+    let key = Key::new("v1/packs", first_sequence, checksum, ".jsonl.zst");
+
+    let records = lines.len() as u32;
+    let placed = lines.into_iter().zip(plan.contents).zip(places);
+    let revisions = placed.filter_map(|((line, contents), place)| {
+        Some(NewRevision {
+            id: line.id,
+            revision: line.revision,
+            author: line.author,
+            time: line.time,
+            contents: contents?,
+            place,
+        })
+    });
+    let commit = Commit {
+        based_on: plan.based_on,
+        name_keys: plan.name_keys,
+        pack: key.clone(),
+        records,
+        json_bytes,
+        files: files.iter().map(|file| file.key.clone()).collect(),
+        missed: Vec::new(),
+        families: plan.families.into_values().collect(),
+        revisions: revisions.collect(),
+    };
+
+    let mut objects = files;
+    objects.push(Object { key, bytes });
+    holdings.catalog.add_pending(group.name(), &objects).await?;
+    let written = write(holdings, group, &objects, commit).await;
+    if written.is_err()
+        && let Err(error) = discard(holdings, group, objects).await
+    {
+        tracing::warn!(%error, "a failed write is left for clean-up");
+    }
+    written
+}
+
+/// The files that storage does not hold yet.
+async fn unstored(
+    holdings: &Holdings,
+    mut files: HashMap<Checksum, Bytes>,
+    first_sequence: i64,
+) -> Result<Vec<Object>, Error> {
+    let checksums: Vec<_> = files.keys().copied().collect();
+    for stored in holdings.catalog.live_objects(&checksums).await? {
+        files.remove(&stored.key.checksum());
+    }
+    let objects = files.into_iter().map(|(checksum, bytes)| {
+        let folder = format!("v1/files/{:.2}", checksum.to_string());
+        let key = Key::new(&folder, first_sequence, checksum, "");
+        Object { key, bytes }
+    });
+    Ok(objects.collect())
+}
+
+/// `objects` are the files and then the pack. The pack is written last, so that whoever finds it
+/// on a member without the catalog finds its files too.
+async fn write(
+    holdings: &Holdings,
+    group: &Group,
+    objects: &[Object],
+    mut commit: Commit,
+) -> Result<(), Error> {
+    let (files, pack) = objects.split_at(commit.files.len());
+    commit.missed = group.put(&[files, pack]).await?;
+    holdings.catalog.commit(&commit).await?;
+    Ok(())
+}
+
+async fn discard(holdings: &Holdings, group: &Group, objects: Vec<Object>) -> Result<(), Error> {
+    // In the reverse of the order written, for the same reason.
+    let keys: Vec<_> = objects.into_iter().rev().map(|object| object.key).collect();
+    if holdings.catalog.void(&keys).await? && group.delete(&keys).await {
+        holdings.catalog.forget(&keys).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,162 @@
+//! An upload: entries are parsed in chunks, and each chunk is written while the next is parsed.
+
+use family::{Content, Entry};
+use futures::{TryStreamExt, stream};
+use model::upload::{UploadResult, UploadStatus};
+
+use crate::{
+    Error, Library,
+    command::{Command, KeptFile, OVERHEAD_BYTES, Outcome, Upload},
+    draft::Draft,
+    name::Name,
+    writer::Ticket,
+};
+
+pub const CONCURRENT_PARSERS: usize = 4;
+const CHUNK_BYTES: usize = 8_000_000;
+const CHUNKS_IN_FLIGHT: usize = 4;
+
+type Entries = Box<dyn Iterator<Item = Entry> + Send>;
+
+/// An entry's file, and its outcome if that is known without asking the writer.
+type Slot = (String, Option<Outcome>);
+
+#[derive(Default)]
+struct Chunk {
+    slots: Vec<Slot>,
+    commands: Vec<Command>,
+}
+
+impl Library {
+    /// Gives one result for each entry, in order, once all of them are on disk.
+    ///
+    /// After an error, or if this is dropped, each family is either stored whole or not at all.
+    pub async fn upload(
+        &self,
+        author: &str,
+        entries: impl Iterator<Item = Entry> + Send + 'static,
+    ) -> Result<Vec<UploadResult>, Error> {
+        let entries: Entries = Box::new(entries.fuse());
+        stream::try_unfold(entries, |entries| self.submit_chunk(author, entries))
+            .map_ok(|(slots, ticket)| results(slots, ticket))
+            .try_buffered(CHUNKS_IN_FLIGHT)
+            .try_concat()
+            .await
+    }
+
+    async fn submit_chunk(
+        &self,
+        author: &str,
+        mut entries: Entries,
+    ) -> Result<Option<((Vec<Slot>, Ticket), Entries)>, Error> {
+        let permit = self.parsers.clone().acquire_owned().await;
+        let permit = permit.map_err(Error::internal)?;
+        // The permit goes with the thread, which outlives a dropped request, and is then held
+        // until the queue has room, so that parsed chunks cannot pile up.
+        let parse = move || (read_chunk(&mut entries), entries, permit);
+        let (chunk, entries, _permit) = tokio::task::spawn_blocking(parse).await?;
+        if chunk.slots.is_empty() {
+            return Ok(None);
+        }
+        let ticket = self.writer.submit(author, chunk.commands).await?;
+        Ok(Some(((chunk.slots, ticket), entries)))
+    }
+}
+
+fn read_chunk(entries: &mut Entries) -> Chunk {
+    let mut chunk = Chunk::default();
+    let mut size_bytes = 0;
+    while size_bytes < CHUNK_BYTES
+        && let Some(Entry { file, content }) = entries.next()
+    {
+        match to_command(content) {
+            Ok(command) => {
+                size_bytes += command.size_bytes();
+                chunk.commands.push(command);
+                chunk.slots.push((file, None));
+            }
+            Err(outcome) => {
+                size_bytes += OVERHEAD_BYTES;
+                chunk.slots.push((file, Some(outcome)));
+            }
+        }
+    }
+    chunk
+}
+
+fn to_command(content: Content) -> Result<Command, Outcome> {
+    let (family, original, catalog) = match content {
+        Content::Revit {
+            family,
+            original,
+            catalog,
+        } => (family, Some(original), catalog),
+        Content::Json(family) => (family, None, None),
+        Content::Catalog {
+            collection,
+            name,
+            file,
+        } => {
+            let name = Name::new(collection, name, false).map_err(Outcome::rejected)?;
+            let file = KeptFile::new(file);
+            return Ok(Command::Catalog { name, file });
+        }
+        Content::Skipped(reason) => return Err(Outcome::Skipped(reason)),
+        Content::Rejected(reason) => return Err(Outcome::rejected(reason)),
+    };
+    Ok(Command::Family(Upload {
+        draft: Draft::new(family).map_err(Outcome::rejected)?,
+        original: original.map(KeptFile::new),
+        catalog: catalog.map(KeptFile::new),
+    }))
+}
+
+async fn results(slots: Vec<Slot>, ticket: Ticket) -> Result<Vec<UploadResult>, Error> {
+    let mut written = ticket.outcomes().await?.into_iter();
+    let mut results = Vec::with_capacity(slots.len());
+    for (file, known) in slots {
+        let outcome = known.or_else(|| written.next());
+        let outcome = outcome.ok_or_else(|| Error::internal("a family got no result"))?;
+        results.push(to_result(file, outcome));
+    }
+    Ok(results)
+}
+
+fn to_result(file: String, outcome: Outcome) -> UploadResult {
+    let blank = UploadResult {
+        file,
+        status: UploadStatus::Rejected,
+        id: None,
+        type_count: None,
+        warnings: Vec::new(),
+        error: None,
+        collections: Vec::new(),
+    };
+    match outcome {
+        Outcome::Accepted {
+            status,
+            id,
+            type_count,
+            warnings,
+        } => UploadResult {
+            status,
+            id: Some(id),
+            type_count: Some(type_count),
+            warnings,
+            ..blank
+        },
+        Outcome::Skipped(reason) => UploadResult {
+            status: UploadStatus::Skipped,
+            error: Some(reason),
+            ..blank
+        },
+        Outcome::Rejected {
+            reason,
+            collections,
+        } => UploadResult {
+            error: Some(reason),
+            collections,
+            ..blank
+        },
+    }
+}
