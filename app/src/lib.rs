@@ -1,1 +1,30 @@
-//! Tallyard's pages.
+//! Tallyard's pages, rendered on the server and hydrated in the browser.
+//!
+//! The server provides two contexts for a page: an [`api::Transport`], and the
+//! [`Me`](model::people::Me) who is signed in. Everything else a page shows comes from the API.
+
+#![recursion_limit = "256"]
+
+mod address;
+pub mod api;
+mod components;
+mod document;
+mod frame;
+mod pages;
+mod routes;
+mod session;
+mod text;
+
+pub use document::shell;
+pub use routes::App;
+
+/// The browser's entry point.
+#[cfg(feature = "hydrate")]
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn hydrate() {
+    console_error_panic_hook::set_once();
+    leptos::mount::hydrate_body(|| {
+        leptos::context::provide_context(api::Transport::fetch());
+        App()
+    });
+}

@@ -1,0 +1,91 @@
+//! A page's state, kept in its address so that Back and bookmarks work.
+
+use leptos::prelude::*;
+use leptos_router::hooks::use_url;
+use model::{family::FamilyId, parameters::ParameterName, problem::Problem};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::api::problem;
+
+/// The query string as a `T`, which ignores the fields that it lacks.
+pub fn use_query<T>() -> Memo<Result<T, Problem>>
+where
+    T: DeserializeOwned + PartialEq + Send + Sync + 'static,
+{
+    let url = use_url();
+    Memo::new(move |_| {
+        serde_html_form::from_str(url.read().search()).map_err(|error| {
+            let detail = format!("This page cannot use its address: {error}. Check the link.");
+            problem(400, "Bad address", detail)
+        })
+    })
+}
+
+/// For state that only arranges a page, where the default does no harm.
+pub fn use_query_or_default<T>() -> Memo<T>
+where
+    T: DeserializeOwned + Clone + Default + PartialEq + Send + Sync + 'static,
+{
+    let query = use_query::<T>();
+    Memo::new(move |_| query.get().unwrap_or_default())
+}
+
+/// `path`, which may already have a query string, with the fields of `query` added.
+pub fn with_query(path: &str, query: &impl Serialize) -> String {
+    let query = serde_html_form::to_string(query).expect("a query is a flat struct");
+    match (query.is_empty(), path.contains('?')) {
+        (true, _) => path.to_owned(),
+        (false, true) => format!("{path}&{query}"),
+        (false, false) => format!("{path}?{query}"),
+    }
+}
+
+/// The path of an address, and the fields of its query string.
+pub fn split(address: &str) -> (String, Vec<(String, String)>) {
+    let (path, query) = address.split_once('?').unwrap_or((address, ""));
+    (
+        path.to_owned(),
+        serde_html_form::from_str(query).unwrap_or_default(),
+    )
+}
+
+pub fn family(id: FamilyId) -> String {
+    format!("/families/{id}")
+}
+
+pub fn parameter(name: &str) -> String {
+    with_query(
+        "/parameters/values",
+        &ParameterName {
+            name: name.to_owned(),
+            units: None,
+        },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use model::browse::LibraryFilter;
+
+    use super::*;
+
+    #[test]
+    fn a_default_query_adds_nothing() {
+        assert_eq!(with_query("/", &LibraryFilter::default()), "/");
+    }
+
+    #[test]
+    fn any_text_comes_back_from_an_address() {
+        let text = "门 & 50% \"pine\" #1?a=b+c";
+        let address = with_query(&parameter(text), &[("view", "table")]);
+        let (path, fields) = split(&address);
+        assert_eq!(path, "/parameters/values");
+        assert_eq!(
+            fields,
+            [
+                ("name".into(), text.into()),
+                ("view".into(), "table".into())
+            ]
+        );
+    }
+}

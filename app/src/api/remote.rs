@@ -1,0 +1,44 @@
+//! API calls as reactive values.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{Answer, Api};
+
+/// An answer that is fetched again when its source changes. It is shared, since each read clones.
+pub type Remote<T> = Resource<Answer<Arc<T>>>;
+
+/// A call that the user sets off, with its latest answer.
+pub type Operation<Input, Output> = Action<Input, Answer<Output>>;
+
+/// Never call this inside a `Loaded`: server and browser number their resources in the order that
+/// they make them, and there the two orders differ.
+pub fn load<Source, T, Call>(
+    source: impl Fn() -> Source + Send + Sync + 'static,
+    call: impl Fn(Api, Source) -> Call + Send + Sync + 'static,
+) -> Remote<T>
+where
+    Source: Clone + PartialEq + Send + Sync + 'static,
+    T: Serialize + DeserializeOwned + Send + Sync + 'static,
+    Call: Future<Output = Answer<T>> + Send + 'static,
+{
+    let api = Api::current();
+    Resource::new(source, move |source| {
+        let answer = call(api.clone(), source);
+        async { answer.await.map(Arc::new) }
+    })
+}
+
+pub fn operation<Input, Output, Call>(
+    call: impl Fn(Api, Input) -> Call + Send + Sync + 'static,
+) -> Operation<Input, Output>
+where
+    Input: Clone + Send + Sync + 'static,
+    Output: Send + Sync + 'static,
+    Call: Future<Output = Answer<Output>> + Send + 'static,
+{
+    let api = Api::current();
+    Action::new(move |input: &Input| call(api.clone(), input.clone()))
+}

@@ -1,0 +1,76 @@
+//! How a request reaches the API: in-process on the server, and by `fetch` in the browser.
+
+use std::sync::Arc;
+
+use futures::future::BoxFuture;
+use http::{Method, Request, Response, header::CONTENT_TYPE};
+
+use super::{Answer, problem};
+
+type Exchange = BoxFuture<'static, Answer<Response<Vec<u8>>>>;
+
+#[derive(Clone)]
+pub struct Transport(Arc<dyn Fn(Request<Vec<u8>>) -> Exchange + Send + Sync>);
+
+impl Transport {
+    /// `call` answers a request, whose path starts with `/api/v1`, as the user who wants the page.
+    pub fn new(
+        call: impl Fn(Request<Vec<u8>>) -> BoxFuture<'static, Response<Vec<u8>>> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Arc::new(move |request| {
+            let response = call(request);
+            Box::pin(async { Ok(response.await) })
+        }))
+    }
+
+    #[cfg(feature = "hydrate")]
+    pub(crate) fn fetch() -> Self {
+        Self(Arc::new(|request| {
+            let exchange = async { fetch(request).await.ok_or_else(super::no_answer) };
+            Box::pin(send_wrapper::SendWrapper::new(exchange))
+        }))
+    }
+
+    pub(super) async fn send(
+        &self,
+        method: Method,
+        address: String,
+        json: Vec<u8>,
+    ) -> Answer<Response<Vec<u8>>> {
+        let request = Request::builder()
+            .method(method)
+            .uri(address)
+            .header(CONTENT_TYPE, "application/json")
+            .body(json)
+            .map_err(|error| {
+                problem(
+                    400,
+                    "Bad address",
+                    format!("This cannot be asked for: {error}."),
+                )
+            })?;
+        (self.0)(request).await
+    }
+}
+
+/// Browsers do not say why a request failed, so there is no error to pass on.
+#[cfg(feature = "hydrate")]
+async fn fetch(request: Request<Vec<u8>>) -> Option<Response<Vec<u8>>> {
+    let (head, body) = request.into_parts();
+    let mut builder = gloo_net::http::RequestBuilder::new(&head.uri.to_string())
+        .method(head.method.as_str().parse().ok()?);
+    for (name, value) in &head.headers {
+        builder = builder.header(name.as_str(), value.to_str().ok()?);
+    }
+    let request = if body.is_empty() {
+        builder.build()
+    } else {
+        builder.body(body)
+    };
+    let response = request.ok()?.send().await.ok()?;
+    let body = response.binary().await.ok()?;
+    Response::builder()
+        .status(response.status())
+        .body(body)
+        .ok()
+}

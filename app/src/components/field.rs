@@ -1,0 +1,63 @@
+//! Labelled fields.
+
+use leptos::prelude::*;
+use model::people::{MAX_NAME_CHARS, MIN_PASSWORD_CHARS, Role};
+
+use crate::text::capitalized;
+
+#[component]
+pub fn Field(label: &'static str, children: Children) -> impl IntoView {
+    view! { <label class="field"><span>{label}</span>{children()}</label> }
+}
+
+/// The name of a user or a token.
+#[component]
+pub fn NameField(
+    #[prop(default = "Name")] label: &'static str,
+    #[prop(optional)] value: String,
+    #[prop(default = "off")] autocomplete: &'static str,
+    #[prop(optional)] autofocus: bool,
+) -> impl IntoView {
+    view! {
+        <Field label>
+            <input
+                name="name"
+                value=value
+                required
+                maxlength=MAX_NAME_CHARS
+                autocomplete=autocomplete
+                autocapitalize="none"
+                autofocus=autofocus
+            />
+        </Field>
+    }
+}
+
+#[component]
+pub fn NewPasswordField(label: &'static str, name: &'static str) -> impl IntoView {
+    view! {
+        <Field label>
+            <input
+                type="password"
+                name=name
+                required
+                minlength=MIN_PASSWORD_CHARS
+                placeholder=format!("{MIN_PASSWORD_CHARS} characters or more")
+                autocomplete="new-password"
+            />
+        </Field>
+    }
+}
+
+/// The roles that allow no more than `within` does.
+#[component]
+pub fn RoleOptions(chosen: Role, #[prop(default = Role::Admin)] within: Role) -> impl IntoView {
+    let option = |role: Role| {
+        view! { <option value=role.as_str() selected=role == chosen>{capitalized(role.as_str())}</option> }
+    };
+    Role::ALL
+        .into_iter()
+        .filter(|role| within.covers(*role))
+        .map(option)
+        .collect_view()
+}

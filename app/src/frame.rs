@@ -1,0 +1,115 @@
+//! The side bar and the main area, around every page that needs a sign-in.
+
+use leptos::{ev, prelude::*};
+use leptos_router::hooks::use_location;
+use model::people::Permission;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, KeyboardEvent};
+
+use crate::{
+    components::{Brand, Icon, icon},
+    pages::Uploads,
+    session::Session,
+};
+
+#[component]
+pub fn Frame(children: Children) -> impl IntoView {
+    let session = Session::from_server()?;
+    provide_context(session);
+    provide_context(Uploads::new());
+
+    let listener = window_event_listener(ev::keydown, focus_search);
+    on_cleanup(|| listener.remove());
+
+    Some(view! {
+        <div class="frame">
+            <header class="side">
+                <a class="skip" href="#main" rel="external">"Skip to content"</a>
+                <a href="/"><Brand /></a>
+                <Sections />
+                <Person />
+            </header>
+            <main id="main">{children()}</main>
+        </div>
+    })
+}
+
+#[component]
+fn Sections() -> impl IntoView {
+    let session = Session::current();
+    let uploads = Uploads::current();
+    let upload = session.may(Permission::EditLibrary).then(|| {
+        let percent = move || uploads.percent().map(|percent| format!("{percent}%"));
+        view! {
+            <Section href="/upload" icon=icon::UPLOAD>
+                "Upload" <span class="count">{percent}</span>
+            </Section>
+        }
+    });
+    let admin = session.may(Permission::Administer).then(|| {
+        view! {
+            <p class="side-heading">"Admin"</p>
+            <Section href="/admin/people" icon=icon::PEOPLE>"People"</Section>
+            <Section href="/admin/storage" icon=icon::STORAGE>"Storage"</Section>
+        }
+    });
+    view! {
+        <nav aria-label="Main">
+            <Section href="/" within="/families" icon=icon::GRID>"Library"</Section>
+            <Section href="/parameters" icon=icon::SLIDERS>"Parameters"</Section>
+            <Section href="/query" icon=icon::PROMPT>"Query"</Section>
+            {upload}
+            {admin}
+        </nav>
+    }
+}
+
+#[component]
+fn Section(
+    href: &'static str,
+    /// The start of the paths that belong to the section, where that is not `href`.
+    #[prop(optional)]
+    within: Option<&'static str>,
+    icon: &'static str,
+    children: Children,
+) -> impl IntoView {
+    let path = use_location().pathname;
+    let current = move || {
+        let path = path.read();
+        (*path == href || path.starts_with(within.unwrap_or(href))).then_some("page")
+    };
+    view! { <a class="side-link" href=href aria-current=current><Icon path=icon />{children()}</a> }
+}
+
+#[component]
+fn Person() -> impl IntoView {
+    let name = Session::current().name();
+    view! {
+        <div class="side-person">
+            <Section href="/account" icon=icon::PERSON>
+                <span class="unseen">"Account: "</span>
+                <span class="clip">{name}</span>
+            </Section>
+            <form method="post" action="/api/v1/session/end">
+                <button class="quiet square" aria-label="Sign out" title="Sign out">
+                    <Icon path=icon::LEAVE />
+                </button>
+            </form>
+        </div>
+    }
+}
+
+/// `/` goes to the page's search field, unless it is being typed into a field.
+fn focus_search(event: KeyboardEvent) {
+    let typing = document()
+        .active_element()
+        .is_some_and(|focused| matches!(&*focused.tag_name(), "INPUT" | "TEXTAREA" | "SELECT"));
+    // Autofill sends a plain event, which has no key.
+    if typing || event.key() != "/" || event.ctrl_key() || event.meta_key() {
+        return;
+    }
+    if let Ok(Some(field)) = document().query_selector("[aria-keyshortcuts~='/']") {
+        event.prevent_default();
+        _ = field.unchecked_into::<HtmlElement>().focus();
+    }
+}

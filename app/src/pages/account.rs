@@ -1,0 +1,88 @@
+//! A user's own settings.
+
+mod tokens;
+
+use std::ops::RangeInclusive;
+
+use leptos::prelude::*;
+use model::{people::Preferences, units::UnitSystem};
+
+use self::tokens::Tokens;
+use crate::{
+    api::{Api, operation},
+    components::{ApiForm, Badge, Field, Heading, NewPasswordField, Panel},
+    session::Session,
+    text::capitalized,
+};
+
+const REVIT_RELEASES: RangeInclusive<u16> = 2000..=2100;
+
+#[component]
+pub fn Account() -> impl IntoView {
+    let session = Session::current();
+    view! {
+        <div class="narrow stack">
+            <Heading title="Account">
+                <span class="muted">{session.name()}</span>
+                <Badge text=capitalized(session.role.as_str()) />
+            </Heading>
+            <Settings />
+            <Password />
+            <Tokens />
+        </div>
+    }
+}
+
+#[component]
+fn Settings() -> impl IntoView {
+    let preferences = Session::current().preferences;
+    let Preferences {
+        units,
+        revit_version,
+    } = preferences.get_untracked();
+    let save = operation(move |api, wanted| async move {
+        api.set_preferences(wanted)
+            .await
+            .map(|me| preferences.set(me.preferences))
+    });
+    view! {
+        <Panel title="Preferences" hint="Revit cannot open a file saved by a later release. Say which you use, and such families are marked.">
+            <ApiForm operation=save submit="Save" done="Your preferences are saved." keep=true>
+                <Field label="Units">
+                    <select name="units">
+                        <option value="metric" selected=units == UnitSystem::Metric>"Metric (900 mm)"</option>
+                        <option value="imperial" selected=units == UnitSystem::Imperial>"Imperial (3' - 0\")"</option>
+                    </select>
+                </Field>
+                <Field label="Your Revit release">
+                    <input
+                        type="number"
+                        name="revit_version"
+                        value=revit_version
+                        min=*REVIT_RELEASES.start()
+                        max=*REVIT_RELEASES.end()
+                        placeholder="Such as 2024"
+                    />
+                </Field>
+            </ApiForm>
+        </Panel>
+    }
+}
+
+#[component]
+fn Password() -> impl IntoView {
+    let name = Session::current().name();
+    let change = operation(Api::change_password);
+    view! {
+        <Panel title="Password">
+            <ApiForm operation=change submit="Change password" done="Your password is changed.">
+                // Tells a password manager which of its entries to update.
+                <input hidden autocomplete="username" value=name />
+                <Field label="Current password">
+                    <input type="password" name="current" required autocomplete="current-password" />
+                </Field>
+                <NewPasswordField label="New password" name="new" />
+            </ApiForm>
+        </Panel>
+    }
+}

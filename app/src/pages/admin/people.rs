@@ -1,0 +1,127 @@
+//! Accounts and their roles.
+
+use leptos::{html::Dialog, prelude::*};
+use model::people::{NewUser, Role, User, UserChange};
+
+use crate::{
+    api::{Api, Operation, load, operation},
+    components::{
+        ApiForm, Badge, Field, Heading, Loaded, NameField, NewPasswordField, Panel, Refusal,
+        RoleOptions, Table, Time, Tone, text_heading,
+    },
+    session::Session,
+};
+
+#[component]
+pub fn People() -> impl IntoView {
+    let create = operation(Api::create_user);
+    let change = operation(|api, (id, change)| api.change_user(id, change));
+    let users = load(
+        move || (create.version().get(), change.version().get()),
+        |api, _| api.users(),
+    );
+    let resetting = RwSignal::new(None::<User>);
+    let head = || {
+        ["Name", "Role", "State", "Added", "Actions"]
+            .map(text_heading)
+            .into()
+    };
+    let row = move |user: &User| view! { <Person user=user.clone() change resetting /> };
+
+    view! {
+        <div class="narrow stack">
+            <Heading title="People" />
+            <Refusal operation=change />
+            <Loaded data=users let:list>
+                <Table label="People" head=head()>{list.users.iter().map(row).collect_view()}</Table>
+                <AddPerson create />
+            </Loaded>
+            {move || resetting.get().map(|user| view! { <ResetPassword user resetting /> })}
+        </div>
+    }
+}
+
+#[component]
+fn Person(
+    user: User,
+    change: Operation<(String, UserChange), User>,
+    resetting: RwSignal<Option<User>>,
+) -> impl IntoView {
+    let User {
+        name,
+        role,
+        disabled,
+        created_at,
+        ..
+    } = user.clone();
+    // Changing one's own role or state would take this page away in mid-use.
+    let own = name == Session::current().name();
+    let user = StoredValue::new(user);
+    let send = move |wanted| drop(change.dispatch((user.get_value().id, wanted)));
+    let set_role = move |event| {
+        send(UserChange {
+            role: Role::named(&event_target_value(&event)),
+            ..Default::default()
+        });
+    };
+    let toggle = move |_| {
+        send(UserChange {
+            disabled: Some(!disabled),
+            ..Default::default()
+        })
+    };
+    let (tone, state, verb) = if disabled {
+        (Tone::Warning, "Disabled", "Enable")
+    } else {
+        (Tone::Good, "Active", "Disable")
+    };
+
+    view! {
+        <tr>
+            <th scope="row">{name.clone()}{own.then(|| view! { <span class="muted">" (you)"</span> })}</th>
+            <td>
+                <select aria-label=format!("Role of {name}") disabled=own on:change=set_role>
+                    <RoleOptions chosen=role />
+                </select>
+            </td>
+            <td><Badge tone text=state /></td>
+            <td><Time at=created_at /></td>
+            <td class="actions">
+                <button class="small" disabled=own on:click=move |_| resetting.set(Some(user.get_value()))>"Set password"</button>
+                <button class="small" disabled=own on:click=toggle>{verb}</button>
+            </td>
+        </tr>
+    }
+}
+
+#[component]
+fn AddPerson(create: Operation<NewUser, User>) -> impl IntoView {
+    view! {
+        <Panel title="Add a person" hint="Viewers and supervisors browse, download and query. Librarians also upload and retire. Admins also manage people and storage.">
+            <ApiForm operation=create submit="Add person" done="Added. Tell them their name and password.">
+                <NameField />
+                <NewPasswordField label="Password" name="password" />
+                <Field label="Role"><select name="role"><RoleOptions chosen=Role::Viewer /></select></Field>
+            </ApiForm>
+        </Panel>
+    }
+}
+
+#[component]
+fn ResetPassword(user: User, resetting: RwSignal<Option<User>>) -> impl IntoView {
+    let User { id, name, .. } = user;
+    let reset = operation(move |api, change| api.change_user(id.clone(), change));
+    let dialog = NodeRef::<Dialog>::new();
+    dialog.on_load(|dialog| drop(dialog.show_modal()));
+    view! {
+        <dialog node_ref=dialog aria-labelledby="reset-title" on:close=move |_| resetting.set(None)>
+            <div class="stack">
+                <h2 id="reset-title">{format!("Set a password for {name}")}</h2>
+                <ApiForm operation=reset submit="Set password" done="The password is set.">
+                    <NewPasswordField label="New password" name="password" />
+                </ApiForm>
+                <form method="dialog"><button>"Close"</button></form>
+            </div>
+        </dialog>
+    }
+}

@@ -1,0 +1,147 @@
+//! A family's revisions, and what the one being shown changed.
+
+use leptos::prelude::*;
+use model::{
+    family::FamilyId,
+    revision::{Change, Changes, Revision},
+};
+use serde::{Deserialize, Serialize};
+
+use super::state::State;
+use crate::{
+    api::{Answer, Api, load},
+    components::{Badge, Choice, Loaded, Table, Time, Tone, text_heading},
+    text::counted,
+};
+
+#[derive(Serialize, Deserialize)]
+struct Timeline {
+    /// Newest first.
+    revisions: Vec<Revision>,
+    shown: u32,
+    /// Absent for the first revision.
+    changes: Option<Changes>,
+}
+
+#[component]
+pub fn History(state: State) -> impl IntoView {
+    let timeline = load(move || state.wanted(), fetch);
+    view! {
+        <Loaded data=timeline let:timeline>
+            <div class="history">
+                <nav aria-label="Revisions">{entries(state, &timeline)}</nav>
+                <ChangeList revision=timeline.shown changes=timeline.changes.clone() />
+            </div>
+        </Loaded>
+    }
+}
+
+async fn fetch(api: Api, wanted: Answer<(FamilyId, Option<u32>)>) -> Answer<Timeline> {
+    let (id, revision) = wanted?;
+    let revisions = api.clone().revisions(id).await?.revisions;
+    let shown = revision
+        .or(revisions.first().map(|latest| latest.revision))
+        .unwrap_or(1);
+    let changes = if shown > 1 {
+        Some(api.changes(id, shown).await?)
+    } else {
+        None
+    };
+    Ok(Timeline {
+        revisions,
+        shown,
+        changes,
+    })
+}
+
+fn entries(state: State, timeline: &Timeline) -> impl IntoView + use<> {
+    let entry = |(rank, entry): (usize, &Revision)| {
+        let Revision {
+            revision,
+            author,
+            time,
+        } = entry.clone();
+        let (latest, chosen) = (rank == 0, revision == timeline.shown);
+        let href = move || state.href(|shown| shown.revision = (!latest).then_some(revision));
+        view! {
+            <Choice href chosen=move || chosen>
+                <strong>{format!("Revision {revision} ")}{latest.then(|| view! { <Badge text="Latest" /> })}</strong>
+                <span class="muted">{author} " · " <Time at=time /></span>
+            </Choice>
+        }
+    };
+    timeline
+        .revisions
+        .iter()
+        .enumerate()
+        .map(entry)
+        .collect_view()
+}
+
+#[component]
+fn ChangeList(revision: u32, changes: Option<Changes>) -> impl IntoView {
+    let Some(Changes { changes, omitted }) = changes else {
+        return view! { <p class="muted">"This is the first revision. Upload a changed file to make another."</p> }.into_any();
+    };
+    let title = format!("What changed from revision {} to {revision}", revision - 1);
+    let list = if changes.is_empty() {
+        view! { <p class="muted">"Nothing that the file lists. Its geometry may differ."</p> }
+            .into_any()
+    } else {
+        let head = ["Change", "Type", "What", "Before", "After"]
+            .map(text_heading)
+            .into();
+        let rows = changes.into_iter().map(row).collect_view();
+        view! { <Table label="Changes" head>{rows}</Table> }.into_any()
+    };
+    let omitted = (omitted > 0).then(|| {
+        let words = format!(
+            "And {}. Download both revisions as JSON to see all.",
+            counted(omitted, "more change")
+        );
+        view! { <p class="hint">{words}</p> }
+    });
+    view! { <section class="stack"><h2>{title}</h2>{list}{omitted}</section> }.into_any()
+}
+
+fn row(change: Change) -> impl IntoView {
+    let (type_name, what, before, after) = match change {
+        Change::Property {
+            name,
+            before,
+            after,
+        } => (None, name, before, after),
+        Change::TypeAdded { type_name } => (
+            Some(type_name.clone()),
+            "Type".into(),
+            None,
+            Some(type_name),
+        ),
+        Change::TypeRemoved { type_name } => (
+            Some(type_name.clone()),
+            "Type".into(),
+            Some(type_name),
+            None,
+        ),
+        Change::Value {
+            type_name,
+            parameter,
+            before,
+            after,
+        } => (Some(type_name), parameter, before, after),
+    };
+    let (tone, text) = match (&before, &after) {
+        (None, Some(_)) => (Tone::Good, "Added"),
+        (Some(_), None) => (Tone::Bad, "Removed"),
+        _ => (Tone::Plain, "Changed"),
+    };
+    view! {
+        <tr>
+            <td><Badge tone text /></td>
+            <td>{type_name}</td>
+            <td>{what}</td>
+            <td class="wrap muted">{before}</td>
+            <td class="wrap">{after}</td>
+        </tr>
+    }
+}

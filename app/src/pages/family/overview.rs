@@ -1,0 +1,190 @@
+//! The top of a family's page: its picture, facts, downloads and cautions.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use model::{
+    browse::{Facet, LibraryFilter},
+    family::{FamilyId, StoredFamily},
+    people::Permission,
+};
+
+use crate::{
+    address::{self, with_query},
+    api::{Operation, family_file},
+    components::{Badge, Heading, Icon, Notice, Thumbnail, Tone, icon, use_hydrated},
+    session::Session,
+    text::{self, counted},
+};
+
+/// More warnings than this would push the types out of sight, so they start folded.
+const UNFOLDED_WARNINGS: usize = 3;
+
+#[component]
+pub fn Overview(
+    stored: Arc<StoredFamily>,
+    retire: Operation<(FamilyId, bool), ()>,
+) -> impl IntoView {
+    let StoredFamily {
+        id,
+        revision,
+        retired,
+        ref family,
+        ..
+    } = *stored;
+    let template = family.template;
+    let may_retire = Session::current().may(Permission::EditLibrary);
+    view! {
+        <div class="overview">
+            <Thumbnail id revision exists=family.thumbnail.is_some() alt=format!("Picture of {}", family.name) />
+            <div class="stack">
+                <Heading title=family.name.clone()>
+                    {template.then(|| view! { <Badge text="Template" /> })}
+                    {retired.then(|| view! { <Badge tone=Tone::Warning text="Retired" /> })}
+                </Heading>
+                <dl class="facts">{facts(&stored)}</dl>
+                <div class="actions">
+                    {downloads(&stored)}
+                    {may_retire.then(|| view! { <Retire id retired retire /> })}
+                </div>
+            </div>
+        </div>
+    }
+}
+
+fn facts(stored: &StoredFamily) -> Vec<impl IntoView + use<>> {
+    let family = &stored.family;
+    let linked = |facet, value: Option<String>| {
+        let value = value.filter(|value| !value.is_empty())?;
+        let mut filter = LibraryFilter::default();
+        filter.chosen_mut(facet).push(value.clone());
+        Some(view! { <a href=with_query("/", &filter)>{value}</a> }.into_any())
+    };
+    let plain = |value: Option<String>| value.map(IntoAny::into_any);
+    let facts = [
+        ("Category", linked(Facet::Category, family.category.clone())),
+        (
+            "Collection",
+            linked(Facet::Collection, Some(family.collection.clone())),
+        ),
+        (
+            "Revit release",
+            linked(
+                Facet::Release,
+                family.revit_version.map(|year| year.to_string()),
+            ),
+        ),
+        ("Host", plain(family.host.clone())),
+        ("OmniClass", plain(family.omniclass.clone())),
+        (
+            "Revision",
+            plain(Some(format!(
+                "{} of {}",
+                stored.revision, stored.latest_revision
+            ))),
+        ),
+    ];
+    let fact = |(name, value): (&'static str, Option<AnyView>)| {
+        value.map(|value| view! { <div><dt>{name}</dt><dd>{value}</dd></div> })
+    };
+    facts.into_iter().filter_map(fact).collect()
+}
+
+fn downloads(stored: &StoredFamily) -> Vec<impl IntoView + use<>> {
+    let files = [
+        stored
+            .original
+            .as_ref()
+            .map(|file| ("original", "Original", Some(file))),
+        stored
+            .catalog
+            .as_ref()
+            .map(|file| ("catalog", "Type catalog", Some(file))),
+        Some(("json", "JSON", None)),
+    ];
+    let links = files
+        .into_iter()
+        .flatten()
+        .enumerate()
+        .map(|(rank, (part, label, file))| {
+            let href = family_file(stored.id, stored.revision, part);
+            let size =
+                file.map(|file| view! { <span class="count">{text::size(file.size_bytes)}</span> });
+            let name = file.map(|file| file.name.clone());
+            view! {
+                <a class="button" class:primary=rank == 0 href=href title=name download>
+                    <Icon path=icon::DOWNLOAD />
+                    <span class="unseen">"Download "</span>
+                    {label}
+                    {size}
+                </a>
+            }
+        });
+    links.collect()
+}
+
+#[component]
+fn Retire(id: FamilyId, retired: bool, retire: Operation<(FamilyId, bool), ()>) -> impl IntoView {
+    let hydrated = use_hydrated();
+    view! {
+        <button class="end" disabled=move || !hydrated.get() on:click=move |_| drop(retire.dispatch((id, !retired)))>
+            {if retired { "Restore" } else { "Retire" }}
+        </button>
+    }
+}
+
+/// What to know before using the family.
+#[component]
+pub fn Cautions(stored: Arc<StoredFamily>) -> impl IntoView {
+    let StoredFamily {
+        id,
+        revision,
+        latest_revision,
+        retired,
+        ref family,
+        ..
+    } = *stored;
+    let caution = |words: String| view! { <Notice tone=Tone::Warning>{words}</Notice> };
+    let too_new = Session::current()
+        .too_old_for(family.revit_version)
+        .zip(family.revit_version)
+        .map(|(own, needed)| {
+            caution(format!(
+                "This family needs Revit {needed} or newer. Your Revit {own} cannot open it."
+            ))
+        });
+    let retired = retired.then(|| {
+        caution(
+            "This family is retired. Search and queries leave it out until it is restored.".into(),
+        )
+    });
+    let superseded = (revision < latest_revision).then(|| {
+        view! {
+            <Notice tone=Tone::Warning>
+                {format!("This is revision {revision}, which has been replaced. ")}
+                <a href=address::family(id)>"See the latest"</a>
+            </Notice>
+        }
+    });
+    view! { {too_new} {retired} {superseded} <Warnings warnings=family.warnings.clone() /> }
+}
+
+#[component]
+fn Warnings(warnings: Vec<String>) -> impl IntoView {
+    let number = warnings.len();
+    let items = warnings
+        .into_iter()
+        .map(|warning| view! { <li>{warning}</li> })
+        .collect_view();
+    let open = number <= UNFOLDED_WARNINGS;
+    (number > 0).then(|| {
+        view! {
+            <Notice tone=Tone::Warning>
+                <details open=open>
+                    <summary>{format!("{} from reading this family", counted(number as u64, "warning"))}</summary>
+                    <ul>{items}</ul>
+                </details>
+            </Notice>
+        }
+    })
+}

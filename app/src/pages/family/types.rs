@@ -1,0 +1,210 @@
+//! A family's types against its parameters.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use model::{
+    family::{Parameter, StoredFamily},
+    kind::Kind,
+    units::UnitSystem,
+};
+
+use super::{
+    grid::{Grid, Row, as_saved, readable},
+    state::{Shown, State},
+};
+use crate::{
+    address,
+    components::{Choice, Empty, Pager, Paging, Search, Table, icon, text_heading},
+    session::Session,
+};
+
+/// Keeps a page quick to draw, however many types and parameters a family has.
+const CELLS_PER_PAGE: usize = 5_000;
+const MAX_TYPES_PER_PAGE: usize = 200;
+
+#[component]
+pub fn Types(state: State, stored: Arc<StoredFamily>) -> impl IntoView {
+    let types = &stored.family.types;
+    let unlisted = stored.original.is_some().then(|| {
+        view! { <p class="hint">"A Revit file lists only its type parameters that have a value. Instance parameters and formulas are not in that listing: open the family in Revit to see them."</p> }
+    });
+    let inherited = types.iter().flat_map(|row| &row.parameters).any(|value| value.inherited).then(|| {
+        view! { <p class="hint">"† Inherited: the type catalog does not set this value, so it comes from another type. Revit may compute a different one."</p> }
+    });
+    let content = if types.is_empty() {
+        view! {
+            <Empty icon=icon::ROWS title="This family lists no types">
+                <p>"If it has some, save it from a recent Revit and upload it again."</p>
+            </Empty>
+        }
+        .into_any()
+    } else {
+        let several = types.len() > 1;
+        let values = move || values(state, &stored);
+        view! { <Controls state several /> {values} }.into_any()
+    };
+    view! { {content} <div>{inherited}{unlisted}</div> }
+}
+
+#[component]
+fn Controls(state: State, several: bool) -> impl IntoView {
+    let choice = move |all, label: &'static str| {
+        view! {
+            <Choice href=move || state.href(|shown| shown.all = all) chosen=move || state.shown().all == all>
+                {label}
+            </Choice>
+        }
+    };
+    let columns = several.then(|| {
+        view! {
+            <nav class="segments" aria-label="Columns">
+                {choice(false, "What differs")}
+                {choice(true, "All parameters")}
+            </nav>
+        }
+    });
+    view! {
+        <div class="toolbar">
+            <Search
+                name="find"
+                label="Find a type or parameter"
+                text=Signal::derive(move || state.shown().find)
+                href=move |find| state.href(|shown| shown.find = find)
+            />
+            {columns}
+        </div>
+    }
+}
+
+fn values(state: State, stored: &StoredFamily) -> AnyView {
+    let shown = state.shown();
+    let system = Session::current().units();
+    let grid = Grid::new(&stored.family.types, &shown);
+    if grid.rows.is_empty() {
+        return view! {
+            <Empty icon=icon::SEARCH title="No type or parameter has that name">
+                <p>"Try a shorter part of the name."</p>
+            </Empty>
+        }
+        .into_any();
+    }
+
+    let only_type = match &*stored.family.types {
+        [only] if !grid.same.is_empty() => Some(format!("Type “{}”", only.name)),
+        _ => None,
+    };
+    let table = only_type
+        .is_none()
+        .then(|| table(state, &shown, &grid, system));
+    let same = (!grid.same.is_empty()).then(|| {
+        let values = grid
+            .same
+            .iter()
+            .map(|value| listed(value, system))
+            .collect_view();
+        let title = only_type.unwrap_or_else(|| "The same in every type".into());
+        view! { <section class="panel"><h2>{title}</h2><dl class="values">{values}</dl></section> }
+    });
+    view! { {table} {same} }.into_any()
+}
+
+fn table(state: State, shown: &Shown, grid: &Grid, system: UnitSystem) -> AnyView {
+    let page_size = (CELLS_PER_PAGE / (grid.columns.len() + 1)).clamp(1, MAX_TYPES_PER_PAGE);
+    let paging = Paging::new(shown.page, page_size as u32, grid.rows.len() as u64);
+    let headings = grid
+        .columns
+        .iter()
+        .map(|column| heading(state, shown, column));
+    let head = [text_heading("Type")].into_iter().chain(headings).collect();
+    let row = |row: &Row| {
+        let cells = grid
+            .columns
+            .iter()
+            .map(|column| cell(row.value(&column.name), system));
+        view! { <tr><th scope="row">{row.name.to_owned()}</th>{cells.collect_view()}</tr> }
+    };
+    let rows = paging.of(&grid.rows).map(row).collect_view();
+    view! {
+        <div class="grid"><Table label="Types" head>{rows}</Table></div>
+        <Pager paging href=move |page| state.href(|shown| shown.page = page) />
+    }
+    .into_any()
+}
+
+fn heading(state: State, shown: &Shown, column: &Parameter) -> AnyView {
+    let sorted = shown.sort == column.name;
+    let direction = if shown.descending {
+        "descending"
+    } else {
+        "ascending"
+    };
+    let href = state.href(|next| {
+        next.sort = column.name.clone();
+        next.descending = sorted && !shown.descending;
+    });
+    view! {
+        <th scope="col" class:number=is_figure(column) aria-sort=sorted.then_some(direction)>
+            <a href=href title=about(column) data-noscroll>{column.name.clone()}</a>
+        </th>
+    }
+    .into_any()
+}
+
+fn cell(value: Option<&Parameter>, system: UnitSystem) -> impl IntoView + use<> {
+    let class = value.map(|value| match (is_figure(value), value.inherited) {
+        (true, true) => "number inherited",
+        (true, false) => "number",
+        (false, true) => "inherited",
+        (false, false) => "",
+    });
+    let text = value.map(|value| readable(value, system));
+    view! { <td class=class title=value.map(provenance)>{text}</td> }
+}
+
+fn listed(value: &Parameter, system: UnitSystem) -> impl IntoView + use<> {
+    let text = readable(value, system);
+    let shown = if is_web_address(value) {
+        view! { <a href=value.value.clone() rel="external noreferrer" target="_blank">{text}</a> }
+            .into_any()
+    } else {
+        text.into_any()
+    };
+    view! {
+        <div>
+            <dt><a href=address::parameter(&value.name) title=about(value)>{value.name.clone()}</a></dt>
+            <dd class:inherited=value.inherited title=provenance(value)>{shown}</dd>
+        </div>
+    }
+}
+
+fn is_figure(value: &Parameter) -> bool {
+    value.kind.is_numeric() && value.kind != Kind::Boolean
+}
+
+/// A file may hold any text as a URL, and other schemes can run code.
+fn is_web_address(value: &Parameter) -> bool {
+    value.kind == Kind::Url
+        && ["https://", "http://"]
+            .iter()
+            .any(|scheme| value.value.starts_with(scheme))
+}
+
+fn about(parameter: &Parameter) -> String {
+    match &parameter.guid {
+        Some(guid) => format!("Kind: {}\nShared parameter {guid}", parameter.kind),
+        None => format!("Kind: {}", parameter.kind),
+    }
+}
+
+fn provenance(value: &Parameter) -> String {
+    format!(
+        "{} as {}",
+        if value.inherited {
+            "Inherited"
+        } else {
+            "Saved"
+        },
+        as_saved(value)
+    )
+}

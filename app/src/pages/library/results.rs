@@ -1,0 +1,161 @@
+//! The families that pass the filter, as pictures or as a table.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use model::{
+    browse::{FamilySummary, LibraryPage, LibrarySort},
+    people::Permission,
+};
+
+use super::state::{Layout, State};
+use crate::{
+    address,
+    components::{Badge, Empty, Icon, Pager, Paging, Table, Thumbnail, icon, text_heading},
+    session::Session,
+    text::{count, counted},
+};
+
+#[component]
+pub fn Results(state: State, page: Arc<LibraryPage>) -> impl IntoView {
+    if page.families.is_empty() {
+        let bare = page.library_total == 0 && !state.filter.read_untracked().retired;
+        return if bare {
+            EmptyLibrary().into_any()
+        } else {
+            view! { <NoMatch state /> }.into_any()
+        };
+    }
+    let paging = Paging::new(Some(page.page), page.page_size, page.total);
+    let families = move || {
+        let families = page.families.iter().cloned();
+        match state.layout.get() {
+            Layout::Pictures => {
+                let cards = families
+                    .map(|family| view! { <Card family /> })
+                    .collect_view();
+                view! { <ul class="cards">{cards}</ul> }.into_any()
+            }
+            Layout::Table => {
+                let rows = families
+                    .map(|family| view! { <Row family /> })
+                    .collect_view();
+                view! { <Table label="Families" head=head(state)>{rows}</Table> }.into_any()
+            }
+        }
+    };
+    view! {
+        {families}
+        <Pager paging href=move |page| state.href(|filter| filter.page = page) />
+    }
+    .into_any()
+}
+
+#[component]
+fn EmptyLibrary() -> impl IntoView {
+    let next = if Session::current().may(Permission::EditLibrary) {
+        view! {
+            <p>"Drop in a folder of Revit families, and search inside them all."</p>
+            <a class="button primary" href="/upload">"Upload families"</a>
+        }
+        .into_any()
+    } else {
+        view! { <p>"Ask a librarian or an admin to upload some families."</p> }.into_any()
+    };
+    view! { <Empty icon=icon::CUBE title="The library is empty">{next}</Empty> }
+}
+
+#[component]
+fn NoMatch(state: State) -> impl IntoView {
+    view! {
+        <Empty icon=icon::SEARCH title="No family matches">
+            <p>"Remove a filter, or try fewer words."</p>
+            <a class="button" href=move || state.href_unfiltered()>"Show all families"</a>
+        </Empty>
+    }
+}
+
+#[component]
+fn Card(family: FamilySummary) -> impl IntoView {
+    let FamilySummary {
+        id,
+        revision,
+        name,
+        category,
+        revit_version,
+        ..
+    } = family;
+    let category = category.unwrap_or_else(|| "No category".into());
+    let title = format!("{name}\n{}", family.collection);
+    view! {
+        <li>
+            <a class="card" href=address::family(id) title=title>
+                <Thumbnail id revision exists=family.has_thumbnail />
+                {family.template.then(|| view! { <Badge text="Template" /> })}
+                <strong>{name}</strong>
+                <span class="clip muted">{category}</span>
+                <span class="card-foot">
+                    <span>{counted(family.type_count, "type")}</span>
+                    <Release revit_version />
+                </span>
+            </a>
+        </li>
+    }
+}
+
+fn head(state: State) -> Vec<AnyView> {
+    let sorting = move |label: &'static str, sort: LibrarySort| {
+        let numeric = matches!(sort, LibrarySort::Release | LibrarySort::Types);
+        let direction = if numeric { "descending" } else { "ascending" };
+        let sorted = move || (state.filter.read().sort == Some(sort)).then_some(direction);
+        let href = move || state.href(|filter| filter.sort = Some(sort));
+        view! { <th scope="col" class:number=numeric aria-sort=sorted><a href=href>{label}</a></th> }
+            .into_any()
+    };
+    vec![
+        sorting("Family", LibrarySort::Name),
+        sorting("Category", LibrarySort::Category),
+        sorting("Collection", LibrarySort::Collection),
+        text_heading("Manufacturer"),
+        sorting("Revit", LibrarySort::Release),
+        sorting("Types", LibrarySort::Types),
+    ]
+}
+
+#[component]
+fn Row(family: FamilySummary) -> impl IntoView {
+    let FamilySummary {
+        id,
+        revision,
+        name,
+        revit_version,
+        ..
+    } = family;
+    view! {
+        <tr>
+            <th scope="row">
+                <a class="pictured" href=address::family(id)>
+                    <Thumbnail id revision exists=family.has_thumbnail />
+                    <span class="clip">{name}</span>
+                    {family.template.then(|| view! { <Badge text="Template" /> })}
+                </a>
+            </th>
+            <td>{family.category}</td>
+            <td class="short">{family.collection}</td>
+            <td class="short">{family.manufacturers.join(", ")}</td>
+            <td class="number"><Release revit_version /></td>
+            <td class="number">{count(family.type_count)}</td>
+        </tr>
+    }
+}
+
+#[component]
+fn Release(revit_version: Option<u16>) -> impl IntoView {
+    let mark = Session::current().too_old_for(revit_version).map(|own| {
+        let words = format!("Needs a newer Revit than {own}");
+        let label = words.clone();
+        view! { <span role="img" aria-label=label title=words><Icon path=icon::ALERT /></span> }
+    });
+    let too_new = mark.is_some();
+    view! { <span class="release" class:too-new=too_new>{mark}{revit_version}</span> }
+}

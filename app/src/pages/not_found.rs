@@ -1,0 +1,16 @@
+//! The page for an address that names none.
+
+use leptos::prelude::*;
+
+use crate::components::{Empty, Heading, icon};
+
+#[component]
+pub fn NotFound() -> impl IntoView {
+    view! {
+        <Heading title="Page not found" />
+        <Empty icon=icon::SEARCH title="There is nothing at this address">
+            <p>"The link may be mistyped or cut short."</p>
+            <a class="button" href="/">"Go to the library"</a>
+        </Empty>
+    }
+}

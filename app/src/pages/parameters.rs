@@ -1,0 +1,158 @@
+//! Every parameter name in the library, with its kind and use.
+
+mod histogram;
+mod values;
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use model::{
+    browse::{Condition, LibraryFilter},
+    kind::Kind,
+    parameters::{ParameterFilter, ParameterPage, ParameterUse},
+};
+pub use values::Values;
+
+use crate::{
+    address::{self, use_query, use_query_or_default, with_query},
+    api::load,
+    components::{
+        Bar, Choice, Empty, Heading, Loaded, Pager, Paging, Search, Table, icon, number_heading,
+        text_heading,
+    },
+    text::{capitalized, count, counted},
+};
+
+#[component]
+pub fn Parameters() -> impl IntoView {
+    let asked = use_query::<ParameterFilter>();
+    let filter = use_query_or_default::<ParameterFilter>();
+    let page = load(
+        move || asked.get(),
+        |api, asked| async { api.parameters(asked?).await },
+    );
+    view! {
+        <div class="narrow stack">
+            <Heading title="Parameters">
+                <Search
+                    name="q"
+                    label="Search parameter names"
+                    text=Signal::derive(move || filter.get().q)
+                    href=move |q| href(ParameterFilter { q, page: None, ..filter.get() })
+                />
+            </Heading>
+            <Loaded data=page let:page>
+                <Kinds filter kinds=page.kinds.clone() />
+                <Names filter page />
+            </Loaded>
+        </div>
+    }
+}
+
+fn href(filter: ParameterFilter) -> String {
+    with_query("/parameters", &filter)
+}
+
+/// The library, narrowed to the families that meet `condition`.
+fn families_href(condition: Condition, category: Option<String>) -> String {
+    let mut filter = LibraryFilter {
+        category: category.into_iter().collect(),
+        ..Default::default()
+    };
+    filter.set_conditions(vec![condition]);
+    with_query("/", &filter)
+}
+
+fn having(name: &str) -> Condition {
+    Condition {
+        param: name.to_owned(),
+        ..Default::default()
+    }
+}
+
+fn kind_names(usage: &ParameterUse) -> String {
+    usage
+        .kinds
+        .iter()
+        .map(Kind::as_str)
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+#[component]
+fn Kinds(filter: Memo<ParameterFilter>, kinds: Vec<Kind>) -> impl IntoView {
+    let choice = move |kind: String| {
+        let label = if kind.is_empty() {
+            "All kinds".into()
+        } else {
+            capitalized(&kind)
+        };
+        let chosen = {
+            let kind = kind.clone();
+            move || filter.read().kind == kind
+        };
+        let href = move || {
+            href(ParameterFilter {
+                kind: kind.clone(),
+                page: None,
+                ..filter.get()
+            })
+        };
+        view! { <Choice href chosen>{label}</Choice> }
+    };
+    let kinds = [String::new()]
+        .into_iter()
+        .chain(kinds.iter().map(Kind::to_string));
+    view! { <nav class="pills" aria-label="Kind">{kinds.map(choice).collect_view()}</nav> }
+}
+
+#[component]
+fn Names(filter: Memo<ParameterFilter>, page: Arc<ParameterPage>) -> impl IntoView {
+    let Some(most) = page.parameters.iter().map(|usage| usage.families).max() else {
+        let advice = if page.kinds.is_empty() {
+            "Parameters appear here as families are uploaded."
+        } else {
+            "Try a shorter part of the name, or another kind."
+        };
+        return view! { <Empty icon=icon::SLIDERS title="No parameters"><p>{advice}</p></Empty> }
+            .into_any();
+    };
+    let head = vec![
+        text_heading("Name"),
+        text_heading("Kind"),
+        number_heading("Families"),
+        number_heading("Types"),
+    ];
+    let rows = page
+        .parameters
+        .iter()
+        .map(|usage| row(usage, most))
+        .collect_view();
+    let paging = Paging::new(Some(page.page), page.page_size, page.total);
+    view! {
+        <p class="total" role="status">{counted(page.total, "name")}</p>
+        <Table label="Parameters" head>{rows}</Table>
+        <Pager paging href=move |page| href(ParameterFilter { page, ..filter.get() }) />
+    }
+    .into_any()
+}
+
+fn row(usage: &ParameterUse, most: u64) -> impl IntoView + use<> {
+    let english = usage
+        .english_name
+        .clone()
+        .map(|name| view! { <span class="muted">" · " {name}</span> });
+    view! {
+        <tr>
+            <th scope="row"><a href=address::parameter(&usage.name)>{usage.name.clone()}</a>{english}</th>
+            <td class="short muted">{kind_names(usage)}</td>
+            <td class="number">
+                <a class="measured" href=families_href(having(&usage.name), None)>
+                    {count(usage.families)}
+                    <Bar part=usage.families whole=most />
+                </a>
+            </td>
+            <td class="number">{count(usage.types)}</td>
+        </tr>
+    }
+}

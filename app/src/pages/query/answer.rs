@@ -1,0 +1,170 @@
+//! What a query gave: rows, or a refusal that points at its cause.
+
+use std::sync::Arc;
+
+use leptos::{html::Textarea, prelude::*};
+use model::{
+    family::FamilyId,
+    problem::Problem,
+    sql::{SqlAnswer, SqlColumn, SqlSpan},
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{href, span::Cut};
+use crate::{
+    address,
+    api::{Answer, Api},
+    components::{Empty, Notice, Pager, Paging, Table, Tone, icon, number_heading, text_heading},
+    text::{count, counted},
+};
+
+const ROWS_PER_PAGE: u32 = 100;
+
+/// Each outcome carries its own text, since the address may have moved on.
+#[derive(Serialize, Deserialize)]
+pub enum Run {
+    Nothing,
+    Answered {
+        sql: String,
+        answer: Arc<SqlAnswer>,
+    },
+    Refused {
+        sql: String,
+        detail: String,
+        span: SqlSpan,
+    },
+}
+
+pub async fn run(api: Api, sql: String) -> Answer<Run> {
+    if sql.trim().is_empty() {
+        return Ok(Run::Nothing);
+    }
+    match api.sql(sql.clone()).await {
+        Ok(answer) => Ok(Run::Answered {
+            sql,
+            answer: Arc::new(answer),
+        }),
+        Err(Problem {
+            detail,
+            span: Some(span),
+            ..
+        }) => Ok(Run::Refused { sql, detail, span }),
+        Err(problem) => Err(problem),
+    }
+}
+
+#[component]
+pub fn Outcome(
+    run: Arc<Run>,
+    page: Signal<Option<u32>>,
+    field: NodeRef<Textarea>,
+) -> impl IntoView {
+    match &*run {
+        Run::Nothing => view! {
+            <Empty icon=icon::PROMPT title="Ask the library anything">
+                <p>"Write a query and run it, or start from an example."</p>
+            </Empty>
+        }
+        .into_any(),
+        Run::Answered { sql, answer } => {
+            view! { <Rows sql=sql.clone() answer=answer.clone() page /> }.into_any()
+        }
+        Run::Refused { sql, detail, span } => {
+            view! { <Refused sql=sql.clone() detail=detail.clone() span=*span field /> }.into_any()
+        }
+    }
+}
+
+#[component]
+fn Refused(sql: String, detail: String, span: SqlSpan, field: NodeRef<Textarea>) -> impl IntoView {
+    let cut = Cut::new(&sql, span);
+    let (start, end) = cut.selection();
+    let Cut {
+        before,
+        marked,
+        after,
+    } = cut.excerpt();
+    let [before, marked, after] = [before, marked, after].map(str::to_owned);
+    let select = move |_| {
+        if let Some(field) = field.get_untracked() {
+            _ = field.focus();
+            _ = field.set_selection_range(start, end);
+        }
+    };
+    view! {
+        <Notice tone=Tone::Bad>
+            <p>{detail}</p>
+            <code class="excerpt">{before}<mark>{marked}</mark>{after}</code>
+            <button class="small" on:click=select>{format!("Go to line {}, column {}", span.line, span.column)}</button>
+        </Notice>
+    }
+}
+
+#[component]
+fn Rows(sql: String, answer: Arc<SqlAnswer>, page: Signal<Option<u32>>) -> impl IntoView {
+    let total = answer.rows.len() as u64;
+    let first = if answer.truncated { "The first " } else { "" };
+    let summary = format!(
+        "{first}{} in {} ms",
+        counted(total, "row"),
+        count(answer.elapsed_ms.ceil() as u64)
+    );
+    let warning = |warning: &String| {
+        let warning = warning.clone();
+        view! { <Notice tone=Tone::Warning>{warning}</Notice> }
+    };
+    let warnings = answer.warnings.iter().map(warning).collect_view();
+    let table = move || {
+        let (paging, sql) = (Paging::new(page.get(), ROWS_PER_PAGE, total), sql.clone());
+        let head = answer.columns.iter().map(heading).collect();
+        let rows = paging
+            .of(&answer.rows)
+            .map(|values| row(&answer.columns, values))
+            .collect_view();
+        view! {
+            <Table label="Answer" head>{rows}</Table>
+            <Pager paging href=move |page| href(&sql, page) />
+        }
+    };
+    view! { {warnings} <p class="total" role="status">{summary}</p> {table} }
+}
+
+fn heading(column: &SqlColumn) -> AnyView {
+    if is_numeric(column) {
+        number_heading(&column.name)
+    } else {
+        text_heading(&column.name)
+    }
+}
+
+fn row(columns: &[SqlColumn], values: &[Value]) -> AnyView {
+    let cell = |(column, value): (&SqlColumn, &Value)| {
+        let content = match (value, family_id(column, value)) {
+            (_, Some(id)) => view! { <a href=address::family(id)>{id.to_string()}</a> }.into_any(),
+            (Value::Null, _) => view! { <span class="null">"null"</span> }.into_any(),
+            (Value::String(text), _) => text.clone().into_any(),
+            (Value::Number(number), _) => number
+                .to_string()
+                .trim_end_matches(".0")
+                .to_owned()
+                .into_any(),
+            (other, _) => other.to_string().into_any(),
+        };
+        let whole = value.as_str().map(str::to_owned);
+        view! { <td class:number=is_numeric(column) title=whole>{content}</td> }
+    };
+    view! { <tr>{columns.iter().zip(values).map(cell).collect_view()}</tr> }.into_any()
+}
+
+fn family_id(column: &SqlColumn, value: &Value) -> Option<FamilyId> {
+    value
+        .as_str()
+        .filter(|_| column.name == "family_id")?
+        .parse()
+        .ok()
+}
+
+fn is_numeric(column: &SqlColumn) -> bool {
+    matches!(&*column.type_name, "integer" | "number")
+}

@@ -1,0 +1,63 @@
+//! Examples to start from, and the tables that there are.
+
+use leptos::prelude::*;
+
+use super::href;
+
+/// None names a parameter as a column, so each runs on any library.
+const EXAMPLES: [(&str, &str); 5] = [
+    (
+        "Families by category",
+        "SELECT category, count(*) AS families, sum(type_count) AS types\nFROM families\nGROUP BY category\nORDER BY families DESC",
+    ),
+    (
+        "Doors made of pine",
+        "SELECT DISTINCT family_id, family, value AS material\nFROM parameters\nWHERE category = 'Doors' AND kind = 'material' AND value ILIKE '%pine%'\nORDER BY family",
+    ),
+    (
+        "Types at least 36 inches wide",
+        "SELECT family_id, family, type_name, to_mm(number) AS width_mm\nFROM parameters\nWHERE name = 'Width' AND kind = 'length' AND number >= inch(36)\nORDER BY width_mm DESC",
+    ),
+    (
+        "Commonest materials",
+        "SELECT value AS material, count(DISTINCT family_id) AS families\nFROM parameters\nWHERE kind = 'material'\nGROUP BY value\nORDER BY families DESC\nLIMIT 50",
+    ),
+    (
+        "One name, several GUIDs",
+        "SELECT name, count(DISTINCT guid) AS guids\nFROM parameters\nWHERE guid IS NOT NULL\nGROUP BY name\nHAVING count(DISTINCT guid) > 1\nORDER BY guids DESC",
+    ),
+];
+
+const TABLES: [(&str, &str); 3] = [
+    (
+        "families",
+        "family_id, family, collection, category, revit_version, revision, type_count",
+    ),
+    (
+        "types",
+        "family_id, family, category, type_id, type_name, and any parameter by its quoted name, such as \"Width\"",
+    ),
+    (
+        "parameters",
+        "family_id, family, category, type_id, type_name, name, kind, value, number, unit, guid",
+    ),
+];
+
+#[component]
+pub fn Guide() -> impl IntoView {
+    let example = |(title, sql)| view! { <li><a href=href(sql, None)>{title}</a></li> };
+    let table = |(name, columns)| view! { <dt><code>{name}</code></dt><dd>{columns}</dd> };
+    view! {
+        <aside class="guide" aria-label="Guide">
+            <h2>"Examples"</h2>
+            <ul>{EXAMPLES.map(example)}</ul>
+            <h2>"Tables"</h2>
+            <dl>{TABLES.map(table)}</dl>
+            <h2>"Units"</h2>
+            <p>
+                "Numbers are in SI units. Write " <code>"mm(900)"</code> " or " <code>"inch(36)"</code>
+                " to compare with them, and " <code>"to_mm(\"Width\")"</code> " to read them."
+            </p>
+        </aside>
+    }
+}

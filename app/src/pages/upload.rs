@@ -1,0 +1,80 @@
+//! Uploading files, folders and archives.
+
+mod pick;
+mod queue;
+mod results;
+mod zone;
+
+use leptos::prelude::*;
+use model::people::Permission;
+pub use queue::Uploads;
+
+use self::{results::Results, zone::DropZone};
+use crate::{
+    components::{Empty, Failed, Heading, Notice, Tone, icon},
+    session::Session,
+    text::{self, count, counted},
+};
+
+#[component]
+pub fn Upload() -> impl IntoView {
+    let content = if Session::current().may(Permission::EditLibrary) {
+        view! { <DropZone /> <Progress /> <Unsent /> <Results /> }.into_any()
+    } else {
+        view! {
+            <Empty icon=icon::UPLOAD title="Your role cannot upload">
+                <p>"Ask an admin to make you a librarian."</p>
+            </Empty>
+        }
+        .into_any()
+    };
+    view! { <div class="narrow stack"><Heading title="Upload" />{content}</div> }
+}
+
+#[component]
+fn Progress() -> impl IntoView {
+    let uploads = Uploads::current();
+    let words = move || {
+        let progress = uploads.progress.get()?;
+        let (done, files) = (count(progress.files_done), counted(progress.files, "file"));
+        Some(format!(
+            "{done} of {files} done, {} in all",
+            text::size(progress.bytes)
+        ))
+    };
+    view! {
+        <Show when=move || uploads.progress.read().is_some()>
+            <div class="progress">
+                <progress max="100" value=move || uploads.percent() aria-label="Upload"></progress>
+                <span>{words}</span>
+                <button class="small" on:click=move |_| uploads.stop()>"Stop"</button>
+            </div>
+        </Show>
+    }
+}
+
+/// The files that have no result, because their request failed or the user stopped.
+#[component]
+fn Unsent() -> impl IntoView {
+    let uploads = Uploads::current();
+    move || {
+        let unsent = uploads.unsent.read();
+        let files = unsent.batches.iter().map(Vec::len).sum::<usize>() as u64;
+        let cause = unsent
+            .cause
+            .clone()
+            .map(|problem| view! { <Failed problem /> });
+        (files > 0).then(|| {
+            view! {
+                {cause}
+                <Notice tone=Tone::Warning>
+                    <p>{format!("{} still to upload. Sending a file twice does no harm.", counted(files, "file"))}</p>
+                    <div class="actions">
+                        <button on:click=move |_| uploads.retry()>"Try again"</button>
+                        <button class="quiet" on:click=move |_| uploads.discard_unsent()>"Leave them out"</button>
+                    </div>
+                </Notice>
+            }
+        })
+    }
+}

@@ -1,0 +1,203 @@
+//! What became of each file, with those that need attention first.
+
+use leptos::prelude::*;
+use model::upload::{UploadResult, UploadStatus};
+use serde::{Deserialize, Serialize};
+
+use super::queue::{Outcome, Uploads};
+use crate::{
+    address::{self, use_query_or_default, with_query},
+    components::{Badge, Choice, Pager, Paging, Table, Tone, number_heading, text_heading},
+    text::{count, counted},
+};
+
+const ROWS_PER_PAGE: u32 = 100;
+
+const STATUSES: [UploadStatus; 5] = [
+    UploadStatus::Created,
+    UploadStatus::Revised,
+    UploadStatus::Unchanged,
+    UploadStatus::Skipped,
+    UploadStatus::Rejected,
+];
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Shown {
+    status: Option<UploadStatus>,
+    page: Option<u32>,
+}
+
+#[component]
+pub fn Results() -> impl IntoView {
+    let uploads = Uploads::current();
+    let asked = use_query_or_default::<Shown>();
+    // The address may name a status that only an earlier upload had.
+    let status = Memo::new(move |_| {
+        asked
+            .get()
+            .status
+            .filter(|status| tally(uploads, Some(*status)) > 0)
+    });
+    let any = Memo::new(move |_| !uploads.outcomes.read().is_empty());
+
+    let table = move || {
+        let (outcomes, status) = (uploads.outcomes.read(), status.get());
+        let mut listed: Vec<_> = outcomes
+            .iter()
+            .enumerate()
+            .filter(|(_, outcome)| has(outcome, status))
+            .collect();
+        listed.sort_by_key(|(_, outcome)| urgency(&outcome.result));
+        let paging = Paging::new(asked.get().page, ROWS_PER_PAGE, listed.len() as u64);
+        let rows = paging
+            .of(listed)
+            .map(|(index, outcome)| view! { <Row index outcome=outcome.clone() /> });
+        let rows = rows.collect_view();
+        let head = vec![
+            text_heading("Result"),
+            text_heading("File"),
+            number_heading("Types"),
+        ];
+        view! {
+            <Table label="Results" head>{rows}</Table>
+            <Pager paging href=move |page| with_query("/upload", &Shown { status, page }) />
+        }
+    };
+    view! { <Show when=move || any.get()><Summary /><Statuses status />{table}</Show> }
+}
+
+fn has(outcome: &Outcome, status: Option<UploadStatus>) -> bool {
+    status.is_none_or(|status| outcome.result.status == status)
+}
+
+fn tally(uploads: Uploads, status: Option<UploadStatus>) -> u64 {
+    uploads
+        .outcomes
+        .read()
+        .iter()
+        .filter(|outcome| has(outcome, status))
+        .count() as u64
+}
+
+fn urgency(result: &UploadResult) -> u8 {
+    match result.status {
+        UploadStatus::Rejected => 0,
+        _ if !result.warnings.is_empty() => 1,
+        UploadStatus::Created | UploadStatus::Revised => 2,
+        UploadStatus::Unchanged => 3,
+        UploadStatus::Skipped => 4,
+    }
+}
+
+fn look(status: UploadStatus) -> (Tone, &'static str) {
+    match status {
+        UploadStatus::Created => (Tone::Good, "Created"),
+        UploadStatus::Revised => (Tone::Good, "Revised"),
+        UploadStatus::Unchanged => (Tone::Plain, "Unchanged"),
+        UploadStatus::Skipped => (Tone::Plain, "Skipped"),
+        UploadStatus::Rejected => (Tone::Bad, "Rejected"),
+    }
+}
+
+#[component]
+fn Summary() -> impl IntoView {
+    let uploads = Uploads::current();
+    let words = move || {
+        let outcomes = uploads.outcomes.read();
+        let kept = outcomes
+            .iter()
+            .map(|outcome| &outcome.result)
+            .filter(|result| result.id.is_some());
+        let types: u64 = kept
+            .clone()
+            .filter_map(|result| result.type_count)
+            .map(u64::from)
+            .sum();
+        let stage = if uploads.progress.read().is_some() {
+            "So far"
+        } else {
+            "Uploaded"
+        };
+        format!(
+            "{stage}: {} with {}",
+            counted(kept.count() as u64, "family"),
+            counted(types, "type")
+        )
+    };
+    view! {
+        <div class="toolbar">
+            <p class="total" role="status">{words}</p>
+            <a class="button end" href="/?sort=newest">"See them in the library"</a>
+        </div>
+    }
+}
+
+#[component]
+fn Statuses(status: Memo<Option<UploadStatus>>) -> impl IntoView {
+    let uploads = Uploads::current();
+    let choice = move |choice: Option<UploadStatus>| {
+        let label = choice.map_or("All", |status| look(status).1);
+        let href = move || {
+            with_query(
+                "/upload",
+                &Shown {
+                    status: choice,
+                    page: None,
+                },
+            )
+        };
+        let number = tally(uploads, choice);
+        (number > 0).then(|| {
+            view! {
+                <Choice href chosen=move || status.get() == choice>
+                    {label} <span class="count">{count(number)}</span>
+                </Choice>
+            }
+        })
+    };
+    view! { <nav class="tabs" aria-label="Result">{move || (choice(None), STATUSES.map(Some).map(choice))}</nav> }
+}
+
+#[component]
+fn Row(index: usize, outcome: Outcome) -> impl IntoView {
+    let UploadResult {
+        file,
+        status,
+        id,
+        type_count,
+        warnings,
+        error,
+        collections,
+    } = outcome.result;
+    let (tone, text) = look(status);
+    let file = match id {
+        Some(id) => view! { <a href=address::family(id)>{file}</a> }.into_any(),
+        None => file.into_any(),
+    };
+    let warning = |warning| view! { <p class="caution">"Warning: " {warning}</p> };
+    let choice =
+        (!outcome.undecided.is_empty()).then(|| view! { <ChooseCollection index collections /> });
+    view! {
+        <tr>
+            <td class="fit"><Badge tone text /></td>
+            <th scope="row" class="wrap">
+                {file}
+                {error.map(|error| view! { <p class="muted">{error}</p> })}
+                {warnings.into_iter().map(warning).collect_view()}
+                {choice}
+            </th>
+            <td class="number">{type_count.map(count)}</td>
+        </tr>
+    }
+}
+
+#[component]
+fn ChooseCollection(index: usize, collections: Vec<String>) -> impl IntoView {
+    let uploads = Uploads::current();
+    let button = |collection: String| {
+        let label = collection.clone();
+        view! { <button class="small" on:click=move |_| uploads.choose(index, &collection)>{label}</button> }
+    };
+    view! { <div class="actions">"Upload it to" {collections.into_iter().map(button).collect_view()}</div> }
+}
