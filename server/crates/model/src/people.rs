@@ -30,10 +30,6 @@ pub enum Permission {
     Administer,
 }
 
-impl Permission {
-    pub const ALL: [Self; 3] = [Self::Read, Self::EditLibrary, Self::Administer];
-}
-
 impl Role {
     pub const ALL: [Self; 4] = [Self::Viewer, Self::Librarian, Self::Supervisor, Self::Admin];
 
@@ -47,9 +43,7 @@ impl Role {
 
     /// Whether this role allows everything that `other` does.
     pub fn covers(self, other: Self) -> bool {
-        Permission::ALL
-            .into_iter()
-            .all(|permission| self.may(permission) || !other.may(permission))
+        self == other || self == Self::Admin || other == Self::Viewer
     }
 
     /// The inverse of [`Role::as_str`].
@@ -149,6 +143,8 @@ pub enum FormError {
     AlreadySetUp,
     #[error("A name needs 1 to {MAX_NAME_CHARS} characters, none of them invisible.")]
     BadName,
+    #[error("An account already has that name. Choose another.")]
+    NameTaken,
     #[error("A password needs {MIN_PASSWORD_CHARS} to {MAX_PASSWORD_CHARS} characters.")]
     BadPassword,
     #[error("The server cannot check passwords just now. Try again in a moment.")]
