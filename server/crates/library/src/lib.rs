@@ -9,6 +9,7 @@ mod command;
 mod draft;
 mod error;
 mod holdings;
+pub mod index;
 mod name;
 mod open;
 mod pack;

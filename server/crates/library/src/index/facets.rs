@@ -1,0 +1,119 @@
+//! What each family of a segment has in each facet.
+
+use foldhash::HashMap;
+use model::{browse::Facet, family::names_a_material, kind::Kind};
+
+use super::{
+    IndexError,
+    segment::{Run, Segment},
+};
+
+/// For each family row, a set of the facet's values.
+#[derive(Debug)]
+pub struct FacetColumn {
+    values: Vec<String>,
+    /// Where each family's codes start, and then their number.
+    starts: Vec<u32>,
+    codes: Vec<u32>,
+}
+
+impl FacetColumn {
+    /// The distinct values. A code is a place in this list.
+    pub fn values(&self) -> &[String] {
+        &self.values
+    }
+
+    pub fn codes(&self, family_row: usize) -> &[u32] {
+        &self.codes[self.starts[family_row] as usize..self.starts[family_row + 1] as usize]
+    }
+}
+
+pub(super) fn build(segment: &Segment, facet: Facet) -> Result<FacetColumn, IndexError> {
+    let families = segment.families();
+    let mut builder = Builder::default();
+    match facet {
+        Facet::Category => builder.add_column(families.category.iter()),
+        Facet::Collection => builder.add_column(families.collection.iter()),
+        Facet::Release => {
+            builder.add_column(
+                families
+                    .revit_version
+                    .iter()
+                    .map(|year| Some(year?.to_string())),
+            );
+        }
+        Facet::Manufacturer => {
+            let english = |name| family::english_parameter_name(name).unwrap_or(name);
+            let runs = segment
+                .runs()
+                .filter(|run| english(run.name).eq_ignore_ascii_case("Manufacturer"));
+            builder.add_runs(segment, runs, |_| true)?;
+        }
+        Facet::Material => {
+            let runs = segment
+                .runs()
+                .filter(|run| run.kind == Kind::Material.as_str());
+            builder.add_runs(segment, runs, names_a_material)?;
+        }
+    }
+    Ok(builder.finish(families.id.len()))
+}
+
+#[derive(Default)]
+struct Builder {
+    codes: HashMap<String, u32>,
+    /// Family row and code.
+    pairs: Vec<(u32, u32)>,
+}
+
+impl Builder {
+    fn add(&mut self, family_row: u32, value: &str) {
+        if value.is_empty() {
+            return;
+        }
+        let next = self.codes.len() as u32;
+        let known = self.codes.get(value).copied();
+        let code = known.unwrap_or_else(|| *self.codes.entry(value.to_owned()).or_insert(next));
+        self.pairs.push((family_row, code));
+    }
+
+    fn add_column(&mut self, values: impl Iterator<Item = Option<impl AsRef<str>>>) {
+        for (row, value) in (0..).zip(values) {
+            self.add(row, value.as_ref().map_or("", AsRef::as_ref));
+        }
+    }
+
+    fn add_runs<'a>(
+        &mut self,
+        segment: &Segment,
+        runs: impl Iterator<Item = Run<'a>>,
+        counts: impl Fn(&str) -> bool,
+    ) -> Result<(), IndexError> {
+        segment.scan(runs, |run, block| {
+            for (type_row, term) in block.values(&run) {
+                let value = block.terms.value.value(term);
+                if counts(value) {
+                    self.add(segment.family_of_type()[type_row], value);
+                }
+            }
+        })
+    }
+
+    fn finish(mut self, family_count: usize) -> FacetColumn {
+        self.pairs.sort_unstable();
+        self.pairs.dedup();
+        let mut values = vec![String::new(); self.codes.len()];
+        for (value, code) in self.codes {
+            values[code as usize] = value;
+        }
+        let start = |row| {
+            self.pairs
+                .partition_point(|&(family_row, _)| family_row < row) as u32
+        };
+        FacetColumn {
+            values,
+            starts: (0..=family_count as u32).map(start).collect(),
+            codes: self.pairs.iter().map(|&(_, code)| code).collect(),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! The list of parameter names.
+
+mod histogram;
+mod values;
+
+use std::{cmp::Reverse, collections::BTreeSet};
+
+use library::index::{Snapshot, State};
+use model::{
+    kind::Kind,
+    parameters::{ParameterFilter, ParameterPage},
+};
+
+pub use self::values::values;
+use crate::{
+    QueryError,
+    browse::{Needle, paging},
+    scope::Scope,
+    usage::Usage,
+};
+
+const PAGE_SIZE: usize = 100;
+
+pub fn page(snapshot: &Snapshot, filter: &ParameterFilter) -> Result<ParameterPage, QueryError> {
+    let mut scopes = Scope::all(snapshot, State::Current);
+    if !filter.category.is_empty() {
+        for scope in &mut scopes {
+            let categories = scope.segment().families().category.clone();
+            scope.retain(|row| {
+                filter
+                    .category
+                    .iter()
+                    .any(|category| category == categories.value(row))
+            });
+        }
+    }
+
+    let needle = Needle::new(&filter.q)?;
+    let names = Usage::of_all(&scopes, |name| {
+        needle.is_in(name)
+            || family::english_parameter_name(name).is_some_and(|name| needle.is_in(name))
+    })?;
+    let mut names: Vec<_> = names.into_iter().collect();
+    let mut kinds: BTreeSet<_> = names.iter().map(|(_, usage)| usage.kinds[0].0).collect();
+    if !filter.kind.is_empty() {
+        kinds.insert(&filter.kind);
+        names.retain(|(_, usage)| usage.kinds[0].0 == filter.kind);
+    }
+    names.sort_unstable_by_key(|(name, usage)| (Reverse(usage.families), *name));
+
+    let (page, places) = paging(filter.page, PAGE_SIZE, names.len());
+    let mut parameters = Vec::new();
+    for (name, usage) in &names[places] {
+        let exact = if usage.kinds.len() > 1 {
+            Usage::of(&scopes, name)?
+        } else {
+            None
+        };
+        parameters.push(exact.as_ref().unwrap_or(usage).describe(name));
+    }
+    Ok(ParameterPage {
+        total: names.len() as u64,
+        page,
+        page_size: PAGE_SIZE as u32,
+        parameters,
+        kinds: kinds.into_iter().map(Kind::named).collect(),
+    })
+}

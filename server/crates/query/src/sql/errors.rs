@@ -1,0 +1,138 @@
+//! Says what DataFusion's errors mean to the query's author, and where in the text they arose.
+
+use datafusion::{
+    common::{Column, SchemaError},
+    error::DataFusionError,
+};
+use library::index::IndexError;
+use model::sql::SqlSpan;
+
+use super::{
+    statement::{Words, sentence},
+    tables,
+};
+use crate::{
+    Limits, QueryError,
+    scope::Scope,
+    usage::{self, Usage, quote},
+};
+
+pub struct Explainer<'a> {
+    pub words: &'a Words,
+    pub scopes: &'a [Scope],
+    pub limits: Limits,
+}
+
+impl Explainer<'_> {
+    pub fn explain(&self, error: DataFusionError) -> QueryError {
+        let error = error.iter().next().unwrap_or(&error);
+        let span = error
+            .diagnostic()
+            .and_then(|diagnostic| diagnostic.span)
+            .map(|span| SqlSpan {
+                line: span.start.line as u32,
+                column: span.start.column as u32,
+                end_line: span.end.line as u32,
+                end_column: span.end.column as u32,
+            });
+        match error.find_root() {
+            DataFusionError::ResourcesExhausted(_) => QueryError::Limit(format!(
+                "The query was stopped at the memory limit of {} MB. Narrow it, or join, group or sort fewer rows.",
+                self.limits.memory_bytes >> 20
+            )),
+            DataFusionError::External(cause) if cause.is::<IndexError>() => {
+                QueryError::internal(cause)
+            }
+            DataFusionError::SchemaError(cause, _) => match &**cause {
+                SchemaError::FieldNotFound {
+                    field,
+                    valid_fields,
+                } => self
+                    .unknown_column(field, valid_fields, span)
+                    .unwrap_or_else(QueryError::Index),
+                SchemaError::AmbiguousReference { field } => QueryError::Invalid {
+                    detail: format!(
+                        "More than one table here has {}. Put its table's name and a dot before it.",
+                        quote(&field.name)
+                    ),
+                    span: span.or_else(|| self.words.find(&field.name).map(|found| found.span)),
+                },
+                other => QueryError::Invalid {
+                    detail: sentence(&other.to_string()),
+                    span,
+                },
+            },
+            other => self.reword(&other.message(), span),
+        }
+    }
+
+    fn unknown_column(
+        &self,
+        column: &Column,
+        valid: &[Column],
+        span: Option<SqlSpan>,
+    ) -> Result<QueryError, IndexError> {
+        let found = self.words.find(&column.name);
+        let typed = found
+            .as_ref()
+            .map_or(column.name.as_str(), |found| found.typed);
+        let (name, span) = (
+            quote(typed),
+            span.or(found.as_ref().map(|found| found.span)),
+        );
+        let columns: Vec<_> = valid.iter().map(|column| column.name.as_str()).collect();
+
+        let detail = if let Some(table) = column
+            .relation
+            .as_ref()
+            .filter(|_| columns.contains(&column.name.as_str()))
+        {
+            format!("{name} is not a column of {table}, but of another table here.")
+        } else if Usage::of(self.scopes, typed)?.is_none() {
+            let text = found.is_some_and(|found| found.compared).then(|| {
+                format!(
+                    " Text goes in single quotes: '{}'.",
+                    typed.replace('\'', "''")
+                )
+            });
+            let nearest = usage::suggest(self.scopes, typed, &columns)?;
+            format!(
+                "No column or parameter is named {name}.{nearest}{}",
+                text.unwrap_or_default()
+            )
+        } else if self.words.quoted_names().contains(&typed) {
+            format!(
+                "{name} is a column only of types. A subquery passes it on only if it selects it by name."
+            )
+        } else {
+            format!("A parameter's name goes in double quotes. Did you mean {name}?")
+        };
+        Ok(QueryError::Invalid { detail, span })
+    }
+
+    fn reword(&self, message: &str, span: Option<SqlSpan>) -> QueryError {
+        // Most messages put the name or value at fault in their first quotes.
+        let quoted = message.split('\'').nth(1).and_then(|quoted| {
+            let table = quoted.rsplit('.').next().unwrap_or(quoted);
+            self.words.find(quoted).or_else(|| self.words.find(table))
+        });
+        let span = span.or(quoted.as_ref().map(|found| found.span));
+        let detail = match quoted {
+            Some(found) if message.starts_with("table '") => {
+                format!(
+                    "There is no table {}. The tables are {}.",
+                    quote(found.typed),
+                    tables::NAMES.join(", ")
+                )
+            }
+            _ => {
+                // What follows a blank or indented line is a list of signatures, or advice for DataFusion's developers.
+                let lines = message
+                    .lines()
+                    .take_while(|line| !line.is_empty() && !line.starts_with('\t'));
+                lines.map(sentence).collect::<Vec<_>>().join(" ")
+            }
+        };
+        QueryError::Invalid { detail, span }
+    }
+}

@@ -1,0 +1,109 @@
+use std::path::PathBuf;
+
+use library::{Library, Options, index::Index};
+use model::{family::FamilyId, sql::SqlAnswer};
+use query::{Engine, Limits};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub struct Fixture {
+    pub library: Library,
+    pub index: Index,
+    pub engine: Engine,
+    folder: TempDir,
+}
+
+impl Fixture {
+    pub async fn empty(limits: Limits) -> Self {
+        let folder = TempDir::new().unwrap();
+        let options = Options {
+            data: folder.path().to_owned(),
+            database: None,
+            members: Vec::new(),
+        };
+        let library = Library::open(options).await.unwrap();
+        let index = Index::open(library.clone(), folder.path().join("segments"), 1 << 20)
+            .await
+            .unwrap();
+        let engine = Engine::new(index.clone(), limits).unwrap();
+        Self {
+            library,
+            index,
+            engine,
+            folder,
+        }
+    }
+
+    /// Three doors, a chair and an empty family, in two segments.
+    pub async fn joinery() -> Self {
+        let fixture = Self::empty(Limits::default()).await;
+        fixture.upload(&[
+            json!({"name": "Panel Door", "collection": "doors", "category": "Doors", "revit_version": 2024, "types": [
+                {"name": "Narrow", "parameters": [length("Width", 762), material("Leaf", "Wood - Pine"), text("Manufacturer", "Northwood"), text("Code", "A1")]},
+                {"name": "Wide", "parameters": [length("Width", 914.4), material("Leaf", "Oak"), text("Manufacturer", "Northwood"), text("Code", "A2")]},
+            ]}),
+            json!({"name": "Innentür", "collection": "doors", "category": "Doors", "revit_version": 2021, "types": [
+                {"name": "1000", "parameters": [length("Width", 1000), material("Rahmen", "Knotty pine"), text("Hersteller", "Türwerk")]},
+            ]}),
+        ]).await;
+        fixture.index.snapshot().await.unwrap();
+        fixture.upload(&[
+            json!({"name": "防火门", "category": "Doors", "revit_version": 2024, "types": [
+                {"name": "甲级", "parameters": [length("宽度", 1200), material("Leaf", "<By Category>"), text("Width", "varies")]},
+            ]}),
+            json!({"name": "Stool", "collection": "seating", "category": "Furniture", "types": [
+                {"name": "Low", "parameters": [length("Width", 400), material("Seat", "Wood - Pine"), text("Note", "Fits behind a door, 橡木 on request")]},
+            ]}),
+            json!({"name": "Marker", "types": []}),
+        ]).await;
+        fixture
+    }
+
+    pub fn segments(&self) -> PathBuf {
+        self.folder.path().join("segments")
+    }
+
+    /// As a restart would.
+    pub async fn reopen(&mut self) {
+        self.index = Index::open(self.library.clone(), self.segments(), 1 << 20)
+            .await
+            .unwrap();
+        self.engine = Engine::new(self.index.clone(), Limits::default()).unwrap();
+    }
+
+    pub async fn upload(&self, families: &[Value]) -> Vec<FamilyId> {
+        let lines: String = families
+            .iter()
+            .map(|family| format!("{family}\n"))
+            .collect();
+        let entries = family::read_json_lines("test.jsonl", lines.into());
+        let results = self.library.upload("librarian", entries).await.unwrap();
+        results
+            .iter()
+            .map(|result| result.id.unwrap_or_else(|| panic!("{result:?}")))
+            .collect()
+    }
+
+    pub async fn sql(&self, text: &str) -> SqlAnswer {
+        self.engine
+            .sql(text.to_owned())
+            .await
+            .unwrap_or_else(|error| panic!("{text}: {error}"))
+    }
+
+    pub async fn rows(&self, text: &str) -> Value {
+        json!(self.sql(text).await.rows)
+    }
+}
+
+pub fn text(name: &str, value: &str) -> Value {
+    json!({"name": name, "kind": "text", "value": value})
+}
+
+pub fn material(name: &str, value: &str) -> Value {
+    json!({"name": name, "kind": "material", "value": value})
+}
+
+pub fn length(name: &str, millimetres: impl Into<Value>) -> Value {
+    json!({"name": name, "kind": "length", "value": millimetres.into(), "unit": "mm"})
+}
