@@ -41,6 +41,22 @@ impl Catalog {
         Ok(addresses.collect::<Result<_, _>>()?)
     }
 
+    /// The copies that await repair, of objects that have any of these checksums.
+    pub async fn missing_copies(
+        &self,
+        checksums: &[Checksum],
+    ) -> Result<Vec<(MemberId, Address)>, Error> {
+        let rows = Batch::list(
+            "SELECT member_id, group_name, object_key
+             FROM objects JOIN missing_copies USING (object_key)
+             WHERE state = 'live' AND checksum IN ({})",
+        )
+        .fetch(&mut *self.pool.acquire().await?, checksums, text)
+        .await?;
+        let copy = |row: &AnyRow| Ok((MemberId(row.number("member_id")?), Address::from_row(row)?));
+        rows.iter().map(copy).collect()
+    }
+
     /// Records objects that are about to be written, so that clean-up finds them after a crash.
     pub async fn add_pending(&self, group: &str, objects: &[Object]) -> Result<(), Error> {
         let now_ms = now().timestamp_millis();

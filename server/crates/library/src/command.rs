@@ -104,6 +104,10 @@ impl KeptFile {
         }
     }
 
+    pub fn by_checksum(&self) -> (Checksum, Bytes) {
+        (self.checksum, self.bytes.clone())
+    }
+
     pub fn to_file(&self) -> family::File {
         family::File {
             path: self.name.clone(),

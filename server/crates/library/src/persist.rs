@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use bytes::Bytes;
-use catalog::{Commit, NewRevision};
+use catalog::{Address, Commit, NewRevision};
 use store::{Checksum, Group, Key, Object};
 
 use crate::{
@@ -15,6 +15,7 @@ use crate::{
 };
 
 pub async fn persist(holdings: &Holdings, plan: Plan) -> Result<(), Error> {
+    mend(holdings, plan.files.iter().chain(&plan.resent).collect()).await?;
     let Some(first_sequence) = plan.lines.first().map(|line| line.sequence) else {
         return Ok(());
     };
@@ -65,6 +66,19 @@ pub async fn persist(holdings: &Holdings, plan: Plan) -> Result<(), Error> {
         tracing::warn!(%error, "a failed write is left for clean-up");
     }
     written
+}
+
+/// Sending a file again repairs it, even when no member has a good copy left.
+async fn mend(holdings: &Holdings, files: HashMap<&Checksum, &Bytes>) -> Result<(), Error> {
+    let checksums: Vec<_> = files.keys().map(|&&checksum| checksum).collect();
+    for (member, Address { group, key }) in holdings.catalog.missing_copies(&checksums).await? {
+        if let Some(&bytes) = files.get(&key.checksum()) {
+            let bytes = bytes.clone();
+            let group = holdings.store.group(&group)?;
+            group.mend(member, Object { key, bytes }).await?;
+        }
+    }
+    Ok(())
 }
 
 /// The files that storage does not hold yet.

@@ -35,11 +35,13 @@ pub struct Plan {
     pub based_on: i64,
     pub name_keys: Vec<String>,
     pub lines: Vec<Line<Draft>>,
-    /// For each line that makes a revision.
+    /// One for each line. A line that makes no revision has `None`.
     pub contents: Vec<Option<Contents>>,
     pub families: BTreeMap<FamilyId, FamilyRow>,
     /// Every file that the lines name, stored already or not.
     pub files: HashMap<Checksum, Bytes>,
+    /// The files of uploads that changed nothing.
+    pub resent: HashMap<Checksum, Bytes>,
 }
 
 struct Planner<'a> {
@@ -135,6 +137,9 @@ impl Planner<'_> {
             None => new.content == old.content,
         };
         if same {
+            self.plan
+                .resent
+                .extend(upload.files().map(KeptFile::by_checksum));
             return Ok(unchanged(
                 &row,
                 [&upload.draft.warnings[..], &notes].concat(),
@@ -164,6 +169,7 @@ impl Planner<'_> {
             return Err(Halt::reject(known::no_family_for_catalog(name)));
         };
         if row.contents.catalog == Some(file.checksum) {
+            self.plan.resent.extend([file.by_checksum()]);
             return Ok(unchanged(&row, notes));
         }
         self.require_stored(&row)?;
@@ -269,9 +275,9 @@ impl Planner<'_> {
             .push(upload.as_ref().map(Upload::contents));
         self.size_bytes += OVERHEAD_BYTES;
         if let Some(mut upload) = upload {
-            for file in upload.files() {
-                self.plan.files.insert(file.checksum, file.bytes.clone());
-            }
+            self.plan
+                .files
+                .extend(upload.files().map(KeptFile::by_checksum));
             self.size_bytes += upload.draft.size_bytes();
             // A family keeps the spelling that it was first given.
             upload.draft.name.name.clone_from(&row.name);

@@ -1,7 +1,8 @@
 //! An upload: entries are parsed in chunks, and each chunk is written while the next is parsed.
 
+use std::collections::VecDeque;
+
 use family::{Content, Entry};
-use futures::{TryStreamExt, stream};
 use model::upload::{UploadResult, UploadStatus};
 
 use crate::{
@@ -9,14 +10,11 @@ use crate::{
     command::{Command, KeptFile, OVERHEAD_BYTES, Outcome, Upload},
     draft::Draft,
     name::Name,
-    writer::Ticket,
 };
 
 pub const CONCURRENT_PARSERS: usize = 4;
 const CHUNK_BYTES: usize = 8_000_000;
-const CHUNKS_IN_FLIGHT: usize = 4;
-
-type Entries = Box<dyn Iterator<Item = Entry> + Send>;
+const CHUNKS_IN_FLIGHT: usize = 2;
 
 /// An entry's file, and its outcome if that is known without asking the writer.
 type Slot = (String, Option<Outcome>);
@@ -25,6 +23,7 @@ type Slot = (String, Option<Outcome>);
 struct Chunk {
     slots: Vec<Slot>,
     commands: Vec<Command>,
+    is_last: bool,
 }
 
 impl Library {
@@ -34,36 +33,36 @@ impl Library {
     pub async fn upload(
         &self,
         author: &str,
-        entries: impl Iterator<Item = Entry> + Send + 'static,
+        mut entries: impl Iterator<Item = Entry> + Send + 'static,
     ) -> Result<Vec<UploadResult>, Error> {
-        let entries: Entries = Box::new(entries.fuse());
-        stream::try_unfold(entries, |entries| self.submit_chunk(author, entries))
-            .map_ok(|(slots, ticket)| results(slots, ticket))
-            .try_buffered(CHUNKS_IN_FLIGHT)
-            .try_concat()
-            .await
-    }
+        let mut in_flight = VecDeque::new();
+        let mut results = Vec::new();
+        loop {
+            let permit = self.parsers.clone().acquire_owned().await;
+            let permit = permit.map_err(Error::internal)?;
+            // The permit goes with the thread, which outlives a dropped request, and is then held
+            // until the queue has room, so that parsed chunks cannot pile up.
+            let parse = move || (read_chunk(&mut entries), entries, permit);
+            let (chunk, rest, permit) = tokio::task::spawn_blocking(parse).await?;
+            let ticket = self.writer.submit(author, chunk.commands).await?;
+            drop(permit);
+            in_flight.push_back((chunk.slots, ticket));
 
-    async fn submit_chunk(
-        &self,
-        author: &str,
-        mut entries: Entries,
-    ) -> Result<Option<((Vec<Slot>, Ticket), Entries)>, Error> {
-        let permit = self.parsers.clone().acquire_owned().await;
-        let permit = permit.map_err(Error::internal)?;
-        // The permit goes with the thread, which outlives a dropped request, and is then held
-        // until the queue has room, so that parsed chunks cannot pile up.
-        let parse = move || (read_chunk(&mut entries), entries, permit);
-        let (chunk, entries, _permit) = tokio::task::spawn_blocking(parse).await?;
-        if chunk.slots.is_empty() {
-            return Ok(None);
+            let may_wait = if chunk.is_last { 0 } else { CHUNKS_IN_FLIGHT };
+            while in_flight.len() > may_wait
+                && let Some((slots, ticket)) = in_flight.pop_front()
+            {
+                results.extend(to_results(slots, ticket.outcomes().await?)?);
+            }
+            if chunk.is_last {
+                return Ok(results);
+            }
+            entries = rest;
         }
-        let ticket = self.writer.submit(author, chunk.commands).await?;
-        Ok(Some(((chunk.slots, ticket), entries)))
     }
 }
 
-fn read_chunk(entries: &mut Entries) -> Chunk {
+fn read_chunk(entries: &mut impl Iterator<Item = Entry>) -> Chunk {
     let mut chunk = Chunk::default();
     let mut size_bytes = 0;
     while size_bytes < CHUNK_BYTES
@@ -81,6 +80,7 @@ fn read_chunk(entries: &mut Entries) -> Chunk {
             }
         }
     }
+    chunk.is_last = size_bytes < CHUNK_BYTES;
     chunk
 }
 
@@ -111,8 +111,8 @@ fn to_command(content: Content) -> Result<Command, Outcome> {
     }))
 }
 
-async fn results(slots: Vec<Slot>, ticket: Ticket) -> Result<Vec<UploadResult>, Error> {
-    let mut written = ticket.outcomes().await?.into_iter();
+fn to_results(slots: Vec<Slot>, written: Vec<Outcome>) -> Result<Vec<UploadResult>, Error> {
+    let mut written = written.into_iter();
     let mut results = Vec::with_capacity(slots.len());
     for (file, known) in slots {
         let outcome = known.or_else(|| written.next());

@@ -2,7 +2,7 @@
 
 use futures::{StreamExt, stream};
 
-use crate::{Error, Group, Key, Object, Store, member::Member};
+use crate::{Error, Group, Key, MemberId, Object, Store, member::Member};
 
 const PAGE: u32 = 256;
 /// Each copy holds a whole object in memory.
@@ -19,6 +19,21 @@ impl Store {
             for member in &group.members {
                 fill(group, member).await?;
             }
+        }
+        Ok(())
+    }
+}
+
+impl Group {
+    /// Repairs one member's copy from bytes that are at hand, which may be the last there are.
+    pub async fn mend(&self, member: MemberId, object: Object) -> Result<(), Error> {
+        if let Some(member) = self.members.iter().find(|known| known.id == member)
+            && member.put(&object).await
+            && member.probe().await
+        {
+            self.registry
+                .clear_missing(member.id, &[object.key])
+                .await?;
         }
         Ok(())
     }

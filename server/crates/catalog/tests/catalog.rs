@@ -1,0 +1,120 @@
+//! What the catalog promises by itself. Commits are tested through the library.
+
+use std::{fs, time::Duration};
+
+use catalog::{Catalog, Error, Lease, OpenError};
+use store::{Checksum, Key, MemberId, MemberRecord, Object, Registry};
+use tempfile::TempDir;
+
+const HOUR: Duration = Duration::from_secs(3600);
+
+async fn open(folder: &TempDir) -> Result<Catalog, OpenError> {
+    Catalog::open(&Catalog::sqlite_url(&folder.path().join("catalog"))).await
+}
+
+async fn fresh() -> (Catalog, TempDir) {
+    let folder = TempDir::new().unwrap();
+    (open(&folder).await.unwrap(), folder)
+}
+
+async fn lease(catalog: &Catalog, holder: &str, term: Duration) -> Option<Lease> {
+    catalog.lease("clean-up", holder, term).await.unwrap()
+}
+
+async fn run(catalog: &Catalog, sql: &'static str) {
+    sqlx::query(sql).execute(catalog.pool()).await.unwrap();
+}
+
+#[tokio::test]
+async fn every_connection_syncs_its_commits() {
+    let (catalog, _folder) = fresh().await;
+    let mut held = Vec::new();
+    for _ in 0..3 {
+        let mut connection = catalog.pool().acquire().await.unwrap();
+        let query = "SELECT * FROM pragma_journal_mode, pragma_synchronous";
+        let found = sqlx::query_as::<_, (String, i64)>(query).fetch_one(&mut *connection);
+        assert_eq!(found.await.unwrap(), ("wal".to_owned(), 2));
+        held.push(connection);
+    }
+}
+
+#[tokio::test]
+async fn a_newer_catalog_is_refused() {
+    let (catalog, folder) = fresh().await;
+    let newer =
+        "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
+                 VALUES (9999, 'from a later release', TRUE, x'00', 0)";
+    run(&catalog, newer).await;
+    let error = open(&folder).await.unwrap_err();
+    assert!(matches!(error, OpenError::Newer(9999)), "{error}");
+}
+
+#[tokio::test]
+async fn a_file_that_is_no_database_is_refused_with_the_cause() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("catalog"), "notes ".repeat(200)).unwrap();
+    let error = open(&folder).await.unwrap_err().to_string();
+    assert!(error.contains("not a database"), "{error}");
+}
+
+#[tokio::test]
+async fn a_lease_has_one_holder_until_it_is_released() {
+    let (catalog, _folder) = fresh().await;
+    let first = lease(&catalog, "a", HOUR).await.unwrap();
+    assert!(lease(&catalog, "b", HOUR).await.is_none());
+    assert!(lease(&catalog, "a", HOUR).await.is_some());
+    assert!(catalog.lease("resync", "b", HOUR).await.unwrap().is_some());
+
+    catalog.release(first).await.unwrap();
+    assert!(lease(&catalog, "b", HOUR).await.is_some());
+}
+
+#[tokio::test]
+async fn a_holder_that_was_paused_can_do_nothing() {
+    let (catalog, _folder) = fresh().await;
+    let paused = lease(&catalog, "a", Duration::ZERO).await.unwrap();
+    let current = lease(&catalog, "b", HOUR).await.unwrap();
+
+    let refused = catalog.void_abandoned(&paused, HOUR).await;
+    assert!(matches!(refused, Err(Error::LeaseLost(_))));
+    catalog.release(paused).await.unwrap();
+    catalog.void_abandoned(&current, HOUR).await.unwrap();
+}
+
+#[tokio::test]
+async fn sequence_numbers_are_not_given_again_after_a_restart() {
+    let (catalog, folder) = fresh().await;
+    assert_eq!(catalog.reserve_sequences(10).await.unwrap(), 1);
+    catalog.close().await;
+    let reopened = open(&folder).await.unwrap();
+    assert_eq!(reopened.reserve_sequences(1).await.unwrap(), 11);
+}
+
+#[tokio::test]
+async fn a_live_object_is_never_voided_or_forgotten() {
+    let (catalog, _folder) = fresh().await;
+    let member = MemberRecord {
+        id: MemberId(1),
+        group: "main".into(),
+        location: "members/a".into(),
+    };
+    catalog.add_group("main", &[member]).await.unwrap();
+    let checksum = Checksum::of(b"");
+    let keys = [Key::new("v1/files", 1, checksum, "")];
+    let objects = keys.clone().map(|key| Object {
+        key,
+        bytes: Vec::new().into(),
+    });
+    catalog.add_pending("main", &objects).await.unwrap();
+    run(
+        &catalog,
+        "UPDATE objects SET state = 'live', created_ms = 0",
+    )
+    .await;
+
+    assert!(!catalog.void(&keys).await.unwrap());
+    let lease = lease(&catalog, "a", HOUR).await.unwrap();
+    catalog.void_abandoned(&lease, HOUR).await.unwrap();
+    catalog.forget(&keys).await.unwrap();
+    assert_eq!(catalog.live_objects(&[checksum]).await.unwrap().len(), 1);
+}

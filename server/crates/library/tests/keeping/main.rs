@@ -1,0 +1,11 @@
+//! The library with its real catalog and real members, in temporary folders.
+
+mod catalogs;
+mod crashes;
+mod fixture;
+mod format;
+mod history;
+mod identity;
+mod members;
+mod opening;
+mod racing;
