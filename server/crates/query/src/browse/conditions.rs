@@ -107,7 +107,7 @@ impl Test {
                 )));
             };
             units::parse_typed(kind, bound, system)
-                .map_err(|error| QueryError::invalid(format!("{asked}: {error}")))?;
+                .map_err(|error| QueryError::invalid(format!("{asked}: \"{bound}\" {error}.")))?;
         }
         let names = usages.into_keys().map(Into::into).collect();
         Ok(Self {

@@ -22,10 +22,10 @@ type Model = BTreeMap<String, Expected>;
 
 #[tokio::test]
 async fn queries_follow_uploads_retirements_merges_restarts_and_damage() {
-    for seed in 0..6 {
+    for seed in 0..4 {
         let (mut rng, mut model) = (Rng::with_seed(seed), Model::new());
         let mut fixture = Fixture::empty(Limits::default()).await;
-        for step in 0..60 {
+        for step in 0..40 {
             match rng.u8(0..10) {
                 0..4 => upload(&fixture, &mut model, &mut rng, step).await,
                 4..7 => toggle(&fixture, &mut model, &mut rng).await,

@@ -39,7 +39,7 @@ async fn unknown_names_suggest_the_nearest() {
         (r#"SELECT ‹"Code"› FROM families"#, r#""Code" is a column only of types. A subquery passes it on only if it selects it by name."#),
         ("SELECT * FROM ‹doors›", r#"There is no table "doors". The tables are families, types, parameters."#),
         ("SELECT ‹family› FROM types, families", r#"More than one table here has "family". Put its table's name and a dot before it."#),
-        ("SELECT ‹to_nm›(1)", "Invalid function 'to_nm'. Did you mean 'to_mm'?"),
+        ("SELECT ‹to_inches›(1)", "Invalid function 'to_inches'. Did you mean 'to_inch'?"),
     ])
     .await;
 }

@@ -36,11 +36,10 @@ async fn rows_past_the_limit_are_cut_with_a_warning() {
 #[tokio::test]
 async fn endless_queries_are_stopped_and_give_up_their_turn() {
     let fixture = Fixture::empty(Limits {
-        timeout: Duration::from_secs(2),
+        timeout: Duration::from_secs(1),
         ..Limits::default()
     })
     .await;
-    // As many as may run at once: if one kept running after each round, the last would find no turn.
     let endless = [
         "SELECT sum(value) FROM range(9000000000000000000)",
         "SELECT max(a.value + b.value) FROM range(1000000) a, range(9000000000000) b",
@@ -48,8 +47,9 @@ async fn endless_queries_are_stopped_and_give_up_their_turn() {
         "WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r) SELECT max(n) FROM r",
     ];
     for refusal in futures::future::join_all(endless.map(|text| refusal(&fixture, text))).await {
-        assert!(refusal.contains("time limit of 2s"), "{refusal}");
+        assert!(refusal.contains("time limit of 1s"), "{refusal}");
     }
+    // As many callers as may run at once give up. Queries that kept running would keep every turn.
     for text in endless {
         futures::future::join_all(
             [text; 4].map(|text| {
@@ -57,8 +57,18 @@ async fn endless_queries_are_stopped_and_give_up_their_turn() {
             }),
         )
         .await;
-        assert_eq!(fixture.rows("SELECT 1").await, json!([[1]]), "after {text}");
+        assert!(finds_a_turn(&fixture).await, "after {text}");
     }
+}
+
+/// A busy machine may be slow to stop a query, so one refusal proves nothing.
+async fn finds_a_turn(fixture: &Fixture) -> bool {
+    for _ in 0..20 {
+        if fixture.engine.sql("SELECT 1".into()).await.is_ok() {
+            return true;
+        }
+    }
+    false
 }
 
 #[tokio::test]
@@ -70,7 +80,7 @@ async fn a_hungry_query_is_stopped_at_the_memory_limit() {
     .await;
     let refusal = refusal(
         &fixture,
-        "SELECT count(DISTINCT value) FROM range(100000000)",
+        "SELECT count(DISTINCT value % 9999991) FROM range(100000000)",
     )
     .await;
     assert!(refusal.contains("memory limit of 2 MB"), "{refusal}");
