@@ -93,12 +93,16 @@ pub struct Parameter {
 }
 
 impl Parameter {
-    /// The material that this value names. Revit's placeholders, such as `<By Category>`, name none.
+    /// The material that this value names, if it names one.
     pub fn material(&self) -> Option<&str> {
-        let placeholder = self.value.starts_with(['<', '‹']) && self.value.ends_with(['>', '›']);
-        let named = self.kind == Kind::Material && !placeholder && !self.value.is_empty();
-        named.then_some(&self.value)
+        (self.kind == Kind::Material && names_a_material(&self.value)).then_some(&self.value)
     }
+}
+
+/// Revit's placeholders, such as `<By Category>`, name no material.
+pub fn names_a_material(value: &str) -> bool {
+    let is_placeholder = value.starts_with(['<', '‹']) && value.ends_with(['>', '›']);
+    !is_placeholder && !value.is_empty()
 }
 
 /// The sequence number of the record that created a family. It is a string on the wire.

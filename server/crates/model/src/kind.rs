@@ -48,6 +48,7 @@ kinds! {
         Text "text",
         Material "material",
         Url "url",
+        Image "image",
         FamilyType "family type",
     }
     numbers {
@@ -58,6 +59,28 @@ kinds! {
         Area "area",
         Volume "volume",
         Angle "angle",
+        Currency "currency",
+        Mass "mass",
+        Force "force",
+        Pressure "pressure",
+        Velocity "velocity",
+        Flow "flow",
+        AirFlow "air flow",
+        FixtureUnits "fixture units",
+        Temperature "temperature",
+        ThermalResistance "thermal resistance",
+        HeatTransfer "coefficient of heat transfer",
+        ElectricalPotential "electrical potential",
+        Current "current",
+        Power "power",
+        Wattage "wattage",
+        ApparentPower "apparent power",
+        Frequency "frequency",
+        NumberOfPoles "number of poles",
+        LuminousFlux "luminous flux",
+        Illuminance "illuminance",
+        Efficacy "efficacy",
+        ColorTemperature "color temperature",
     }
 }
 

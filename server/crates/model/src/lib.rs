@@ -2,6 +2,7 @@
 
 pub mod browse;
 pub mod family;
+pub mod files;
 pub mod kind;
 pub mod parameters;
 pub mod people;
