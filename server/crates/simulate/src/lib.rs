@@ -1,1 +1,18 @@
-//! Seeded libraries for the demo, tests and benchmarks.
+//! Seeded libraries for the demo, tests and benchmarks. The same seed gives the same bytes.
+
+mod drawing;
+mod language;
+mod library;
+mod revit;
+
+pub use crate::{
+    library::library,
+    revit::{compound_file, revit_file},
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GeneratedFile {
+    /// Relative, with `/` between folders.
+    pub path: String,
+    pub bytes: Vec<u8>,
+}
