@@ -10,6 +10,7 @@ pub mod api;
 mod components;
 mod document;
 mod frame;
+mod history;
 mod pages;
 mod routes;
 mod session;

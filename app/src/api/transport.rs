@@ -14,9 +14,10 @@ pub struct Transport(Arc<dyn Fn(Request<Vec<u8>>) -> Exchange + Send + Sync>);
 
 impl Transport {
     /// `call` answers a request, whose path starts with `/api/v1`, as the user who wants the page.
-    pub fn new(
-        call: impl Fn(Request<Vec<u8>>) -> BoxFuture<'static, Response<Vec<u8>>> + Send + Sync + 'static,
-    ) -> Self {
+    pub fn new<F>(call: F) -> Self
+    where
+        F: Fn(Request<Vec<u8>>) -> BoxFuture<'static, Response<Vec<u8>>> + Send + Sync + 'static,
+    {
         Self(Arc::new(move |request| {
             let response = call(request);
             Box::pin(async { Ok(response.await) })

@@ -1,4 +1,4 @@
-//! Sending files. Only a browser does it, and by `XMLHttpRequest`, since `fetch` reports no progress.
+//! Sending files from a browser, by `XMLHttpRequest` since `fetch` reports no progress.
 
 use js_sys::Promise;
 use model::upload::UploadAnswer;

@@ -53,7 +53,8 @@ pub fn NewPasswordField(label: &'static str, name: &'static str) -> impl IntoVie
 #[component]
 pub fn RoleOptions(chosen: Role, #[prop(default = Role::Admin)] within: Role) -> impl IntoView {
     let option = |role: Role| {
-        view! { <option value=role.as_str() selected=role == chosen>{capitalized(role.as_str())}</option> }
+        let (value, selected) = (role.as_str(), role == chosen);
+        view! { <option value=value selected=selected>{capitalized(value)}</option> }
     };
     Role::ALL
         .into_iter()

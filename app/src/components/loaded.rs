@@ -7,8 +7,8 @@ use leptos_router::hooks::use_url;
 use model::problem::Problem;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Icon, Notice, Tone};
-use crate::{address::with_query, api::Remote};
+use super::{Heading, Icon, Notice, Tone};
+use crate::{address::with_query, api::Remote, history::Places};
 
 /// Shows an answer. While a newer one loads, the old one stays, dimmed.
 #[component]
@@ -17,6 +17,9 @@ pub fn Loaded<T, F, V>(
     /// Says nothing of loading or failure, because another view of the same answer does.
     #[prop(optional)]
     secondary: bool,
+    /// The page's heading if this fails, for a page that takes its heading from the answer.
+    #[prop(optional)]
+    heading: Option<&'static str>,
     children: F,
 ) -> impl IntoView
 where
@@ -25,9 +28,18 @@ where
     V: IntoView + 'static,
 {
     let retry = Callback::new(move |()| data.refetch());
+    let places = expect_context::<Places>();
+    Effect::new(move || {
+        if data.read().is_some() {
+            places.restore();
+        }
+    });
     let content = move || match data.get() {
         Some(Ok(answer)) => children(answer).into_any(),
-        Some(Err(problem)) if !secondary => view! { <Failed problem retry /> }.into_any(),
+        Some(Err(problem)) if !secondary => {
+            let heading = heading.map(|title| view! { <Heading title /> });
+            view! { {heading} <Failed problem retry /> }.into_any()
+        }
         _ => ().into_any(),
     };
     awaited(content.into(), secondary)

@@ -69,7 +69,8 @@ pub fn Pager(
     let Paging { page, size, total } = paging;
     let link = move |to: u32, text: String| {
         let current = (to == page).then_some("page");
-        view! { <a href=move || href.run(((to > 1).then_some(to),)) aria-current=current>{text}</a> }
+        let href = move || href.run(((to > 1).then_some(to),));
+        view! { <a href=href aria-current=current>{text}</a> }
     };
     let offer = move |offered: Option<u32>| match offered {
         Some(to) => link(to, count(to)).into_any(),

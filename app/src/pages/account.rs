@@ -15,7 +15,7 @@ use crate::{
     text::capitalized,
 };
 
-const REVIT_RELEASES: RangeInclusive<u16> = 2000..=2100;
+const REVIT_RELEASES: RangeInclusive<u16> = 2000..=2099;
 
 #[component]
 pub fn Account() -> impl IntoView {
@@ -40,18 +40,23 @@ fn Settings() -> impl IntoView {
         units,
         revit_version,
     } = preferences.get_untracked();
+    let metric = units == UnitSystem::Metric;
     let save = operation(move |api, wanted| async move {
         api.set_preferences(wanted)
             .await
             .map(|me| preferences.set(me.preferences))
     });
     view! {
-        <Panel title="Preferences" hint="Revit cannot open a file saved by a later release. Say which you use, and such families are marked.">
+        <Panel
+            title="Preferences"
+            hint="Revit cannot open a file saved by a later release. Say which you use, and such \
+                families are marked."
+        >
             <ApiForm operation=save submit="Save" done="Your preferences are saved." keep=true>
                 <Field label="Units">
                     <select name="units">
-                        <option value="metric" selected=units == UnitSystem::Metric>"Metric (900 mm)"</option>
-                        <option value="imperial" selected=units == UnitSystem::Imperial>"Imperial (3' - 0\")"</option>
+                        <option value="metric" selected=metric>"Metric (900 mm)"</option>
+                        <option value="imperial" selected=!metric>"Imperial (3' - 0\")"</option>
                     </select>
                 </Field>
                 <Field label="Your Revit release">
@@ -79,7 +84,12 @@ fn Password() -> impl IntoView {
                 // Tells a password manager which of its entries to update.
                 <input hidden autocomplete="username" value=name />
                 <Field label="Current password">
-                    <input type="password" name="current" required autocomplete="current-password" />
+                    <input
+                        type="password"
+                        name="current"
+                        required
+                        autocomplete="current-password"
+                    />
                 </Field>
                 <NewPasswordField label="New password" name="new" />
             </ApiForm>

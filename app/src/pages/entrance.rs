@@ -32,7 +32,13 @@ pub fn SignIn() -> impl IntoView {
                 <input type="hidden" name="next" value=next />
                 <NameField value=name autocomplete="username" autofocus=!named />
                 <Field label="Password">
-                    <input type="password" name="password" required autocomplete="current-password" autofocus=named />
+                    <input
+                        type="password"
+                        name="password"
+                        required
+                        autocomplete="current-password"
+                        autofocus=named
+                    />
                 </Field>
                 <button class="primary">"Sign in"</button>
             </form>
@@ -51,7 +57,7 @@ pub fn Setup() -> impl IntoView {
                 {if status.needed {
                     view! { <SetupForm arrival=arrival.clone() /> }.into_any()
                 } else {
-                    view! { <p>"This server is set up. " <a href="/sign-in" rel="external">"Sign in"</a></p> }.into_any()
+                    view! { <p>"That is done. " <a href="/sign-in">"Sign in"</a></p> }.into_any()
                 }}
             </Loaded>
         </Entrance>
@@ -65,7 +71,10 @@ fn SetupForm(arrival: Arrival) -> impl IntoView {
     } = arrival;
     let code = if code.is_empty() || error == Some(FormError::WrongCode) {
         view! {
-            <Notice>"Open the set-up link that the server printed when it started, or enter the code at its end."</Notice>
+            <Notice>
+                "Open the set-up link that the server printed when it started, "
+                "or enter the code at its end."
+            </Notice>
             <Field label="Set-up code"><input name="code" required autocomplete="off" /></Field>
         }
         .into_any()

@@ -20,7 +20,7 @@ use self::{
 };
 use crate::{
     api::{Answer, load, operation, problem},
-    components::{Choice, Loaded, PageTitle, Refusal},
+    components::{Choice, Loaded, Refusal},
     text::count,
 };
 
@@ -39,10 +39,9 @@ pub fn Family() -> impl IntoView {
     );
 
     view! {
-        <PageTitle title="Family" />
         <div class="stack">
             <Refusal operation=retire />
-            <Loaded data=family let:stored>
+            <Loaded data=family heading="Family" let:stored>
                 <Overview stored=stored.clone() retire />
                 <Cautions stored=stored.clone() />
                 <Tabs state stored />
@@ -66,8 +65,9 @@ fn read_id(text: &str) -> Answer<FamilyId> {
 #[component]
 fn Tabs(state: State, stored: Arc<StoredFamily>) -> impl IntoView {
     let tab = move |tab, label: &'static str, number: u64| {
+        let href = move || state.href(|shown| shown.tab = tab);
         view! {
-            <Choice href=move || state.href(|shown| shown.tab = tab) chosen=move || state.tab.get() == tab>
+            <Choice href chosen=move || state.tab.get() == tab>
                 {label} <span class="count">{count(number)}</span>
             </Choice>
         }
@@ -77,6 +77,8 @@ fn Tabs(state: State, stored: Arc<StoredFamily>) -> impl IntoView {
             {tab(Tab::Types, "Types", stored.family.types.len() as u64)}
             {tab(Tab::Revisions, "Revisions", stored.latest_revision.into())}
         </nav>
-        {move || (state.tab.get() == Tab::Types).then(|| view! { <Types state stored=stored.clone() /> })}
+        <Show when=move || state.tab.get() == Tab::Types>
+            <Types state stored=stored.clone() />
+        </Show>
     }
 }

@@ -79,7 +79,9 @@ fn Filters(state: State, page: Remote<LibraryPage>) -> impl IntoView {
             <FacetGroup state page facet=Facet::Manufacturer />
             <FacetGroup state page facet=Facet::Collection />
             <FacetGroup state page facet=Facet::Release />
-            <Loaded data=page secondary=true let:page><Retired state total=page.retired_total /></Loaded>
+            <Loaded data=page secondary=true let:page>
+                <Retired state total=page.retired_total />
+            </Loaded>
         </aside>
     }
 }
@@ -110,8 +112,9 @@ fn Sort(state: State) -> impl IntoView {
 #[component]
 fn Layouts(state: State) -> impl IntoView {
     let choice = move |layout, path, label| {
+        let href = move || state.href_with_layout(layout);
         view! {
-            <Choice href=move || state.href_with_layout(layout) chosen=move || state.layout.get() == layout>
+            <Choice href chosen=move || state.layout.get() == layout>
                 <Icon path />{label}
             </Choice>
         }

@@ -144,7 +144,10 @@ fn row(usage: &ParameterUse, most: u64) -> impl IntoView + use<> {
         .map(|name| view! { <span class="muted">" · " {name}</span> });
     view! {
         <tr>
-            <th scope="row"><a href=address::parameter(&usage.name)>{usage.name.clone()}</a>{english}</th>
+            <th scope="row">
+                <a href=address::parameter(&usage.name)>{usage.name.clone()}</a>
+                {english}
+            </th>
             <td class="short muted">{kind_names(usage)}</td>
             <td class="number">
                 <a class="measured" href=families_href(having(&usage.name), None)>

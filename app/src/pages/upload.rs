@@ -68,10 +68,10 @@ fn Unsent() -> impl IntoView {
             view! {
                 {cause}
                 <Notice tone=Tone::Warning>
-                    <p>{format!("{} still to upload. Sending a file twice does no harm.", counted(files, "file"))}</p>
+                    <p>{counted(files, "file")} " still to upload. Sending twice does no harm."</p>
                     <div class="actions">
                         <button on:click=move |_| uploads.retry()>"Try again"</button>
-                        <button class="quiet" on:click=move |_| uploads.discard_unsent()>"Leave them out"</button>
+                        <button on:click=move |_| uploads.discard_unsent()>"Leave them out"</button>
                     </div>
                 </Notice>
             }

@@ -31,10 +31,12 @@ pub fn Tokens() -> impl IntoView {
     };
 
     view! {
-        <Panel title="API tokens" hint="A token lets the command line or a script act as you. Give it the least role that will do.">
+        <Panel title="API tokens" hint="A token lets the command line or a script act as you.">
             <ApiForm operation=create submit="Create token">
                 <NameField label="Token name" />
-                <Field label="Role"><select name="role"><RoleOptions chosen=role within=role /></select></Field>
+                <Field label="Role">
+                    <select name="role"><RoleOptions chosen=role within=role /></select>
+                </Field>
             </ApiForm>
             {secret}
             <Refusal operation=revoke />
@@ -47,11 +49,12 @@ pub fn Tokens() -> impl IntoView {
 fn Secret(created: CreatedToken) -> impl IntoView {
     let field = NodeRef::<Input>::new();
     field.on_load(|field| field.select());
-    let export = format!("export TALLYARD_TOKEN={}", created.secret);
+    let secret = created.secret;
+    let export = format!("export TALLYARD_TOKEN={secret}");
     view! {
         <Notice tone=Tone::Good>
             <p>"Copy this token now: it is not shown again."</p>
-            <input class="secret" node_ref=field readonly aria-label="New token" value=created.secret />
+            <input class="secret" node_ref=field readonly aria-label="New token" value=secret />
             <p>"For the command line: " <code>{export}</code></p>
         </Notice>
     }

@@ -33,7 +33,9 @@ pub fn People() -> impl IntoView {
             <Heading title="People" />
             <Refusal operation=change />
             <Loaded data=users let:list>
-                <Table label="People" head=head()>{list.users.iter().map(row).collect_view()}</Table>
+                <Table label="People" head=head()>
+                    {list.users.iter().map(row).collect_view()}
+                </Table>
                 <AddPerson create />
             </Loaded>
             {move || resetting.get().map(|user| view! { <ResetPassword user resetting /> })}
@@ -70,6 +72,7 @@ fn Person(
             ..Default::default()
         })
     };
+    let reset = move |_| resetting.set(Some(user.get_value()));
     let (tone, state, verb) = if disabled {
         (Tone::Warning, "Disabled", "Enable")
     } else {
@@ -78,7 +81,10 @@ fn Person(
 
     view! {
         <tr>
-            <th scope="row">{name.clone()}{own.then(|| view! { <span class="muted">" (you)"</span> })}</th>
+            <th scope="row">
+                {name.clone()}
+                {own.then(|| view! { <span class="muted">" (you)"</span> })}
+            </th>
             <td>
                 <select aria-label=format!("Role of {name}") disabled=own on:change=set_role>
                     <RoleOptions chosen=role />
@@ -87,7 +93,7 @@ fn Person(
             <td><Badge tone text=state /></td>
             <td><Time at=created_at /></td>
             <td class="actions">
-                <button class="small" disabled=own on:click=move |_| resetting.set(Some(user.get_value()))>"Set password"</button>
+                <button class="small" disabled=own on:click=reset>"Set password"</button>
                 <button class="small" disabled=own on:click=toggle>{verb}</button>
             </td>
         </tr>
@@ -97,11 +103,17 @@ fn Person(
 #[component]
 fn AddPerson(create: Operation<NewUser, User>) -> impl IntoView {
     view! {
-        <Panel title="Add a person" hint="Viewers and supervisors browse, download and query. Librarians also upload and retire. Admins also manage people and storage.">
-            <ApiForm operation=create submit="Add person" done="Added. Tell them their name and password.">
+        <Panel
+            title="Add a person"
+            hint="Viewers and supervisors browse, download and query. Librarians also upload and \
+                retire. Admins also manage people and storage."
+        >
+            <ApiForm operation=create submit="Add person" done="Added. Tell them their password.">
                 <NameField />
                 <NewPasswordField label="Password" name="password" />
-                <Field label="Role"><select name="role"><RoleOptions chosen=Role::Viewer /></select></Field>
+                <Field label="Role">
+                    <select name="role"><RoleOptions chosen=Role::Viewer /></select>
+                </Field>
             </ApiForm>
         </Panel>
     }

@@ -66,13 +66,14 @@ fn Group(group: GroupStatus) -> impl IntoView {
         number_heading("Objects"),
         number_heading("Missing"),
     ];
+    let title = format!("Group “{}”", group.name);
     let rows = group
         .members
         .into_iter()
         .map(|member| view! { <Member member /> })
         .collect_view();
     view! {
-        <Panel title=format!("Group “{}”", group.name) hint="The members of a group mirror each other.">
+        <Panel title hint="The members of a group mirror each other.">
             <Table label="Members" head>{rows}</Table>
         </Panel>
     }
@@ -94,7 +95,10 @@ fn Member(member: MemberStatus) -> impl IntoView {
     };
     view! {
         <tr>
-            <th scope="row" class="wrap"><code>{url}</code>{cause.map(|cause| view! { <p>{cause}</p> })}</th>
+            <th scope="row" class="wrap">
+                <code>{url}</code>
+                {cause.map(|cause| view! { <p>{cause}</p> })}
+            </th>
             <td><Badge tone text /></td>
             <td><Bar part=objects whole=objects + missing /></td>
             <td class="number">{count(objects)}</td>

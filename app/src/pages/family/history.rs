@@ -65,7 +65,10 @@ fn entries(state: State, timeline: &Timeline) -> impl IntoView + use<> {
         let href = move || state.href(|shown| shown.revision = (!latest).then_some(revision));
         view! {
             <Choice href chosen=move || chosen>
-                <strong>{format!("Revision {revision} ")}{latest.then(|| view! { <Badge text="Latest" /> })}</strong>
+                <strong>
+                    {format!("Revision {revision} ")}
+                    {latest.then(|| view! { <Badge text="Latest" /> })}
+                </strong>
                 <span class="muted">{author} " · " <Time at=time /></span>
             </Choice>
         }
@@ -81,7 +84,8 @@ fn entries(state: State, timeline: &Timeline) -> impl IntoView + use<> {
 #[component]
 fn ChangeList(revision: u32, changes: Option<Changes>) -> impl IntoView {
     let Some(Changes { changes, omitted }) = changes else {
-        return view! { <p class="muted">"This is the first revision. Upload a changed file to make another."</p> }.into_any();
+        let words = "This is the first revision. Upload a changed file to make another.";
+        return view! { <p class="muted">{words}</p> }.into_any();
     };
     let title = format!("What changed from revision {} to {revision}", revision - 1);
     let list = if changes.is_empty() {

@@ -32,11 +32,12 @@ pub fn Overview(
         ref family,
         ..
     } = *stored;
+    let alt = format!("Picture of {}", family.name);
     let template = family.template;
     let may_retire = Session::current().may(Permission::EditLibrary);
     view! {
         <div class="overview">
-            <Thumbnail id revision exists=family.thumbnail.is_some() alt=format!("Picture of {}", family.name) />
+            <Thumbnail id revision exists=family.thumbnail.is_some() alt />
             <div class="stack">
                 <Heading title=family.name.clone()>
                     {template.then(|| view! { <Badge text="Template" /> })}
@@ -126,8 +127,9 @@ fn downloads(stored: &StoredFamily) -> Vec<impl IntoView + use<>> {
 #[component]
 fn Retire(id: FamilyId, retired: bool, retire: Operation<(FamilyId, bool), ()>) -> impl IntoView {
     let hydrated = use_hydrated();
+    let toggle = move |_| drop(retire.dispatch((id, !retired)));
     view! {
-        <button class="end" disabled=move || !hydrated.get() on:click=move |_| drop(retire.dispatch((id, !retired)))>
+        <button class="end" disabled=move || !hydrated.get() on:click=toggle>
             {if retired { "Restore" } else { "Retire" }}
         </button>
     }
@@ -181,7 +183,7 @@ fn Warnings(warnings: Vec<String>) -> impl IntoView {
         view! {
             <Notice tone=Tone::Warning>
                 <details open=open>
-                    <summary>{format!("{} from reading this family", counted(number as u64, "warning"))}</summary>
+                    <summary>{counted(number as u64, "warning")} " from reading the file"</summary>
                     <ul>{items}</ul>
                 </details>
             </Notice>

@@ -23,15 +23,20 @@ use crate::{
 const CELLS_PER_PAGE: usize = 5_000;
 const MAX_TYPES_PER_PAGE: usize = 200;
 
+const UNLISTED: &str = "A Revit file lists only its type parameters that have a value. Instance \
+    parameters and formulas are not in that listing: open the family in Revit to see them.";
+const INHERITED: &str = "† Inherited: the type catalog does not set this value, so it comes from \
+    another type. Revit may compute a different one.";
+
 #[component]
 pub fn Types(state: State, stored: Arc<StoredFamily>) -> impl IntoView {
     let types = &stored.family.types;
-    let unlisted = stored.original.is_some().then(|| {
-        view! { <p class="hint">"A Revit file lists only its type parameters that have a value. Instance parameters and formulas are not in that listing: open the family in Revit to see them."</p> }
-    });
-    let inherited = types.iter().flat_map(|row| &row.parameters).any(|value| value.inherited).then(|| {
-        view! { <p class="hint">"† Inherited: the type catalog does not set this value, so it comes from another type. Revit may compute a different one."</p> }
-    });
+    let note = |words| view! { <p class="hint">{words}</p> };
+    let unlisted = stored.original.is_some().then(|| note(UNLISTED));
+    let mut parameters = types.iter().flat_map(|row| &row.parameters);
+    let inherited = parameters
+        .any(|value| value.inherited)
+        .then(|| note(INHERITED));
     let content = if types.is_empty() {
         view! {
             <Empty icon=icon::ROWS title="This family lists no types">
@@ -50,11 +55,8 @@ pub fn Types(state: State, stored: Arc<StoredFamily>) -> impl IntoView {
 #[component]
 fn Controls(state: State, several: bool) -> impl IntoView {
     let choice = move |all, label: &'static str| {
-        view! {
-            <Choice href=move || state.href(|shown| shown.all = all) chosen=move || state.shown().all == all>
-                {label}
-            </Choice>
-        }
+        let href = move || state.href(|shown| shown.all = all);
+        view! { <Choice href chosen=move || state.shown().all == all>{label}</Choice> }
     };
     let columns = several.then(|| {
         view! {
@@ -172,7 +174,9 @@ fn listed(value: &Parameter, system: UnitSystem) -> impl IntoView + use<> {
     };
     view! {
         <div>
-            <dt><a href=address::parameter(&value.name) title=about(value)>{value.name.clone()}</a></dt>
+            <dt>
+                <a href=address::parameter(&value.name) title=about(value)>{value.name.clone()}</a>
+            </dt>
             <dd class:inherited=value.inherited title=provenance(value)>{shown}</dd>
         </div>
     }

@@ -47,16 +47,13 @@ pub fn NewCondition(state: State) -> impl IntoView {
     // With the lists made equally long, the form's own fields line up as one more condition.
     let base = move || state.href(|filter| filter.set_conditions(filter.conditions()));
     let has_range = move || kind.get().is_none_or(|kind| is_quantity(&kind));
-    let hint = move |word: &'static str| {
-        move || match kind
-            .get()
-            .and_then(|kind| units::display_unit(&kind, system))
-        {
-            Some(unit) => format!("{word} ({})", unit.symbol()),
-            None => word.to_owned(),
-        }
+    let unit = move || units::display_unit(&kind.get()?, system);
+    let bound = move |name: &'static str, label: &'static str, list: Option<&'static str>| {
+        let hint =
+            move || unit().map_or(label.into(), |unit| format!("{label} ({})", unit.symbol()));
+        view! { <input name=name list=list aria-label=label placeholder=hint autocomplete="off" /> }
     };
-    let note = move |event| typed.set(Some(event));
+    let note = move |text| typed.set(Some(text));
 
     view! {
         <section class="facet condition" aria-label="Parameter">
@@ -72,10 +69,10 @@ pub fn NewCondition(state: State) -> impl IntoView {
                     on:focus=move |event| note(event_target_value(&event))
                     on:input=move |event| note(event_target_value(&event))
                 />
-                <input name="is" list="parameter-values" aria-label="Equals" placeholder=hint("Equals") autocomplete="off" />
+                {bound("is", "Equals", Some("parameter-values"))}
                 <div class="range" hidden=move || !has_range()>
-                    <input name="min" aria-label="At least" placeholder=hint("At least") autocomplete="off" />
-                    <input name="max" aria-label="At most" placeholder=hint("At most") autocomplete="off" />
+                    {bound("min", "At least", None)}
+                    {bound("max", "At most", None)}
                 </div>
                 <button>"Add condition"</button>
             </AddressForm>

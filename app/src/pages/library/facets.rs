@@ -101,7 +101,7 @@ fn Values(state: State, counts: FacetCounts) -> impl IntoView {
         .is_empty()
         .then(|| view! { <p class="hint">"None"</p> });
     let omitted = (omitted > 0).then(|| {
-        view! { <p class="hint">{format!("{} rarer ones. Search or narrow to see them.", count(omitted))}</p> }
+        view! { <p class="hint">{count(omitted)} " rarer ones. Narrow the list to see them."</p> }
     });
     let more = (!folded.is_empty()).then(|| {
         let summary = format!("{} more", folded.len());

@@ -109,8 +109,10 @@ fn head(state: State) -> Vec<AnyView> {
         let direction = if numeric { "descending" } else { "ascending" };
         let sorted = move || (state.filter.read().sort == Some(sort)).then_some(direction);
         let href = move || state.href(|filter| filter.sort = Some(sort));
-        view! { <th scope="col" class:number=numeric aria-sort=sorted><a href=href>{label}</a></th> }
-            .into_any()
+        view! {
+            <th scope="col" class:number=numeric aria-sort=sorted><a href=href>{label}</a></th>
+        }
+        .into_any()
     };
     vec![
         sorting("Family", LibrarySort::Name),

@@ -28,7 +28,8 @@ pub fn Histogram(values: Arc<ParameterValues>) -> impl IntoView {
 
     let column = |(index, bin): (usize, &Bin)| {
         let edge = index.is_multiple_of(label_every).then(|| {
-            view! { <span class="edge" aria-hidden="true">{units::format(kind, bin.from, system)}</span> }
+            let from = units::format(kind, bin.from, system);
+            view! { <span class="edge" aria-hidden="true">{from}</span> }
         });
         let bar = (bin.types > 0).then(|| bar(&values.usage.name, bin, tallest));
         view! { <li>{bar}{edge}</li> }

@@ -12,7 +12,7 @@ use super::{families_href, having, histogram::Histogram, kind_names};
 use crate::{
     address::use_query,
     api::load,
-    components::{Bar, Heading, Loaded, PageTitle, Panel},
+    components::{Bar, Heading, Loaded, Panel},
     text::{count, counted},
 };
 
@@ -24,10 +24,9 @@ pub fn Values() -> impl IntoView {
         |api, name| async { api.parameter_values(name?).await },
     );
     view! {
-        <PageTitle title="Parameter" />
         <div class="narrow stack">
             <a class="muted" href="/parameters">"← Parameters"</a>
-            <Loaded data=values let:values>
+            <Loaded data=values heading="Parameter" let:values>
                 <Summary values=values.clone() />
                 <Histogram values=values.clone() />
                 <Rankings values />
@@ -39,6 +38,7 @@ pub fn Values() -> impl IntoView {
 #[component]
 fn Summary(values: Arc<ParameterValues>) -> impl IntoView {
     let usage = &values.usage;
+    let families = families_href(having(&usage.name), None);
     let english = usage
         .english_name
         .clone()
@@ -50,7 +50,7 @@ fn Summary(values: Arc<ParameterValues>) -> impl IntoView {
             <div><dt>"Kind"</dt><dd>{kind_names(usage)}</dd></div>
             <div>
                 <dt>"Used by"</dt>
-                <dd><a href=families_href(having(&usage.name), None)>{counted(usage.families, "family")}</a></dd>
+                <dd><a href=families>{counted(usage.families, "family")}</a></dd>
             </div>
             <div><dt>"Types"</dt><dd>{count(usage.types)}</dd></div>
             <div><dt>"Distinct values"</dt><dd>{count(values.distinct_values)}</dd></div>
@@ -68,12 +68,13 @@ fn Rankings(values: Arc<ParameterValues>) -> impl IntoView {
         families_href(having(name), Some(category))
     });
     let guid = |guid: &ValueCount| {
-        view! { <li><code>{guid.value.clone()}</code>" " <span class="muted">{counted(guid.families, "family")}</span></li> }
+        let (value, families) = (guid.value.clone(), counted(guid.families, "family"));
+        view! { <li><code>{value}</code> " " <span class="muted">{families}</span></li> }
     };
     let guids = (!values.guids.is_empty()).then(|| {
         let guids = values.guids.iter().map(guid).collect_view();
         view! {
-            <Panel title="Shared parameter GUIDs" hint="Revit schedules each GUID as a parameter of its own.">
+            <Panel title="Shared parameter GUIDs" hint="To Revit, each is a different parameter.">
                 <ul>{guids}</ul>
             </Panel>
         }

@@ -96,7 +96,9 @@ fn Refused(sql: String, detail: String, span: SqlSpan, field: NodeRef<Textarea>)
         <Notice tone=Tone::Bad>
             <p>{detail}</p>
             <code class="excerpt">{before}<mark>{marked}</mark>{after}</code>
-            <button class="small" on:click=select>{format!("Go to line {}, column {}", span.line, span.column)}</button>
+            <button class="small" on:click=select>
+                {format!("Go to line {}, column {}", span.line, span.column)}
+            </button>
         </Notice>
     }
 }

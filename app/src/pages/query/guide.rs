@@ -8,34 +8,55 @@ use super::href;
 const EXAMPLES: [(&str, &str); 5] = [
     (
         "Families by category",
-        "SELECT category, count(*) AS families, sum(type_count) AS types\nFROM families\nGROUP BY category\nORDER BY families DESC",
+        "SELECT category, count(*) AS families, sum(type_count) AS types\n\
+         FROM families\n\
+         GROUP BY category\n\
+         ORDER BY families DESC",
     ),
     (
         "Doors made of pine",
-        "SELECT DISTINCT family_id, family, value AS material\nFROM parameters\nWHERE category = 'Doors' AND kind = 'material' AND value ILIKE '%pine%'\nORDER BY family",
+        "SELECT DISTINCT family_id, family, value AS material\n\
+         FROM parameters\n\
+         WHERE category = 'Doors' AND kind = 'material' AND value ILIKE '%pine%'\n\
+         ORDER BY family",
     ),
     (
         "Types at least 36 inches wide",
-        "SELECT family_id, family, type_name, to_mm(number) AS width_mm\nFROM parameters\nWHERE name = 'Width' AND kind = 'length' AND number >= inch(36)\nORDER BY width_mm DESC",
+        "SELECT family_id, family, type_name, to_mm(number) AS width_mm\n\
+         FROM parameters\n\
+         WHERE name = 'Width' AND kind = 'length' AND number >= inch(36)\n\
+         ORDER BY width_mm DESC",
     ),
     (
         "Commonest materials",
-        "SELECT value AS material, count(DISTINCT family_id) AS families\nFROM parameters\nWHERE kind = 'material'\nGROUP BY value\nORDER BY families DESC\nLIMIT 50",
+        "SELECT value AS material, count(DISTINCT family_id) AS families\n\
+         FROM parameters\n\
+         WHERE kind = 'material'\n\
+         GROUP BY value\n\
+         ORDER BY families DESC\n\
+         LIMIT 50",
     ),
     (
         "One name, several GUIDs",
-        "SELECT name, count(DISTINCT guid) AS guids\nFROM parameters\nWHERE guid IS NOT NULL\nGROUP BY name\nHAVING count(DISTINCT guid) > 1\nORDER BY guids DESC",
+        "SELECT name, count(DISTINCT guid) AS guids\n\
+         FROM parameters\n\
+         WHERE guid IS NOT NULL\n\
+         GROUP BY name\n\
+         HAVING count(DISTINCT guid) > 1\n\
+         ORDER BY guids DESC",
     ),
 ];
 
 const TABLES: [(&str, &str); 3] = [
     (
         "families",
-        "family_id, family, collection, category, revit_version, revision, type_count",
+        "family_id, family, collection, category, revit_version, revision, type_count, \
+         template, omniclass, host",
     ),
     (
         "types",
-        "family_id, family, category, type_id, type_name, and any parameter by its quoted name, such as \"Width\"",
+        "family_id, family, category, type_id, type_name, and any parameter by its quoted name, \
+         such as \"Width\"",
     ),
     (
         "parameters",

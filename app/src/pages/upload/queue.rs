@@ -221,7 +221,10 @@ fn refusal(file: &Picked) -> Option<Outcome> {
     }
     (file.bytes > MAX_FILE_BYTES).then(|| {
         let (size, limit) = (text::size(file.bytes), text::size(MAX_FILE_BYTES));
-        let reason = format!("This file is {size}, and the limit is {limit}. If it is an archive, upload its folder instead.");
+        let reason = format!(
+            "This file is {size}, and the limit is {limit}. If it is an archive, upload its \
+             folder instead."
+        );
         not_sent(&file.path, UploadStatus::Rejected, &reason)
     })
 }

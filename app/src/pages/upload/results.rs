@@ -156,7 +156,8 @@ fn Statuses(status: Memo<Option<UploadStatus>>) -> impl IntoView {
             }
         })
     };
-    view! { <nav class="tabs" aria-label="Result">{move || (choice(None), STATUSES.map(Some).map(choice))}</nav> }
+    let choices = move || (choice(None), STATUSES.map(Some).map(choice));
+    view! { <nav class="tabs" aria-label="Result">{choices}</nav> }
 }
 
 #[component]
@@ -197,7 +198,9 @@ fn ChooseCollection(index: usize, collections: Vec<String>) -> impl IntoView {
     let uploads = Uploads::current();
     let button = |collection: String| {
         let label = collection.clone();
-        view! { <button class="small" on:click=move |_| uploads.choose(index, &collection)>{label}</button> }
+        let choose = move |_| uploads.choose(index, &collection);
+        view! { <button class="small" on:click=choose>{label}</button> }
     };
-    view! { <div class="actions">"Upload it to" {collections.into_iter().map(button).collect_view()}</div> }
+    let buttons = collections.into_iter().map(button).collect_view();
+    view! { <div class="actions">"Upload it to" {buttons}</div> }
 }

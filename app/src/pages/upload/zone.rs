@@ -44,7 +44,10 @@ pub fn DropZone() -> impl IntoView {
         <div class="drop" class:dragging=dragging>
             <Icon path=icon::UPLOAD />
             <h2>{invitation}</h2>
-            <p>"Families (.rfa), templates (.rft), type catalogs (.txt) and JSON. A folder becomes a collection."</p>
+            <p>
+                "Families (.rfa), templates (.rft), type catalogs (.txt) and JSON. "
+                "A folder becomes a collection."
+            </p>
             <div class="actions">
                 <Picker label="Choose a folder" folder=true />
                 <Picker label="Choose files" folder=false />
@@ -65,6 +68,9 @@ fn Picker(label: &'static str, folder: bool) -> impl IntoView {
         // Otherwise picking the same files again would not count as a change.
         input.set_value("");
     };
-    let input = view! { <input class="unseen" type="file" multiple disabled=move || !hydrated.get() on:change=pick /> };
-    view! { <label class="button" class:primary=folder>{label}{input.attr("webkitdirectory", folder)}</label> }
+    let waiting = move || !hydrated.get();
+    let input =
+        view! { <input class="unseen" type="file" multiple disabled=waiting on:change=pick /> };
+    let input = input.attr("webkitdirectory", folder);
+    view! { <label class="button" class:primary=folder>{label}{input}</label> }
 }

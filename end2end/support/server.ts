@@ -1,0 +1,89 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { basename, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import type { Family, File } from "./files.ts";
+
+const BINARY = resolve(process.env.TALLYARD_BINARY ?? "../target/debug/tallyard");
+
+export const PASSWORD = "a password for tests";
+
+export type Role = "viewer" | "librarian" | "admin";
+
+/** The real binary, on a folder and a port of its own. */
+export class Server {
+  url = "";
+  setupLink = "";
+  log = "";
+  readonly #token = randomUUID();
+  readonly #process: ChildProcessWithoutNullStreams;
+
+  private constructor(data: string) {
+    this.#process = spawn(BINARY, ["serve", "--data", data, "--listen", "127.0.0.1:0"], {
+      env: { PATH: process.env.PATH, TALLYARD_ADMIN_TOKEN: this.#token },
+    });
+    this.#process.stderr.on("data", (text) => {
+      this.log += text;
+    });
+  }
+
+  static async start(data: string): Promise<Server> {
+    const server = new Server(data);
+    await once(server.#process, "spawn");
+    for await (const line of createInterface(server.#process.stdout)) {
+      const link = line.match(/http:\S+\/setup\S+/)?.[0];
+      if (link) {
+        server.setupLink = link;
+        server.url = new URL(link).origin;
+        return server;
+      }
+    }
+    throw new Error(`${basename(BINARY)} ended without printing its set-up link.\n${server.log}`);
+  }
+
+  async stop() {
+    if (this.#process.kill("SIGKILL")) await once(this.#process, "exit");
+  }
+
+  /** Calls the API as an admin, and fails unless it succeeds. */
+  async api(method: string, path: string, body?: BodyInit, type?: string) {
+    const headers = {
+      authorization: `Bearer ${this.#token}`,
+      ...(type && { "content-type": type }),
+    };
+    const response = await fetch(`${this.url}/api/v1${path}`, { method, headers, body });
+    if (!response.ok) throw new Error(`${method} ${path}: ${await response.text()}`);
+    return response.json();
+  }
+
+  /** Each account is named after its role. */
+  async addUser(role: Role) {
+    const user = JSON.stringify({ name: role, password: PASSWORD, role });
+    await this.api("POST", "/users", user, "application/json");
+  }
+
+  /** Gives the families' ids. */
+  async addFamilies(...families: Family[]): Promise<string[]> {
+    const lines = families.map((family) => JSON.stringify(family)).join("\n");
+    return ids(await this.api("POST", "/families", lines, "application/x-ndjson"));
+  }
+
+  async addFiles(files: File[]): Promise<string[]> {
+    const form = new FormData();
+    for (const { name, buffer } of files)
+      form.append("file", new Blob([new Uint8Array(buffer)]), name);
+    return ids(await this.api("POST", "/families", form));
+  }
+
+  async sql(sql: string): Promise<string[][]> {
+    return (await this.api("POST", "/sql", JSON.stringify({ sql }), "application/json")).rows;
+  }
+}
+
+function ids(answer: { results: { id: string | null; error: string | null }[] }): string[] {
+  return answer.results.map(({ id, error }) => {
+    if (id === null) throw new Error(`A test's family was refused: ${error}`);
+    return id;
+  });
+}

@@ -1,0 +1,104 @@
+import { join } from "node:path";
+import { AxeBuilder } from "@axe-core/playwright";
+import type { Page } from "@playwright/test";
+import { family, file, generate } from "../support/files.ts";
+import { cards, expect, heading, link, open, picker, rows, test } from "../support/test.ts";
+
+/** Passes axe in both themes, and needs no sideways scrolling on a tablet or a phone. */
+async function checkPresentation(page: Page) {
+  for (const [colorScheme, width] of [
+    ["dark", 390],
+    ["light", 1280],
+  ] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
+    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+    const faults = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+    expect.soft(faults, `${page.url()}, ${colorScheme}`).toEqual([]);
+  }
+  for (const width of [390, 768, 1280]) {
+    await page.setViewportSize({ width, height: 800 });
+    const needed = await page.evaluate(() => document.documentElement.scrollWidth);
+    expect.soft(needed, `${page.url()} at ${width} px`).toBeLessThanOrEqual(width);
+  }
+}
+
+test("the entrance pages are presentable", async ({ page, server }) => {
+  await open(page, "/setup");
+  await checkPresentation(page);
+  await server.addUser("admin");
+  await open(page, "/sign-in?error=wrong-password");
+  await checkPresentation(page);
+});
+
+test("every page hydrates and is presentable", async ({
+  page,
+  server,
+  signInAs,
+  folder,
+  expectFailedRequest,
+}) => {
+  test.slow();
+  expectFailedRequest(404);
+  await signInAs("admin");
+  const files = generate(join(folder, "files"), 12);
+  const [, withCatalog] = await server.addFiles(files);
+  await server.addFamilies(family("Door", "Doors", "Oak", [800]));
+  const [revised] = await server.addFamilies(family("Door", "Doors", "Ash", [900]));
+
+  const pages = {
+    "/?category=Doors&q=door": "Library",
+    "/?view=table&sort=name": "Library",
+    [`/families/${withCatalog}`]: /\w/,
+    [`/families/${revised}?tab=revisions`]: "Door",
+    "/parameters": "Parameters",
+    "/parameters/values?name=Width": "Width",
+    "/query?sql=SELECT+*+FROM+families": "Query",
+    "/query?sql=SELECT+nothing+FROM+families": "Query",
+    "/account": "Account",
+    "/admin/people": "People",
+    "/admin/storage": "Storage",
+    "/no/such/page": "Page not found",
+    "/families/999": "Family",
+    "/upload": "Upload",
+  };
+  for (const [address, title] of Object.entries(pages)) {
+    await open(page, address);
+    await expect(heading(page)).toHaveText(title);
+    await checkPresentation(page);
+  }
+
+  const mixed = [file("Good.rfa", files[0].buffer), file("Empty.rfa", ""), file("Notes.pdf", "")];
+  await (await picker(page, "Choose files")).setInputFiles(mixed);
+  await expect(rows(page, "Results")).toHaveCount(3);
+  await checkPresentation(page);
+});
+
+test("text that looks like markup stays text", async ({ page, server, signInAs }) => {
+  const text = "</title></textarea></script><script>console.error(1)</script><b>&amp;";
+  const parameters = [
+    { name: text, kind: "material", value: text },
+    { name: "URL", kind: "url", value: "javascript:console.error(1)" },
+  ];
+  const [id] = await server.addFamilies({
+    name: text,
+    category: text,
+    types: [{ name: text, parameters }],
+  });
+  await signInAs("viewer");
+
+  await open(page, `/families/${id}`);
+  await expect(page).toHaveTitle(`${text} · Tallyard`);
+  await expect(heading(page)).toHaveText(text);
+  await expect(page.locator(".values dd")).toHaveText([text, "javascript:console.error(1)"]);
+  await expect(link(page, "javascript")).toHaveCount(0);
+
+  await open(page, `/?${new URLSearchParams({ material_contains: text })}`);
+  await expect(page.getByLabel("Any material contains")).toHaveValue(text);
+  await expect(cards(page)).toHaveText([text]);
+
+  const sql = `\nSELECT '${text}' AS "${text}"`;
+  await open(page, `/query?${new URLSearchParams({ sql })}`);
+  await expect(page.getByLabel("SQL")).toHaveValue(sql);
+  await expect(page.getByRole("table").locator("th, td")).toHaveText([text, text]);
+});
