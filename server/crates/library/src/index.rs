@@ -35,6 +35,9 @@ use crate::Library;
 /// Bounds the memory that building or merging one segment takes.
 const SEGMENT_ROWS: usize = 2_000_000;
 
+/// So much text counts as one more row, so that long values are bounded too.
+const BYTES_PER_ROW: usize = 128;
+
 const PACKS_PER_LISTING: u32 = 256;
 
 #[derive(Clone)]
@@ -178,7 +181,7 @@ impl Index {
                 })
                 .await??;
                 last = Some(info.commit);
-                if builder.rows() >= SEGMENT_ROWS {
+                if builder.record_rows() >= SEGMENT_ROWS {
                     break;
                 }
             }

@@ -10,7 +10,7 @@ use model::{
 };
 
 use super::{
-    IndexError,
+    BYTES_PER_ROW, IndexError,
     snapshot::{State, View},
     tables::{Families, Marks, Runs, Tables, Terms, Types, Values},
 };
@@ -27,7 +27,8 @@ pub(super) struct Builder {
     type_names: StringBuilder,
     family_of_type: Vec<u32>,
     runs: HashMap<(Kind, String), Run>,
-    value_count: usize,
+    /// What the records added so far count for against a segment's limit.
+    record_rows: usize,
 }
 
 struct FamilyRow {
@@ -68,8 +69,8 @@ impl Run {
 }
 
 impl Builder {
-    pub fn rows(&self) -> usize {
-        self.families.len() + self.family_of_type.len() + self.value_count
+    pub fn record_rows(&self) -> usize {
+        self.record_rows
     }
 
     pub fn add_record(&mut self, record: Record) {
@@ -83,6 +84,7 @@ impl Builder {
     }
 
     fn add_family(&mut self, id: FamilyId, revision: u32, sequence: i64, family: Family) {
+        self.record_rows += rows(&[&family.name, &family.collection]);
         self.push_family(FamilyRow {
             id: id.0,
             revision: revision.into(),
@@ -99,8 +101,9 @@ impl Builder {
         });
         for family_type in family.types {
             let type_row = self.push_type(&type_id(id, &family_type.name), &family_type.name);
-            self.value_count += family_type.parameters.len();
+            self.record_rows += rows(&[&family_type.name]);
             for parameter in family_type.parameters {
+                self.record_rows += rows(&[&parameter.name, &parameter.value]);
                 let run = self
                     .runs
                     .entry((parameter.kind, parameter.name))
@@ -170,7 +173,6 @@ impl Builder {
                     })
                 });
                 run.values.push((type_row, term));
-                self.value_count += 1;
             }
         })
     }
@@ -313,6 +315,10 @@ fn type_id(family: FamilyId, type_name: &str) -> String {
         "{family}-{:.12}",
         blake3::hash(type_name.as_bytes()).to_hex().as_str()
     )
+}
+
+fn rows(texts: &[&String]) -> usize {
+    1 + texts.iter().map(|text| text.len()).sum::<usize>() / BYTES_PER_ROW
 }
 
 fn text(array: &StringArray, row: usize) -> Option<String> {

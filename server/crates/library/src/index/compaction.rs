@@ -16,9 +16,7 @@ pub(super) struct Size {
 
 impl Size {
     pub fn of(view: &View) -> Self {
-        let (segment, families) = (view.segment(), view.states().len());
-        let values: usize = segment.runs().map(|run| run.values.len()).sum();
-        let rows = families + segment.family_of_type().len() + values;
+        let (rows, families) = (view.segment().rows(), view.states().len());
         let kept = view
             .states()
             .iter()

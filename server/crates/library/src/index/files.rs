@@ -160,6 +160,14 @@ impl TableFile {
         )?)
     }
 
+    pub fn uncompressed_bytes(&self) -> usize {
+        let groups = self.metadata.metadata().row_groups();
+        groups
+            .iter()
+            .map(|group| group.total_byte_size() as usize)
+            .sum()
+    }
+
     pub fn read_whole<T: Table>(&self) -> Result<T, IndexError> {
         Ok(T::from_batch(&self.read(0)?)?)
     }

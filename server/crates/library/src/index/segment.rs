@@ -10,7 +10,7 @@ use model::browse::Facet;
 use moka::policy::EvictionPolicy;
 
 use super::{
-    IndexError,
+    BYTES_PER_ROW, IndexError,
     facets::{self, FacetColumn},
     files::{Commits, Folder, TableFile},
     tables::{Families, Marks, Runs, Table, Terms, Types, Values},
@@ -229,6 +229,23 @@ impl Segment {
             .iter()
             .copied()
             .zip(self.marks.retired.values())
+    }
+
+    /// What it counts for against a segment's limit.
+    pub(super) fn rows(&self) -> usize {
+        let values: u32 = self.runs.value_count.values().iter().sum();
+        let names = [
+            &self.families.name,
+            &self.families.collection,
+            &self.runs.name,
+        ];
+        let bytes = names
+            .iter()
+            .map(|names| names.value_data().len())
+            .sum::<usize>()
+            + self.types.uncompressed_bytes()
+            + self.terms.uncompressed_bytes();
+        self.families.id.len() + self.family_of_type.len() + values as usize + bytes / BYTES_PER_ROW
     }
 
     pub(super) fn commits(&self) -> Commits {
