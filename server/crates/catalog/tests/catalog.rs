@@ -1,9 +1,10 @@
-//! What the catalog promises by itself. Commits are tested through the library.
+//! Opening the catalog, its leases, and what guards a commit.
 
 use std::{fs, time::Duration};
 
-use catalog::{Catalog, Error, Lease, OpenError};
-use store::{Checksum, Key, MemberId, MemberRecord, Object, Registry};
+use catalog::{Catalog, Commit, Contents, Error, FamilyRow, Lease, OpenError};
+use model::family::FamilyId;
+use store::{Checksum, Key, Object, Registry};
 use tempfile::TempDir;
 
 const HOUR: Duration = Duration::from_secs(3600);
@@ -90,31 +91,85 @@ async fn sequence_numbers_are_not_given_again_after_a_restart() {
     assert_eq!(reopened.reserve_sequences(1).await.unwrap(), 11);
 }
 
+/// A pending pack that creates a family called `name`, planned on an empty library.
+async fn creation(catalog: &Catalog, name: &str) -> Commit {
+    catalog.add_group("main", &[]).await.unwrap();
+    let sequence = catalog.reserve_sequences(1).await.unwrap();
+    let bytes = sequence.to_string().into_bytes();
+    let checksum = Checksum::of(&bytes);
+    let pack = Key::new("v1/packs", sequence, checksum, "");
+    let object = Object {
+        key: pack.clone(),
+        bytes: bytes.into(),
+    };
+    catalog.add_pending("main", &[object]).await.unwrap();
+    let family = FamilyRow {
+        id: FamilyId(sequence),
+        name: name.into(),
+        name_key: name.into(),
+        collection: String::new(),
+        collection_key: String::new(),
+        template: false,
+        retired: false,
+        revision: 1,
+        contents: Contents {
+            type_count: 0,
+            content: checksum,
+            original: None,
+            catalog: None,
+        },
+    };
+    Commit {
+        based_on: 0,
+        name_keys: vec![name.into()],
+        pack,
+        records: 1,
+        json_bytes: 1,
+        files: Vec::new(),
+        missed: Vec::new(),
+        families: vec![family],
+        revisions: Vec::new(),
+    }
+}
+
+#[tokio::test]
+async fn a_commit_conflicts_only_if_a_name_that_it_read_has_changed() {
+    let (catalog, _folder) = fresh().await;
+    let winner = creation(&catalog, "door").await;
+    let loser = creation(&catalog, "door").await;
+    let bystander = creation(&catalog, "window").await;
+
+    assert_eq!(catalog.commit(&winner).await.unwrap(), 1);
+    assert!(matches!(catalog.commit(&loser).await, Err(Error::Conflict)));
+    assert_eq!(catalog.commit(&bystander).await.unwrap(), 2);
+}
+
+#[tokio::test]
+async fn a_void_object_cannot_commit() {
+    let (catalog, _folder) = fresh().await;
+    let slow = creation(&catalog, "door").await;
+    let lease = lease(&catalog, "a", HOUR).await.unwrap();
+    catalog
+        .void_abandoned(&lease, Duration::ZERO)
+        .await
+        .unwrap();
+    assert!(matches!(catalog.commit(&slow).await, Err(Error::Conflict)));
+}
+
 #[tokio::test]
 async fn a_live_object_is_never_voided_or_forgotten() {
     let (catalog, _folder) = fresh().await;
-    let member = MemberRecord {
-        id: MemberId(1),
-        group: "main".into(),
-        location: "members/a".into(),
-    };
-    catalog.add_group("main", &[member]).await.unwrap();
-    let checksum = Checksum::of(b"");
-    let keys = [Key::new("v1/files", 1, checksum, "")];
-    let objects = keys.clone().map(|key| Object {
-        key,
-        bytes: Vec::new().into(),
-    });
-    catalog.add_pending("main", &objects).await.unwrap();
-    run(
-        &catalog,
-        "UPDATE objects SET state = 'live', created_ms = 0",
-    )
-    .await;
+    let commit = creation(&catalog, "door").await;
+    catalog.commit(&commit).await.unwrap();
 
+    let keys = [commit.pack];
     assert!(!catalog.void(&keys).await.unwrap());
     let lease = lease(&catalog, "a", HOUR).await.unwrap();
-    catalog.void_abandoned(&lease, HOUR).await.unwrap();
+    catalog
+        .void_abandoned(&lease, Duration::ZERO)
+        .await
+        .unwrap();
     catalog.forget(&keys).await.unwrap();
-    assert_eq!(catalog.live_objects(&[checksum]).await.unwrap().len(), 1);
+    let live = catalog.live_objects(&[keys[0].checksum()]).await.unwrap();
+    assert_eq!(live.len(), 1);
 }

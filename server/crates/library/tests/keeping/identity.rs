@@ -155,3 +155,41 @@ async fn json_that_replaces_a_revit_file_says_so() {
     assert!(matches!(missing, library::Error::NotFound(_)));
     assert!(library.original(id, Some(1)).await.is_ok());
 }
+
+#[tokio::test]
+async fn any_mix_of_files_ends_the_same_together_as_one_by_one() {
+    for seed in 0..4 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut files = Vec::new();
+        for _ in 0..30 {
+            let folder = random.choice(["", "doors/", "DOORS/", "old/"]).unwrap();
+            let name = random.choice(["A", "a", "B"]).unwrap();
+            let size = 900 + random.u32(..2);
+            files.push(match random.u8(..5) {
+                0 => type_catalog(&format!("{folder}{name}.txt"), &[size]),
+                1 => file(&format!("{folder}x.json"), door(name, size).to_string()),
+                2 => revit(&format!("{folder}{name}.rft"), size),
+                _ => revit(&format!("{folder}{name}.rfa"), size),
+            });
+        }
+
+        let (together, in_turn) = (Fixture::new().await, Fixture::new().await);
+        // Read apart, so that no catalog is paired with a family.
+        let entries = files.clone().into_iter();
+        let entries = entries.flat_map(|file| family::read_files(vec![file]));
+        let results = together.upload(AUTHOR, entries).await.unwrap();
+        for (file, result) in files.chunks(1).zip(results) {
+            let alone = in_turn.check(file, result.status).await;
+            assert_eq!(
+                (alone.warnings, alone.error),
+                (result.warnings, result.error)
+            );
+        }
+        let mut histories = Vec::new();
+        for library in [together, in_turn] {
+            let records = library.records().await.into_iter();
+            histories.push(Vec::from_iter(records.map(|r| (r.revision, r.action))));
+        }
+        assert!(histories[0] == histories[1], "seed {seed}");
+    }
+}
