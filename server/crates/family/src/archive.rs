@@ -1,6 +1,9 @@
 //! Zip archives. A member is unpacked only when its turn comes.
 
-use std::io::{Cursor, Read};
+use std::{
+    io::{Cursor, Read},
+    ops::RangeInclusive,
+};
 
 use bytes::Bytes;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -16,6 +19,9 @@ const MAX_EXPANSION: u64 = 200;
 /// Small uploads may expand further, since little is at stake.
 const MIN_UNPACKED_BYTES: u64 = 100 * MEGABYTE as u64;
 const MAX_UNPACKED_BYTES: u64 = 4_000 * MEGABYTE as u64;
+
+/// The bytes that draw boxes in the Western and Cyrillic code pages.
+const BOX_DRAWING: RangeInclusive<u8> = 0xb0..=0xdf;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ArchiveError {
@@ -44,7 +50,6 @@ impl From<ZipError> for ArchiveError {
     fn from(error: ZipError) -> Self {
         match error {
             ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => Self::Locked,
-            ZipError::CompressionMethodNotSupported(_) => Self::Method,
             _ => Self::Damaged,
         }
     }
@@ -76,10 +81,13 @@ pub struct Member {
 
 impl Member {
     pub fn unpack(mut self) -> Result<Bytes, ArchiveError> {
+        let file = self.archive.by_index(self.index)?;
+        if !zip::SUPPORTED_COMPRESSION_METHODS.contains(&file.compression()) {
+            return Err(ArchiveError::Method);
+        }
         let mut bytes = Vec::new();
         // Asking for one byte more reaches the member's end, where its checksum is tested.
-        let mut reader = self.archive.by_index(self.index)?.take(self.size_bytes + 1);
-        match reader.read_to_end(&mut bytes) {
+        match file.take(self.size_bytes + 1).read_to_end(&mut bytes) {
             Ok(count) if count as u64 == self.size_bytes => Ok(bytes.into()),
             _ => Err(ArchiveError::Damaged),
         }
@@ -142,14 +150,64 @@ pub fn open(
 /// Windows writes names in the code page of its language, and does not say which. `None` is the
 /// Western one that the zip format assumes.
 fn code_page(archive: &ZipArchive<Cursor<Bytes>>) -> Option<&'static Encoding> {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    for name in archive
+    let names = archive
         .file_names_raw()
-        .filter(|name| str::from_utf8(name).is_err())
-    {
-        detector.feed(name, false);
-        detector.feed(b" ", false);
+        .filter(|name| str::from_utf8(name).is_err());
+    let names = names.collect::<Vec<_>>().join(&b' ');
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&names, true);
+    match detector.guess(None, Utf8Detection::Deny) {
+        guess if [GBK, BIG5, IBM866].contains(&guess) => Some(guess),
+        // A Chinese name can be too short to guess from, but no Western one has these bytes.
+        _ => names
+            .iter()
+            .any(|byte| BOX_DRAWING.contains(byte))
+            .then_some(GBK),
     }
-    let guess = detector.guess(None, Utf8Detection::Deny);
-    [GBK, BIG5, IBM866].contains(&guess).then_some(guess)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use zip::{ZipWriter, write::SimpleFileOptions};
+
+    use super::*;
+
+    #[test]
+    fn archives_share_one_allowance() {
+        let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+        for name in ["A.rfa", "never unpacked.pdf"] {
+            writer
+                .start_file(name, SimpleFileOptions::default())
+                .unwrap();
+            writer.write_all(&[0; 100]).unwrap();
+        }
+        let bytes = Bytes::from(writer.finish().unwrap().into_inner());
+        let second_error = |mut allowance| {
+            assert_eq!(open(bytes.clone(), 0, &mut allowance).unwrap().len(), 2);
+            open(bytes.clone(), 1, &mut allowance).err()
+        };
+        assert!(
+            second_error(Allowance {
+                members: 4,
+                bytes: 200
+            })
+            .is_none()
+        );
+        assert!(matches!(
+            second_error(Allowance {
+                members: 3,
+                bytes: 200
+            }),
+            Some(ArchiveError::TooMany)
+        ));
+        assert!(matches!(
+            second_error(Allowance {
+                members: 4,
+                bytes: 199
+            }),
+            Some(ArchiveError::TooLarge)
+        ));
+    }
 }

@@ -17,7 +17,7 @@ use self::{
 use crate::{
     File,
     limits::{LimitError, MEGABYTE},
-    signature,
+    path, signature,
     type_list::TypeList,
     value,
     warnings::{Warnings, quoted},
@@ -35,6 +35,10 @@ pub enum CatalogError {
         "This text is not a type catalog: it has no header such as ,Width##LENGTH##MILLIMETERS."
     )]
     NoHeader,
+    #[error(
+        "The type catalog's first column must hold the types' names. Add or move that column, and leave its heading empty."
+    )]
+    NoNames,
     #[error("The type catalog has a header, but no row that could be read as a type. {0}")]
     NoTypes(String),
     #[error(transparent)]
@@ -45,7 +49,7 @@ pub enum CatalogError {
 /// rows. On an error the family is left as it was.
 pub fn apply_catalog(family: &mut Family, catalog: &File) -> Result<(), CatalogError> {
     let text = decode(&catalog.bytes)?;
-    let (cells, rows) = header::find(&text).ok_or(CatalogError::NoHeader)?;
+    let (cells, rows) = header::find(&text)?;
     let mut reader = Reader {
         file_name: catalog.name(),
         warnings: Warnings::default(),
@@ -88,7 +92,7 @@ pub fn apply_catalog(family: &mut Family, catalog: &File) -> Result<(), CatalogE
 /// Whether a file is a type catalog at all, for when there is no family to apply it to.
 pub fn check(catalog: &File) -> Result<(), CatalogError> {
     let text = decode(&catalog.bytes)?;
-    header::find(&text).map(drop).ok_or(CatalogError::NoHeader)
+    header::find(&text).map(drop)
 }
 
 fn decode(bytes: &[u8]) -> Result<String, CatalogError> {
@@ -139,11 +143,12 @@ impl Reader {
     /// The type that a row describes, with only the values that the row sets.
     fn read_row(&mut self, header: &Header, row: &Row, notation: Notation) -> Option<FamilyType> {
         let (name, cells) = row.cells.split_first()?;
+        let name = path::clean_name(name);
         let (found, wanted) = (cells.len(), header.columns().len());
         let fault = if name.is_empty() {
             Some("The row has no type name in its first cell.".to_owned())
         } else if cells.is_empty() {
-            Some(format!("{} has no cells after it.", quoted(name)))
+            Some(format!("{} has no cells after it.", quoted(&name)))
         } else if cells.iter().skip(wanted).any(|cell| !cell.is_empty()) {
             Some(format!(
                 "The row has {found} values for {wanted} columns. Put quotes around any value that holds the separator."
@@ -182,10 +187,7 @@ impl Reader {
             }
             parameters.push(parameter);
         }
-        Some(FamilyType {
-            name: name.to_string(),
-            parameters,
-        })
+        Some(FamilyType { name, parameters })
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use model::kind::Kind;
+use unicode_normalization::UnicodeNormalization;
 
 /// The English word by section and folded spelling.
 static WORDS: LazyLock<HashMap<(&str, String), &str>> = LazyLock::new(|| {
@@ -61,10 +62,8 @@ fn english(section: &'static str, saved: &str) -> Option<&'static str> {
 }
 
 fn fold(word: &str) -> String {
-    word.trim()
-        .to_lowercase()
-        .replace('_', " ")
-        .replace('’', "'")
+    let word: String = word.trim().nfkc().collect();
+    word.to_lowercase().replace('_', " ").replace('’', "'")
 }
 
 /// Every section, spelling and English word in the table.
@@ -109,6 +108,7 @@ mod tests {
         ] {
             assert_eq!(kind(saved), Kind::Length);
         }
+        assert_eq!(kind("是／否"), Kind::Boolean);
         assert_eq!(kind("Да/Нет"), Kind::Boolean);
         assert_eq!(kind("视在功率"), Kind::ApparentPower);
         assert_eq!(kind("Electrical_Wattage"), Kind::Wattage);

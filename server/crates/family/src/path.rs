@@ -30,10 +30,14 @@ pub fn clean(path: &str) -> String {
     parts(path).join("/")
 }
 
-/// Composes accents, which macOS sends apart from their letters, so that equal names are equal bytes.
+/// Makes names that look equal be equal: macOS sends accents apart from their letters, and text that
+/// was copied from a page has no-break spaces.
 pub fn clean_name(name: &str) -> String {
-    let name: String = printable(name).nfc().collect();
-    name.trim().to_owned()
+    let name = printable(name);
+    if name.is_ascii() {
+        return name.trim().to_owned();
+    }
+    name.trim().replace('\u{a0}', " ").nfc().collect()
 }
 
 /// Turns tabs and line breaks into spaces, and drops other control characters.
@@ -74,6 +78,7 @@ mod tests {
             ("doors/.\0./A.rfa", "", "A"),
             (" doors /A\0\u{1b}\tB .rfa ", "doors", "A B"),
             ("Tu\u{308}ren/Stu\u{308}tze.rfa", "Türen", "Stütze"),
+            ("Flush\u{a0}Door.rfa", "", "Flush Door"),
             (".625 in.rfa", "", ".625 in"),
         ];
         for (path, collection, name) in cases {

@@ -4,7 +4,7 @@ mod file_info;
 mod part_atom;
 mod preview;
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
 use cfb::CompoundFile;
 use model::{
@@ -24,6 +24,10 @@ use crate::{
 
 /// The first release whose files list their types.
 const FIRST_LISTING_RELEASE: u16 = 2012;
+
+/// A family has about a dozen streams.
+const MAX_CHECKED_STREAMS: usize = 200;
+const CHECKED_BYTES: u64 = 4096;
 
 type Container<'a> = CompoundFile<Cursor<&'a [u8]>>;
 
@@ -95,13 +99,13 @@ fn open(bytes: &[u8]) -> Result<Container<'_>, RevitError> {
     {
         return Err(RevitError::OtherFormat(signature::describe(bytes)));
     }
-    // Revit writes whole sectors. Without a partial last one, a file that was cut within it no
-    // longer matches its own table of sectors, even where the cut is in a stream that we never read.
+    // Revit writes whole sectors, so a partial last one is either cut or not part of the file.
     let sector_bytes = CompoundFile::open(Cursor::new(bytes))?
         .version()
         .sector_len();
     let whole_sectors = &bytes[..bytes.len() - bytes.len() % sector_bytes];
-    let container = CompoundFile::open(Cursor::new(whole_sectors))?;
+    let mut container = CompoundFile::open(Cursor::new(whole_sectors))?;
+    check_whole(&mut container)?;
 
     let revit_streams = ["PartAtom", "BasicFileInfo", "Global/Latest"];
     if revit_streams.iter().any(|name| container.is_stream(name)) {
@@ -111,6 +115,19 @@ fn open(bytes: &[u8]) -> Result<Container<'_>, RevitError> {
     } else {
         Err(RevitError::NoRevitStreams)
     }
+}
+
+/// Reads the end of every stream. Without this, a file that is cut in its geometry, which we do not
+/// otherwise read, would be kept although Revit cannot open it.
+fn check_whole(container: &mut Container) -> io::Result<()> {
+    let streams = container.walk().filter(|entry| entry.is_stream());
+    for entry in streams.take(MAX_CHECKED_STREAMS).collect::<Vec<_>>() {
+        let mut end = vec![0; entry.len().min(CHECKED_BYTES) as usize];
+        let mut stream = container.open_stream(entry.path())?;
+        stream.seek(SeekFrom::Start(entry.len() - end.len() as u64))?;
+        stream.read_exact(&mut end)?;
+    }
+    Ok(())
 }
 
 fn read_stream(container: &mut Container, name: &str, limit: usize) -> io::Result<Option<Vec<u8>>> {

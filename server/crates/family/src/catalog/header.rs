@@ -7,7 +7,10 @@ use model::{
     units::Unit,
 };
 
-use super::rows::{Row, Rows, split_line};
+use super::{
+    CatalogError,
+    rows::{Row, Rows, split_line},
+};
 use crate::{
     language,
     limits::{self, LimitError, MAX_PARAMETERS},
@@ -18,29 +21,34 @@ use crate::{
 const MAX_LINES_ABOVE: usize = 20;
 
 /// The header row and the rows below it.
-pub fn find(text: &str) -> Option<(Row<'_>, Rows<'_>)> {
+pub fn find(text: &str) -> Result<(Row<'_>, Rows<'_>), CatalogError> {
     let mut rest = text;
-    (1..=MAX_LINES_ABOVE + 1).find_map(|number| {
-        let (line, from_line) = (split_line(rest).0, rest);
-        rest = split_line(rest).1;
+    let found = (1..=MAX_LINES_ABOVE + 1).find_map(|number| {
+        let (from_line, (line, below)) = (rest, split_line(rest));
+        rest = below;
         let mut rows = Rows::new(from_line, number, delimiter(line)?);
         let header = rows.next()?;
-        let has_column = header.cells.iter().skip(1).any(|cell| {
+        let first_column = header.cells.iter().position(|cell| {
             let [name, spec, _] = split_cell(cell);
             !name.is_empty() && spec.starts_with(char::is_alphabetic)
-        });
-        has_column.then_some((header, rows))
-    })
+        })?;
+        Some((first_column, header, rows))
+    });
+    match found {
+        None => Err(CatalogError::NoHeader),
+        Some((0, ..)) => Err(CatalogError::NoNames),
+        Some((_, header, rows)) => Ok((header, rows)),
+    }
 }
 
 /// Revit takes the first character. Spreadsheets may put a label or an empty pair of quotes first.
 fn delimiter(line: &str) -> Option<char> {
-    let (before, _) = line.split_once("##")?;
-    let first = before
+    let mut chars = line.contains("##").then(|| line.chars())?;
+    let first = line
         .chars()
         .next()
         .filter(|c| c.is_ascii_punctuation() && !"\"#".contains(*c));
-    first.or_else(|| before.chars().find(|c| ",;\t|".contains(*c)))
+    first.or_else(|| chars.find(|c| ",;\t|".contains(*c)))
 }
 
 fn split_cell(cell: &str) -> [&str; 3] {

@@ -29,12 +29,7 @@ pub fn family(record: &[u8], default_collection: &str) -> Result<Family, JsonErr
         return Err(JsonError::Form("it is a list, not an object".to_owned()));
     }
     let written: written::Family = serde_json::from_str(text)?;
-    let name = written
-        .name
-        .text()
-        .map(path::clean_name)
-        .filter(|name| !name.is_empty());
-    let name = name.ok_or_else(|| lacks("it", "name"))?;
+    let name = clean_name(&written.name).ok_or_else(|| lacks("it", "name"))?;
     let types = &written
         .types
         .as_ref()
@@ -56,10 +51,7 @@ pub fn family(record: &[u8], default_collection: &str) -> Result<Family, JsonErr
         name,
         collection: collection.unwrap_or_else(|| default_collection.to_owned()),
         template: is_true(&written.template),
-        category: written
-            .category
-            .text()
-            .map(|saved| language::category(&path::clean_name(saved)).to_owned()),
+        category: clean_name(&written.category).map(|saved| language::category(&saved).to_owned()),
         omniclass: written.omniclass.text().map(str::to_owned),
         host: written
             .host
@@ -75,6 +67,12 @@ pub fn family(record: &[u8], default_collection: &str) -> Result<Family, JsonErr
     };
     limits::check_names(&family)?;
     Ok(family)
+}
+
+fn clean_name(name: &Scalar) -> Option<String> {
+    name.text()
+        .map(path::clean_name)
+        .filter(|name| !name.is_empty())
 }
 
 fn lacks(owner: &str, field: &str) -> JsonError {
@@ -149,11 +147,9 @@ impl Reader {
         number: usize,
         written: &written::Type,
     ) -> Result<FamilyType, JsonError> {
-        let name = written
-            .name
-            .text()
-            .ok_or_else(|| lacks(&format!("type {number}"), "name"))?;
-        let place = || format!("Type {}", quoted(name));
+        let name =
+            clean_name(&written.name).ok_or_else(|| lacks(&format!("type {number}"), "name"))?;
+        let place = || format!("Type {}", quoted(&name));
         let list = written
             .parameters
             .as_ref()
@@ -167,7 +163,7 @@ impl Reader {
         for (number, parameter) in (1..).zip(list) {
             let Some(parameter_name) = parameter.name.text() else {
                 return Err(lacks(
-                    &format!("parameter {number} of type {}", quoted(name)),
+                    &format!("parameter {number} of type {}", quoted(&name)),
                     "name",
                 ));
             };
@@ -182,10 +178,7 @@ impl Reader {
                 None => {}
             }
         }
-        Ok(FamilyType {
-            name: name.to_owned(),
-            parameters,
-        })
+        Ok(FamilyType { name, parameters })
     }
 
     fn read_parameter(

@@ -10,6 +10,7 @@ use quick_xml::{
 use crate::{
     language,
     limits::{LimitError, MAX_PARAMETERS, MEGABYTE},
+    path,
     type_list::TypeList,
     value,
     warnings::Warnings,
@@ -110,7 +111,7 @@ fn read_part(xml: &mut Xml, family_name: &str) -> Result<FamilyType, PartAtomErr
         return Ok(part);
     }
     // Revit, too, names an unnamed type after its family.
-    if let Some(name) = Some(xml.text()?).filter(|name| !name.is_empty()) {
+    if let Some(name) = Some(path::clean_name(&xml.text()?)).filter(|name| !name.is_empty()) {
         part.name = name;
     }
     while let Some(element) = xml.next_child()? {

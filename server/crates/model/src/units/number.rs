@@ -21,7 +21,7 @@ impl Notation {
     /// The notation that these quantities show, or `self` if none of them shows one.
     pub fn settled_by(self, quantities: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut shown = quantities.into_iter().filter_map(|text| {
-            let text = text.as_ref();
+            let text = Some(text.as_ref()).filter(|text| text.contains(['.', ',']))?;
             let start = text.find(|c: char| c.is_ascii_digit() || c == '.' || c == ',')?;
             let (digits, _) = split_digits(&text[start..]);
             match (plain(digits, '.'), plain(digits, ',')) {

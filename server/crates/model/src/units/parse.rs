@@ -1,5 +1,7 @@
 //! From a quantity's text to its number in SI units.
 
+use std::borrow::Cow;
+
 use super::{
     Notation, Unit, UnitSystem, display_unit,
     number::{self, NumberError},
@@ -30,6 +32,7 @@ pub fn parse(
     unit: Option<&Unit>,
     notation: Notation,
 ) -> Result<f64, ParseError> {
+    let text = half_width(text);
     let text = text.trim();
     let number = match kind {
         Kind::Boolean => boolean(text),
@@ -42,12 +45,27 @@ pub fn parse(
         .ok_or_else(|| ParseError::Malformed(kind.clone()))
 }
 
-fn boolean(text: &str) -> Option<f64> {
-    let among = |words: [&str; 4]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-    if among(["yes", "y", "true", "1"]) {
-        Some(1.0)
+/// Chinese keyboards type digits and signs in forms as wide as a character.
+fn half_width(text: &str) -> Cow<'_, str> {
+    let narrow = |c| match c {
+        '！'..='～' => {
+            char::from_u32(u32::from(c) - u32::from('！') + u32::from('!')).unwrap_or(c)
+        }
+        _ => c,
+    };
+    if text.is_ascii() {
+        text.into()
     } else {
-        among(["no", "n", "false", "0"]).then_some(0.0)
+        text.chars().map(narrow).collect()
+    }
+}
+
+fn boolean(text: &str) -> Option<f64> {
+    let among = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    match number::read(text, Notation::Point) {
+        Ok((digit @ (0.0 | 1.0), "")) => Some(digit),
+        _ if among(["yes", "y", "true"]) => Some(1.0),
+        _ => among(["no", "n", "false"]).then_some(0.0),
     }
 }
 
@@ -67,7 +85,12 @@ fn quantity(
         Ok((value, unit, rest))
     };
 
-    let (sign, text) = match text.strip_prefix(['-', '−', '–']) {
+    let bracketed = || {
+        text.strip_prefix('(')?
+            .strip_suffix(')')
+            .filter(|_| *kind == Kind::Currency)
+    };
+    let (sign, text) = match text.strip_prefix(['-', '−', '–']).or_else(bracketed) {
         Some(rest) => (-1.0, rest),
         None => (1.0, text.strip_prefix('+').unwrap_or(text)),
     };
@@ -163,6 +186,7 @@ mod tests {
             ("3/4''", "", 0.01905),
             ("8.9\"", "\"", 0.22606),
             ("16 5/8", "Inches", 0.422_275),
+            ("９００．５ｍｍ", "", 0.9005),
             ("0", "", 0.0),
         ];
         for (text, unit, metres) in cases {
@@ -192,6 +216,8 @@ mod tests {
             (Currency, "$1,200.50", "", 1200.5),
             (Currency, "12,50 €", "", 12.5),
             (Integer, "-3", "", -3.0),
+            (Currency, "($3.00)", "", -3.0),
+            (Boolean, "1.0", "", 1.0),
             (Boolean, "YES", "", 1.0),
         ];
         for (kind, text, unit, si) in cases {

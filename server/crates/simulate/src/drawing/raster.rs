@@ -83,7 +83,7 @@ fn project(faces: &[Face]) -> Vec<Seen> {
             .cross(corners[3] - corners[1])
             .unit();
         let normal = normal * normal.0[2].signum();
-        let light = 0.66 + 0.42 * normal.dot(TOWARDS_LIGHT).max(-0.2);
+        let light = 0.71 + 0.38 * normal.dot(TOWARDS_LIGHT).max(-0.2);
         let shade = |light: f32| {
             face.colour
                 .map(|channel| (f32::from(channel) * light) as u8)

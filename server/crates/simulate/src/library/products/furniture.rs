@@ -184,7 +184,7 @@ pub fn bookcase(design: &mut Design) {
         design.scene.block(
             (30.0, width - 30.0),
             (5.0, depth - 15.0),
-            (floor - 25.0, floor),
+            (floor - 24.0, floor + 1.0),
             wood,
         );
         for book in 0..design.pick(&[0_u8, 3, 5, 7]) {
