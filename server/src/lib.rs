@@ -1,1 +1,11 @@
-//! A library of Revit families that answers SQL.
+//! The `tallyard` program: its command line, its HTTP server and its background duties.
+
+// The pages' views are deeply nested types.
+#![recursion_limit = "256"]
+
+mod api;
+pub mod cli;
+mod duties;
+mod logs;
+pub mod node;
+pub mod web;

@@ -1,0 +1,108 @@
+//! Families and their history.
+
+use access::Caller;
+use axum::{Extension, extract::State, response::NoContent};
+use model::{
+    browse::{LibraryFilter, LibraryPage},
+    family::{FamilyId, StoredFamily},
+    revision::{Changes, Revisions},
+};
+use serde::Deserialize;
+
+use crate::web::{
+    Services,
+    extract::{Json, Path, Query},
+    problem::Answer,
+};
+
+#[derive(Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct At {
+    /// Counted from 1. The default is the latest.
+    pub(super) revision: Option<u32>,
+}
+
+/// Searches and filters the library, and counts its facets.
+#[utoipa::path(
+    get, path = "/families", tag = "families",
+    params(LibraryFilter),
+    responses((status = OK, description = "One page of families", body = LibraryPage)),
+)]
+pub(super) async fn list_families(
+    State(services): State<Services>,
+    Extension(caller): Extension<Caller>,
+    Query(mut filter): Query<LibraryFilter>,
+) -> Answer<Json<LibraryPage>> {
+    filter.units.get_or_insert(caller.me.preferences.units);
+    Ok(Json(services.engine.browse(filter).await?))
+}
+
+/// A family, with its types and their parameters.
+#[utoipa::path(
+    get, path = "/families/{id}", tag = "families",
+    params(("id" = String, Path), At),
+    responses((status = OK, description = "The family, in a form that can be imported", body = StoredFamily)),
+)]
+pub(super) async fn get_family(
+    State(services): State<Services>,
+    Path(id): Path<FamilyId>,
+    Query(at): Query<At>,
+) -> Answer<Json<StoredFamily>> {
+    Ok(Json(services.library.family(id, at.revision).await?))
+}
+
+/// Who made each of a family's revisions, and when.
+#[utoipa::path(
+    get, path = "/families/{id}/revisions", tag = "families",
+    params(("id" = String, Path)),
+    responses((status = OK, description = "Newest first", body = Revisions)),
+)]
+pub(super) async fn list_revisions(
+    State(services): State<Services>,
+    Path(id): Path<FamilyId>,
+) -> Answer<Json<Revisions>> {
+    Ok(Json(services.library.revisions(id).await?))
+}
+
+/// How a revision differs from the one before it.
+#[utoipa::path(
+    get, path = "/families/{id}/revisions/{revision}/changes", tag = "families",
+    params(("id" = String, Path), ("revision" = u32, Path)),
+    responses((status = OK, description = "The changes", body = Changes)),
+)]
+pub(super) async fn list_changes(
+    State(services): State<Services>,
+    Path((id, revision)): Path<(FamilyId, u32)>,
+) -> Answer<Json<Changes>> {
+    Ok(Json(services.library.changes(id, revision).await?))
+}
+
+/// Takes a family out of searches and queries. Nothing is erased.
+#[utoipa::path(
+    post, path = "/families/{id}/retire", tag = "families",
+    params(("id" = String, Path)),
+    responses((status = NO_CONTENT, description = "Retired")),
+)]
+pub(super) async fn retire_family(
+    State(services): State<Services>,
+    Extension(caller): Extension<Caller>,
+    Path(id): Path<FamilyId>,
+) -> Answer<NoContent> {
+    services.library.retire(&caller.me.name, id).await?;
+    Ok(NoContent)
+}
+
+/// Brings back a retired family.
+#[utoipa::path(
+    post, path = "/families/{id}/restore", tag = "families",
+    params(("id" = String, Path)),
+    responses((status = NO_CONTENT, description = "Restored")),
+)]
+pub(super) async fn restore_family(
+    State(services): State<Services>,
+    Extension(caller): Extension<Caller>,
+    Path(id): Path<FamilyId>,
+) -> Answer<NoContent> {
+    services.library.restore(&caller.me.name, id).await?;
+    Ok(NoContent)
+}

@@ -1,0 +1,55 @@
+//! API tokens.
+
+use access::Caller;
+use axum::{Extension, extract::State, response::NoContent};
+use http::StatusCode;
+use model::people::{CreatedToken, NewToken, Tokens};
+
+use crate::web::{
+    Services,
+    extract::{Json, Path},
+    problem::Answer,
+};
+
+/// The caller's tokens, or everyone's for an admin.
+#[utoipa::path(
+    get, path = "/tokens", tag = "account",
+    responses((status = OK, description = "Newest first", body = Tokens)),
+)]
+pub(super) async fn list_tokens(
+    State(services): State<Services>,
+    Extension(caller): Extension<Caller>,
+) -> Answer<Json<Tokens>> {
+    let tokens = services.access.tokens(&caller).await?;
+    Ok(Json(Tokens { tokens }))
+}
+
+/// Makes a token that acts for the caller.
+#[utoipa::path(
+    post, path = "/tokens", tag = "account",
+    request_body = NewToken,
+    responses((status = CREATED, description = "The token, with its secret", body = CreatedToken)),
+)]
+pub(super) async fn create_token(
+    State(services): State<Services>,
+    Extension(caller): Extension<Caller>,
+    Json(new): Json<NewToken>,
+) -> Answer<(StatusCode, Json<CreatedToken>)> {
+    let created = services.access.create_token(&caller, new).await?;
+    Ok((StatusCode::CREATED, Json(created)))
+}
+
+/// Revokes one of the caller's tokens, or anyone's for an admin.
+#[utoipa::path(
+    delete, path = "/tokens/{id}", tag = "account",
+    params(("id" = String, Path)),
+    responses((status = NO_CONTENT, description = "Revoked")),
+)]
+pub(super) async fn revoke_token(
+    State(services): State<Services>,
+    Extension(caller): Extension<Caller>,
+    Path(id): Path<String>,
+) -> Answer<NoContent> {
+    services.access.revoke_token(&caller, &id).await?;
+    Ok(NoContent)
+}

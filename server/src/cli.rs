@@ -1,0 +1,66 @@
+//! The command line.
+
+mod client;
+mod demo;
+mod import;
+mod reset_password;
+mod serve;
+mod sql;
+mod terminal;
+
+use std::{io, process::ExitCode, time::Duration};
+
+use clap::Parser;
+
+use crate::logs::with_causes;
+
+/// A library of Revit families that answers SQL.
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    /// Run the server
+    Serve(serve::Args),
+    /// Run the server on a generated library, with no set-up
+    Demo(demo::Args),
+    /// Upload files and folders to a running server
+    Import(import::Args),
+    /// Run a query on a running server
+    Sql(sql::Args),
+    /// Give an account a new password, from the server's own machine
+    ResetPassword(reset_password::Args),
+}
+
+pub fn main() -> ExitCode {
+    match run(Command::parse()) {
+        Ok(code) => code,
+        // Whatever reads our output, such as `head`, has had enough.
+        Err(error)
+            if error
+                .downcast_ref()
+                .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::FAILURE
+        }
+        Err(error) => {
+            eprintln!("error: {}", terminal::lines(&with_causes(error.as_ref())));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(async {
+        match command {
+            Command::Serve(args) => serve::run(args).await?,
+            Command::Demo(args) => demo::run(args).await?,
+            Command::Import(args) => return import::run(args).await,
+            Command::Sql(args) => sql::run(args).await?,
+            Command::ResetPassword(args) => reset_password::run(args).await?,
+        }
+        Ok(ExitCode::SUCCESS)
+    });
+    // What may still run on blocking threads has been answered to nobody, and is safe to cut short.
+    runtime.shutdown_timeout(Duration::from_secs(1));
+    outcome
+}

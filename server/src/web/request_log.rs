@@ -1,0 +1,27 @@
+//! One log line for each request.
+
+use std::time::Instant;
+
+use axum::{extract::Request, middleware::Next, response::Response};
+use tracing::{Instrument, field};
+
+/// Never logs a query string, which may hold the set-up code, or a password typed as a name.
+pub(super) async fn log(request: Request, next: Next) -> Response {
+    let started = Instant::now();
+    let is_read = request.method().is_safe();
+    let span = tracing::info_span!(
+        "request",
+        method = %request.method(),
+        path = request.uri().path(),
+        user = field::Empty,
+    );
+    let response = next.run(request).instrument(span.clone()).await;
+    let status = response.status().as_u16();
+    let elapsed_ms = started.elapsed().as_millis() as u64;
+    if is_read && status < 400 {
+        tracing::debug!(parent: &span, status, elapsed_ms, "answered");
+    } else {
+        tracing::info!(parent: &span, status, elapsed_ms, "answered");
+    }
+    response
+}

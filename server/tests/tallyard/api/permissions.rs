@@ -1,0 +1,165 @@
+//! Every route against every role.
+
+use std::collections::BTreeSet;
+
+use http::Method;
+use model::people::Role::{self, *};
+use serde_json::json;
+
+use super::app::{Client, Reply, TestApp};
+
+const EVERY_ROLE: &[Role] = &Role::ALL;
+const EDITORS: &[Role] = &[Librarian, Admin];
+
+const OPEN: [&str; 4] = [
+    "GET /setup",
+    "POST /setup",
+    "POST /session",
+    "POST /session/end",
+];
+const GUARDED: [(&str, &[Role]); 25] = [
+    ("GET /families", EVERY_ROLE),
+    ("POST /families", EDITORS),
+    ("GET /families/{id}", EVERY_ROLE),
+    ("GET /families/{id}/catalog", EVERY_ROLE),
+    ("GET /families/{id}/json", EVERY_ROLE),
+    ("GET /families/{id}/original", EVERY_ROLE),
+    ("GET /families/{id}/thumbnail", EVERY_ROLE),
+    ("GET /families/{id}/revisions", EVERY_ROLE),
+    (
+        "GET /families/{id}/revisions/{revision}/changes",
+        EVERY_ROLE,
+    ),
+    ("POST /families/{id}/retire", EDITORS),
+    ("POST /families/{id}/restore", EDITORS),
+    ("GET /parameters", EVERY_ROLE),
+    ("GET /parameters/values", EVERY_ROLE),
+    ("POST /sql", EVERY_ROLE),
+    ("GET /me", EVERY_ROLE),
+    ("PUT /me/preferences", EVERY_ROLE),
+    ("POST /me/password", EVERY_ROLE),
+    ("GET /tokens", EVERY_ROLE),
+    ("POST /tokens", EVERY_ROLE),
+    ("DELETE /tokens/{id}", EVERY_ROLE),
+    ("GET /openapi.json", EVERY_ROLE),
+    ("GET /storage", &[Admin]),
+    ("GET /users", &[Admin]),
+    ("POST /users", &[Admin]),
+    ("PATCH /users/{id}", &[Admin]),
+];
+
+async fn call(client: &Client, route: &str) -> Reply {
+    let (method, path) = route.split_once(' ').unwrap();
+    let path = path.replace("{id}", "1").replace("{revision}", "1");
+    client
+        .call(method.parse::<Method>().unwrap(), &path, "")
+        .await
+}
+
+#[tokio::test]
+async fn the_lists_above_are_the_routes_of_the_openapi_document() {
+    let app = TestApp::new().await;
+    let document = app.admin_token().get("/openapi.json").await.json(200);
+    let mut documented = BTreeSet::new();
+    for (path, operations) in document["paths"].as_object().unwrap() {
+        for (method, operation) in operations.as_object().unwrap() {
+            let route = format!(
+                "{} {}",
+                method.to_uppercase(),
+                path.strip_prefix("/api/v1").unwrap()
+            );
+            assert_eq!(
+                operation["security"].is_null(),
+                OPEN.contains(&route.as_str()),
+                "{route}"
+            );
+            documented.insert(route);
+        }
+    }
+    let listed = OPEN.into_iter().chain(GUARDED.map(|(route, _)| route));
+    assert_eq!(documented, listed.map(str::to_owned).collect());
+}
+
+#[tokio::test]
+async fn each_role_reaches_its_routes_and_no_others() {
+    let app = TestApp::new().await;
+    for role in Role::ALL {
+        let browser = app.user(role).await;
+        let token = browser
+            .post("/tokens", json!({"name": "script"}))
+            .await
+            .json(201);
+        for client in [browser, app.bearer(token["secret"].as_str().unwrap())] {
+            for (route, roles) in GUARDED {
+                let reply = call(&client, route).await;
+                if roles.contains(&role) {
+                    let passed = reply.status < 500 && ![401, 403, 405].contains(&reply.status);
+                    assert!(passed, "{role:?} {route}: {reply:?}");
+                } else {
+                    reply.assert_problem(403, role.as_str());
+                }
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn without_good_credentials_only_the_open_routes_answer() {
+    let app = TestApp::new().await;
+    let strangers = [
+        (app.stranger(), "Sign in"),
+        (app.bearer("tly_unknown"), "unknown"),
+        (app.bearer(""), "token"),
+        (
+            app.stranger().header("cookie", "tallyard_session=unknown"),
+            "session has ended",
+        ),
+    ];
+    for (client, words) in strangers {
+        for (route, _) in GUARDED {
+            let reply = call(&client, route).await;
+            reply.assert_problem(401, words);
+            assert_eq!(reply.header("www-authenticate"), "Bearer");
+        }
+        for route in OPEN {
+            assert!(call(&client, route).await.status < 400, "{route}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn another_sites_page_cannot_write_with_a_users_cookie() {
+    let app = TestApp::new().await;
+    let admin = app.user(Admin).await;
+    let foreign = [
+        admin.header("sec-fetch-site", "cross-site"),
+        admin.header("sec-fetch-site", "same-site"),
+        admin.header("origin", "http://localhost:3001"),
+        admin.header("origin", "null"),
+    ];
+    let routes = OPEN.into_iter().chain(GUARDED.map(|(route, _)| route));
+    for route in routes.filter(|route| !route.starts_with("GET")) {
+        for client in &foreign {
+            call(client, route)
+                .await
+                .assert_problem(403, "another site");
+        }
+    }
+    assert_eq!(foreign[0].get("/me").await.status, 200);
+
+    let own = [
+        admin.header("origin", "http://localhost:3000"),
+        admin
+            .header("sec-fetch-site", "same-origin")
+            .header("origin", "https://example.com"),
+    ];
+    for client in own {
+        assert_eq!(
+            client
+                .post("/tokens", json!({"name": "script"}))
+                .await
+                .status,
+            201
+        );
+    }
+}
