@@ -8,7 +8,6 @@ macro_rules! kinds {
     (words { $($word:ident $word_name:literal,)* } numbers { $($number:ident $number_name:literal,)* }) => {
         /// A parameter's kind. On the wire and in SQL it is its lower-case English name.
         #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(value_type = String))]
         pub enum Kind {
             #[default]
             $($word,)*
@@ -89,6 +88,16 @@ impl fmt::Display for Kind {
         f.write_str(self.as_str())
     }
 }
+
+#[cfg(feature = "openapi")]
+impl utoipa::PartialSchema for Kind {
+    fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+        String::schema()
+    }
+}
+
+#[cfg(feature = "openapi")]
+impl utoipa::ToSchema for Kind {}
 
 impl Serialize for Kind {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
