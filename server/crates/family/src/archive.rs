@@ -9,7 +9,7 @@ use bytes::Bytes;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{BIG5, Encoding, GBK, IBM866};
 use model::files::{self, FileRole};
-use zip::{ZipArchive, result::ZipError};
+use zip::{ZipArchive, read::Config, result::ZipError, unstable::read::ZipIterable};
 
 use crate::{limits::MEGABYTE, signature};
 
@@ -71,7 +71,6 @@ impl Allowance {
     }
 }
 
-#[derive(Clone)]
 pub struct Member {
     archive: ZipArchive<Cursor<Bytes>>,
     index: usize,
@@ -80,8 +79,9 @@ pub struct Member {
 }
 
 impl Member {
-    pub fn unpack(mut self) -> Result<Bytes, ArchiveError> {
-        let file = self.archive.by_index(self.index)?;
+    pub fn unpack(&self) -> Result<Bytes, ArchiveError> {
+        let mut archive = self.archive.clone();
+        let file = archive.by_index(self.index)?;
         if !zip::SUPPORTED_COMPRESSION_METHODS.contains(&file.compression()) {
             return Err(ArchiveError::Method);
         }
@@ -106,11 +106,13 @@ pub fn open(
     if !bytes.starts_with(signature::ZIP) {
         return Err(ArchiveError::OtherFormat(signature::describe(&bytes)));
     }
-    let archive = ZipArchive::new(Cursor::new(bytes))?;
+    // The count comes from the archive's last record, before its whole directory is in memory.
+    let count = ZipIterable::try_new(Cursor::new(&bytes), Config::default())?.len();
     let members_left = allowance
         .members
-        .checked_sub(archive.len())
+        .checked_sub(count)
         .ok_or(ArchiveError::TooMany)?;
+    let archive = ZipArchive::new(Cursor::new(bytes))?;
     let code_page = code_page(&archive);
 
     let mut members = Vec::new();

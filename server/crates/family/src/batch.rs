@@ -81,11 +81,12 @@ impl Batch {
                 _ => others.push(file),
             }
         }
-        self.pending.extend(others.into_iter().rev().map(|file| {
-            let catalog =
-                key_as(FileRole::Family, &file).and_then(|key| catalogs.get(&key).cloned());
+        let paired = others.into_iter().map(|file| {
+            let catalog = key_as(FileRole::Family, &file).and_then(|key| catalogs.remove(&key));
             (file, catalog)
-        }));
+        });
+        let paired: Vec<_> = paired.collect();
+        self.pending.extend(paired.into_iter().rev());
     }
 
     fn read_next(&mut self) -> Option<Entries> {

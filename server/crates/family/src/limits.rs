@@ -1,6 +1,8 @@
 //! The bounds on what is read. `docs/formats.md` states them for users.
 
-use model::files::MAX_FILE_BYTES;
+use model::{family::Family, files::MAX_FILE_BYTES};
+
+use crate::warnings::quoted;
 
 pub const MEGABYTE: usize = 1_000_000;
 
@@ -11,6 +13,7 @@ pub const MAX_VALUES: usize = 500_000;
 /// All of one family's text. A type catalog's rows copy what they inherit, so small files can make
 /// a great deal of it.
 pub const MAX_TEXT_BYTES: usize = 50 * MEGABYTE;
+pub const MAX_PATH_CHARS: usize = 1_000;
 pub const MAX_NAME_CHARS: usize = 500;
 pub const MAX_VALUE_CHARS: usize = 32_767;
 pub const MAX_PICTURE_BYTES: usize = MEGABYTE;
@@ -19,6 +22,8 @@ pub const MAX_PICTURE_BYTES: usize = MEGABYTE;
 pub enum LimitError {
     #[error("The file is larger than the limit of {} MB.", MAX_FILE_BYTES / MEGABYTE as u64)]
     File,
+    #[error("The file's path is longer than the limit of {MAX_PATH_CHARS} characters.")]
+    Path,
     #[error(
         "An upload can hold {MAX_ENTRIES} families and files. This one and those after it were not read: send them separately."
     )]
@@ -39,13 +44,13 @@ pub enum LimitError {
 
 pub fn check_name(name: &str) -> Result<(), LimitError> {
     if is_longer(name, MAX_NAME_CHARS) {
-        return Err(LimitError::Name(crate::warnings::quoted(name)));
+        return Err(LimitError::Name(quoted(name)));
     }
     Ok(())
 }
 
 /// Checks the names that a family has beside those of its types and parameters.
-pub fn check_names(family: &model::family::Family) -> Result<(), LimitError> {
+pub fn check_names(family: &Family) -> Result<(), LimitError> {
     let optional = [&family.category, &family.omniclass, &family.host];
     let mut names = optional
         .into_iter()

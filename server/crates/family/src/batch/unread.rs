@@ -7,11 +7,10 @@ use super::FileError;
 use crate::{
     Content, Entry, File,
     archive::{self, Allowance, Member},
-    limits::LimitError,
+    limits::{self, LimitError, MAX_PATH_CHARS},
     path::{self, Location},
 };
 
-#[derive(Clone)]
 pub struct Unread {
     /// What the sender knows the file as.
     pub label: String,
@@ -21,7 +20,6 @@ pub struct Unread {
     source: Source,
 }
 
-#[derive(Clone)]
 enum Source {
     Loose(Bytes),
     Zipped(Member),
@@ -58,10 +56,13 @@ impl Unread {
             Source::Loose(bytes) => bytes.len() as u64,
             Source::Zipped(member) => member.size_bytes,
         };
-        let bytes = match self.source.clone() {
+        let bytes = match &self.source {
+            _ if limits::is_longer(&self.label, MAX_PATH_CHARS) => {
+                return Err(LimitError::Path.into());
+            }
             _ if size_bytes == 0 => return Err(FileError::Empty),
             _ if size_bytes > MAX_FILE_BYTES => return Err(LimitError::File.into()),
-            Source::Loose(bytes) => bytes,
+            Source::Loose(bytes) => bytes.clone(),
             Source::Zipped(member) => member.unpack()?,
         };
         Ok(File {

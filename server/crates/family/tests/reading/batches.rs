@@ -58,7 +58,11 @@ fn one_bad_file_never_fails_its_batch() {
 }
 
 #[test]
-fn a_file_over_the_limit_is_rejected() {
+fn a_file_over_a_limit_is_rejected() {
+    check_rejected(
+        door_file(&format!("{}A.rfa", "a/".repeat(500))),
+        "1000 characters",
+    );
     let bytes = vec![0; MAX_FILE_BYTES as usize + 1].into();
     check_rejected(
         File {
