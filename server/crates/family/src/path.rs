@@ -30,8 +30,8 @@ pub fn clean(path: &str) -> String {
     parts(path).join("/")
 }
 
-/// Makes names that look equal be equal: macOS sends accents apart from their letters, and text that
-/// was copied from a page has no-break spaces.
+/// Makes names that look equal be equal: macOS sends accents apart from their letters, and text
+/// that was copied from a page has no-break spaces.
 pub fn clean_name(name: &str) -> String {
     let name = printable(name);
     if name.is_ascii() {

@@ -1,5 +1,5 @@
-//! Writes the streams of a Revit file that can be read without Revit. There is no geometry in it, so
-//! Revit itself would not open one.
+//! Writes the streams of a Revit file that can be read without Revit. There is no geometry in it,
+//! so Revit itself would not open one.
 
 use std::io::{self, Cursor, Write};
 

@@ -71,7 +71,8 @@ impl Unread {
         })
     }
 
-    /// The files in this archive, with the paths that they would have if it were unpacked where it lies.
+    /// The files in this archive, with the paths that they would have if it were unpacked where it
+    /// lies.
     pub(super) fn members(&self, allowance: &mut Allowance) -> Result<Vec<Self>, FileError> {
         let folder = Location::of(&self.path).collection;
         let members = archive::open(self.load()?.bytes, self.depth, allowance)?;

@@ -208,8 +208,8 @@ impl Reader {
         parameter
     }
 
-    /// The text decides, so that editing a download's `value` takes effect. A `number` beside it only
-    /// settles what the text leaves open: its notation or its unit.
+    /// The text decides, so that editing a download's `value` takes effect. A `number` beside it
+    /// only settles what the text leaves open: its notation or its unit.
     fn number(
         &self,
         written: &written::Parameter,

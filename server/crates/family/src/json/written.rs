@@ -79,7 +79,8 @@ pub struct Parameter<'a> {
     pub inherited: Scalar<'a>,
 }
 
-/// A string, number, boolean or null. A number keeps its spelling, so that model `1.10` is not `1.1`.
+/// A string, number, boolean or null. A number keeps its spelling, so that model `1.10` is not
+/// `1.1`.
 #[derive(Default)]
 pub enum Scalar<'a> {
     #[default]

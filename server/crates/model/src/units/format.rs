@@ -43,8 +43,8 @@ fn with_symbol(number: &str, unit: &Unit) -> String {
     }
 }
 
-/// As Revit writes it, where the length is a whole number of 64ths. Otherwise a fraction would claim
-/// a size that the thing does not have, so the inches are decimal.
+/// As Revit writes it, where the length is a whole number of 64ths. Otherwise a fraction would
+/// claim a size that the thing does not have, so the inches are decimal.
 fn feet_and_inches(inches: f64) -> String {
     const PARTS: u64 = 64;
     let sign = if inches < 0.0 { "-" } else { "" };

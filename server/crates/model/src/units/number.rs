@@ -10,8 +10,8 @@ pub enum Notation {
     Comma,
     /// Nothing is known. `1,200` is ambiguous, and `1.200` is 1.2.
     Unknown,
-    /// The writer's language has decimal commas, though Revit writes points in every language unless
-    /// told otherwise. `1,200` is 1.2, and `1.200` is ambiguous.
+    /// The writer's language has decimal commas, though Revit writes points in every language
+    /// unless told otherwise. `1,200` is 1.2, and `1.200` is ambiguous.
     LikelyComma,
     /// There are signs of both notations, so both numbers are ambiguous.
     Disputed,

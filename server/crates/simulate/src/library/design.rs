@@ -47,8 +47,8 @@ impl Design {
         &choices[turn..=turn]
     }
 
-    /// Makes a type of each of a run of `sizes`, in millimetres, and returns the one to draw. It comes
-    /// before any other value is set.
+    /// Makes a type of each of a run of `sizes`, in millimetres, and returns the one to draw. It
+    /// comes before any other value is set.
     pub fn sizes<const N: usize>(&mut self, names: [&str; N], sizes: &[[u16; N]]) -> [f32; N] {
         let (skipped, dropped) = (self.pick(&[0, 0, 1]), self.pick(&[0, 0, 1]));
         let sizes = &sizes[skipped..sizes.len() - dropped];

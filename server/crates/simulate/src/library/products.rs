@@ -107,8 +107,8 @@ const fn product(
     }
 }
 
-/// The commonest stand twice. A door's wood goes by its place, so the first is of pine and the second
-/// of oak.
+/// The commonest stand twice. A door's wood goes by its place, so the first is of pine and the
+/// second of oak.
 #[rustfmt::skip]
 pub const PRODUCTS: [Product; 26] = [
     product("Panel Door", DOORS, WALL, 420, openings::panel_door),

@@ -220,7 +220,8 @@ pub fn sash_window(design: &mut Design) {
     }
 }
 
-/// Sets what every window has and draws its frame. Returns its size and the colours of frame and glass.
+/// Sets what every window has and draws its frame. Returns its size and the colours of frame and
+/// glass.
 fn window(design: &mut Design, sizes: &[[u16; 2]]) -> ([f32; 2], Colour, Colour) {
     let [width, height] = design.sizes(["Width", "Height"], sizes);
     design.length("Default Sill Height", &[800, 900, 1000]);
