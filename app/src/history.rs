@@ -7,7 +7,7 @@ use leptos_router::{NavigateOptions, hooks::use_navigate};
 
 const REMEMBERED_PLACES: usize = 50;
 
-/// How far down each page was when the user last clicked on it. A browser restores that too early
+/// How far down each page was when the user last touched it. A browser restores that too early
 /// for us: before the page's data has come, when there is nothing to scroll.
 #[derive(Clone, Copy)]
 pub struct Places {
@@ -25,7 +25,9 @@ impl Places {
             returning: StoredValue::default(),
         };
         let navigate = use_navigate();
-        let click = window_event_listener(ev::click, move |_| places.remember());
+        // Not `click`, which the router has acted on by the time that we hear of it.
+        let press = window_event_listener(ev::pointerdown, move |_| places.remember());
+        let key = window_event_listener(ev::keydown, move |_| places.remember());
         let travel = window_event_listener(ev::popstate, move |_| {
             places.recall();
             // The router adds no history entry for the address that it last went to, and loses
@@ -38,7 +40,7 @@ impl Places {
             navigate(&here(), options);
         });
         on_cleanup(|| {
-            [click, travel]
+            [press, key, travel]
                 .into_iter()
                 .for_each(WindowListenerHandle::remove)
         });
@@ -54,8 +56,9 @@ impl Places {
 
     fn remember(self) {
         self.returning.set_value(None);
-        let mut left = self.left.write_value();
-        left.push_front((here(), window().scroll_y().unwrap_or_default()));
+        let (here, mut left) = (here(), self.left.write_value());
+        left.retain(|(address, _)| *address != here);
+        left.push_front((here, window().scroll_y().unwrap_or_default()));
         left.truncate(REMEMBERED_PLACES);
     }
 

@@ -52,7 +52,10 @@ test("conditions suggest names and values, and take any unit", async ({
   await open(page, "/");
   const name = page.getByLabel("Parameter name");
   await name.fill("wid");
-  await expect(page.locator("#parameter-names option")).toHaveAttribute("value", "Width");
+  await expect(page.locator("#parameter-names option:only-child")).toHaveAttribute(
+    "value",
+    "Width",
+  );
   await name.fill("Width");
   await expect(page.getByLabel("At most")).toHaveAttribute("placeholder", "At most (mm)");
   await page.getByLabel("At least").fill("3'");
@@ -114,7 +117,7 @@ test("a page that fails says so, and can try again", async ({ page, expectFailed
 test("a parameter's values lead to their families", async ({ page }) => {
   await open(page, "/parameters");
   await expect(rows(page, "Parameters")).toHaveText(["Finishmaterial46", "Widthlength46"]);
-  await link(page, "Length").click();
+  await page.getByLabel("Kind").selectOption("length");
   await expect(rows(page, "Parameters")).toHaveText([/^Width/]);
   await link(page, "Width").click();
   await page.locator(".histogram a").last().click();

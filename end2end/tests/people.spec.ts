@@ -83,7 +83,7 @@ test("an admin adds a person, then changes their role, state and password", asyn
   await page.getByLabel("Name").fill("admin");
   await page.getByLabel("Password").fill(PASSWORD);
   await button(page, "Add person").click();
-  await expect(page.getByRole("alert")).toContainText("admin");
+  await expect(page.getByRole("alert")).toContainText("already has that name");
   await page.getByLabel("Name").fill("librarian");
   await button(page, "Add person").click();
 
@@ -96,6 +96,11 @@ test("an admin adds a person, then changes their role, state and password", asyn
     .toMatchObject({ name: "librarian", role: "librarian", disabled: true });
   await button(person, "Enable").click();
   await expect(person).toContainText("Active");
+  await page.getByLabel("Name").fill("assistant");
+  await page.getByLabel("Password").fill(PASSWORD);
+  await button(page, "Add person").click();
+  await expect(page.getByLabel("Role of assistant")).toHaveValue("viewer");
+  await expect(page.getByLabel("Role of librarian")).toHaveValue("librarian");
 
   await button(person, "Set password").click();
   await page.getByLabel("New password").fill("another password");

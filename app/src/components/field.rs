@@ -54,7 +54,8 @@ pub fn NewPasswordField(label: &'static str, name: &'static str) -> impl IntoVie
 pub fn RoleOptions(chosen: Role, #[prop(default = Role::Admin)] within: Role) -> impl IntoView {
     let option = |role: Role| {
         let (value, selected) = (role.as_str(), role == chosen);
-        view! { <option value=value selected=selected>{capitalized(value)}</option> }
+        let label = capitalized(value);
+        view! { <option value=value selected=selected prop:selected=selected>{label}</option> }
     };
     Role::ALL
         .into_iter()

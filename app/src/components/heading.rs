@@ -34,7 +34,7 @@ pub fn PageTitle(#[prop(into)] title: String) -> impl IntoView {
 #[component]
 pub fn Panel(
     #[prop(into)] title: String,
-    #[prop(optional, into)] hint: Option<String>,
+    #[prop(optional_no_strip, into)] hint: Option<&'static str>,
     children: Children,
 ) -> impl IntoView {
     view! {

@@ -1,12 +1,20 @@
 //! Tables, and the links that choose what they show.
 
-use leptos::prelude::*;
+use leptos::{html::Div, prelude::*};
 
 /// A table that scrolls under its headings. `head` is the cells of the heading row.
 #[component]
 pub fn Table(label: &'static str, head: Vec<AnyView>, children: Children) -> impl IntoView {
+    // A new page of rows reuses the last one's elements, and would start scrolled to its end.
+    let frame = NodeRef::<Div>::new();
+    Effect::new(move || {
+        frame
+            .get()
+            .into_iter()
+            .for_each(|frame| frame.set_scroll_top(0))
+    });
     view! {
-        <div class="table" role="group" aria-label=label tabindex="0">
+        <div class="table" node_ref=frame role="group" aria-label=label tabindex="0">
             <table aria-label=label>
                 <thead><tr>{head}</tr></thead>
                 <tbody>{children()}</tbody>

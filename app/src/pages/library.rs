@@ -7,7 +7,7 @@ mod results;
 mod state;
 
 use leptos::prelude::*;
-use model::browse::{Facet, LibraryFilter, LibraryPage, LibrarySort};
+use model::browse::{Facet, LibraryFilter, LibraryPage};
 
 use self::{
     chips::Chips,
@@ -19,18 +19,19 @@ use self::{
 use crate::{
     address::use_query,
     api::{Remote, load},
-    components::{AddressForm, Choice, Heading, Icon, Loaded, Search, icon, use_go},
+    components::{Choice, Heading, Icon, Loaded, Search, Select, icon},
     text::counted,
 };
 
-const SORTS: [(Option<LibrarySort>, &str, &str); 7] = [
-    (None, "", "Best match"),
-    (Some(LibrarySort::Name), "name", "Name"),
-    (Some(LibrarySort::Category), "category", "Category"),
-    (Some(LibrarySort::Collection), "collection", "Collection"),
-    (Some(LibrarySort::Release), "release", "Revit release"),
-    (Some(LibrarySort::Types), "types", "Most types"),
-    (Some(LibrarySort::Newest), "newest", "Last uploaded"),
+/// The names of `LibrarySort` in an address, with their labels.
+const SORTS: [(&str, &str); 7] = [
+    ("", "Best match"),
+    ("name", "Name"),
+    ("category", "Category"),
+    ("collection", "Collection"),
+    ("release", "Revit release"),
+    ("types", "Most types"),
+    ("newest", "Last uploaded"),
 ];
 
 #[component]
@@ -50,7 +51,12 @@ pub fn Library() -> impl IntoView {
                 text=Signal::derive(move || state.filter.read().q.clone())
                 href=move |q| state.href(|filter| filter.q = q)
             />
-            <Sort state />
+            <Select
+                name="sort"
+                label="Sort by"
+                options=SORTS.map(|(name, label)| (name.into(), label.into())).into()
+                base=move || state.href(|filter| filter.sort = None)
+            />
             <Layouts state />
         </Heading>
         <div class="library">
@@ -83,29 +89,6 @@ fn Filters(state: State, page: Remote<LibraryPage>) -> impl IntoView {
                 <Retired state total=page.retired_total />
             </Loaded>
         </aside>
-    }
-}
-
-#[component]
-fn Sort(state: State) -> impl IntoView {
-    let go = use_go();
-    let change = move |event| {
-        let chosen = event_target_value(&event);
-        let sort = SORTS
-            .into_iter()
-            .find(|(_, name, _)| *name == chosen)
-            .and_then(|(sort, ..)| sort);
-        go.run((untrack(|| state.href(|filter| filter.sort = sort)), false));
-    };
-    let option = move |(sort, name, label)| {
-        let selected = move || state.filter.read().sort == sort;
-        view! { <option value=name selected=selected prop:selected=selected>{label}</option> }
-    };
-    view! {
-        <AddressForm base=move || state.href(|filter| filter.sort = None) on_submit=|_| ()>
-            <select name="sort" aria-label="Sort by" on:change=change>{SORTS.map(option)}</select>
-            <button class="without-scripts">"Sort"</button>
-        </AddressForm>
     }
 }
 

@@ -17,10 +17,10 @@ use crate::{
     address::{self, use_query, use_query_or_default, with_query},
     api::load,
     components::{
-        Bar, Choice, Empty, Heading, Loaded, Pager, Paging, Search, Table, icon, number_heading,
-        text_heading,
+        Badge, Bar, Empty, Heading, Loaded, Pager, Paging, Search, Select, Table, icon,
+        number_heading, text_heading,
     },
-    text::{capitalized, count, counted},
+    text::{count, counted},
 };
 
 #[component]
@@ -40,11 +40,11 @@ pub fn Parameters() -> impl IntoView {
                     text=Signal::derive(move || filter.get().q)
                     href=move |q| href(ParameterFilter { q, page: None, ..filter.get() })
                 />
+                <Loaded data=page secondary=true let:page>
+                    <Kinds filter kinds=page.kinds.clone() />
+                </Loaded>
             </Heading>
-            <Loaded data=page let:page>
-                <Kinds filter kinds=page.kinds.clone() />
-                <Names filter page />
-            </Loaded>
+            <Loaded data=page let:page><Names filter page /></Loaded>
         </div>
     }
 }
@@ -81,29 +81,21 @@ fn kind_names(usage: &ParameterUse) -> String {
 
 #[component]
 fn Kinds(filter: Memo<ParameterFilter>, kinds: Vec<Kind>) -> impl IntoView {
-    let choice = move |kind: String| {
-        let label = if kind.is_empty() {
-            "All kinds".into()
-        } else {
-            capitalized(&kind)
-        };
-        let chosen = {
-            let kind = kind.clone();
-            move || filter.read().kind == kind
-        };
-        let href = move || {
-            href(ParameterFilter {
-                kind: kind.clone(),
-                page: None,
-                ..filter.get()
-            })
-        };
-        view! { <Choice href chosen>{label}</Choice> }
-    };
-    let kinds = [String::new()]
+    let named = kinds
+        .iter()
+        .map(|kind| (kind.to_string(), kind.to_string()));
+    let options = [(String::new(), "All kinds".into())]
         .into_iter()
-        .chain(kinds.iter().map(Kind::to_string));
-    view! { <nav class="pills" aria-label="Kind">{kinds.map(choice).collect_view()}</nav> }
+        .chain(named)
+        .collect();
+    let base = move || {
+        href(ParameterFilter {
+            kind: String::new(),
+            page: None,
+            ..filter.get()
+        })
+    };
+    view! { <Select name="kind" label="Kind" options base /> }
 }
 
 #[component]
@@ -141,14 +133,14 @@ fn row(usage: &ParameterUse, most: u64) -> impl IntoView + use<> {
     let english = usage
         .english_name
         .clone()
-        .map(|name| view! { <span class="muted">" · " {name}</span> });
+        .map(|name| view! { " " <Badge text=name /> });
     view! {
         <tr>
             <th scope="row">
                 <a href=address::parameter(&usage.name)>{usage.name.clone()}</a>
                 {english}
             </th>
-            <td class="short muted">{kind_names(usage)}</td>
+            <td class="muted">{kind_names(usage)}</td>
             <td class="number">
                 <a class="measured" href=families_href(having(&usage.name), None)>
                     {count(usage.families)}

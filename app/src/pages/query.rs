@@ -52,7 +52,7 @@ pub fn Query() -> impl IntoView {
     view! {
         <Heading title="Query" />
         <div class="query">
-            <div class="stack">
+            <div class="stack scrolling">
                 <Editor field sql on_run />
                 <Loaded data=run let:run><Outcome run page field /></Loaded>
             </div>

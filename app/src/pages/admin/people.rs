@@ -1,7 +1,7 @@
 //! Accounts and their roles.
 
 use leptos::{html::Dialog, prelude::*};
-use model::people::{NewUser, Role, User, UserChange};
+use model::people::{NewUser, Permission, Role, User, UserChange};
 
 use crate::{
     api::{Api, Operation, load, operation},
@@ -20,6 +20,7 @@ pub fn People() -> impl IntoView {
         move || (create.version().get(), change.version().get()),
         |api, _| api.users(),
     );
+    let may_add = Session::current().may(Permission::Administer);
     let resetting = RwSignal::new(None::<User>);
     let head = || {
         ["Name", "Role", "State", "Added", "Actions"]
@@ -36,8 +37,8 @@ pub fn People() -> impl IntoView {
                 <Table label="People" head=head()>
                     {list.users.iter().map(row).collect_view()}
                 </Table>
-                <AddPerson create />
             </Loaded>
+            {may_add.then(|| view! { <AddPerson create /> })}
             {move || resetting.get().map(|user| view! { <ResetPassword user resetting /> })}
         </div>
     }

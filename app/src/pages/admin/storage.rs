@@ -62,7 +62,7 @@ fn Group(group: GroupStatus) -> impl IntoView {
     let head = vec![
         text_heading("Member"),
         text_heading("State"),
-        text_heading("Filled"),
+        text_heading("Mirrored"),
         number_heading("Objects"),
         number_heading("Missing"),
     ];
@@ -95,7 +95,7 @@ fn Member(member: MemberStatus) -> impl IntoView {
     };
     view! {
         <tr>
-            <th scope="row" class="wrap">
+            <th scope="row">
                 <code>{url}</code>
                 {cause.map(|cause| view! { <p>{cause}</p> })}
             </th>

@@ -4,7 +4,7 @@ use std::{cmp::Ordering, collections::HashMap};
 
 use model::{
     family::{FamilyType, Parameter},
-    units::{self, UnitSystem},
+    units::{self, Notation, Unit, UnitSystem},
 };
 
 use super::state::Shown;
@@ -13,7 +13,7 @@ pub struct Grid<'a> {
     /// One value of each parameter that has a column, for its name and kind.
     pub columns: Vec<&'a Parameter>,
     pub rows: Vec<Row<'a>>,
-    /// The parameters that have one value in all the family's types, and so need no column.
+    /// The parameters that have one value in all the family's types, and so need no column, by name.
     pub same: Vec<&'a Parameter>,
 }
 
@@ -62,9 +62,10 @@ impl<'a> Grid<'a> {
             .collect();
         rows.sort_by(|a, b| compare(a.value(&shown.sort), b.value(&shown.sort), shown.descending));
 
-        let (differing, same): (Vec<_>, Vec<_>) = columns
+        let (differing, mut same): (Vec<_>, Vec<_>) = columns
             .into_iter()
             .partition(|column| shown.all || column.varies || column.types < types.len());
+        same.sort_by_cached_key(|column| column.sample.name.to_lowercase());
         let samples =
             |columns: Vec<Column<'a>>| columns.iter().map(|column| column.sample).collect();
         Self {
@@ -118,12 +119,21 @@ fn compare(a: Option<&Parameter>, b: Option<&Parameter>, descending: bool) -> Or
     if descending { order.reverse() } else { order }
 }
 
-/// A value in the reader's units, or as saved if it has no number.
+/// A value in the reader's units, or as saved if it is no quantity or is open to doubt.
 pub fn readable(value: &Parameter, system: UnitSystem) -> String {
-    value.number.map_or_else(
-        || as_saved(value),
-        |si| units::format(&value.kind, si, system),
-    )
+    // An inherited dimension has no number, lest a search rely on it, but can still be converted.
+    let inherited = || {
+        let unit = value
+            .unit
+            .as_ref()
+            .and_then(|unit| Unit::of(&value.kind, unit));
+        let si = units::parse(&value.kind, &value.value, unit, Notation::Disputed);
+        si.ok().filter(|_| value.inherited)
+    };
+    match value.number.or_else(inherited) {
+        Some(si) => units::format(&value.kind, si, system),
+        None => as_saved(value),
+    }
 }
 
 pub fn as_saved(value: &Parameter) -> String {
@@ -193,24 +203,43 @@ mod tests {
 
     #[test]
     fn only_parameters_that_differ_get_a_column() {
-        check("", "Wide Narrow Rated | Width Fire | Leaf Depth");
+        check("", "Wide Narrow Rated | Width Fire | Depth Leaf");
         check("all=true", "Wide Narrow Rated | Width Leaf Depth Fire | ");
     }
 
     #[test]
     fn types_sort_by_number_with_missing_values_last() {
-        check("sort=Width", "Narrow Wide Rated | Width Fire | Leaf Depth");
+        check("sort=Width", "Narrow Wide Rated | Width Fire | Depth Leaf");
         check(
             "sort=Width&descending=true",
-            "Wide Narrow Rated | Width Fire | Leaf Depth",
+            "Wide Narrow Rated | Width Fire | Depth Leaf",
         );
     }
 
     #[test]
     fn finding_narrows_what_it_matches() {
-        check("find=NARR", "Narrow | Width Fire | Leaf Depth");
+        check("find=NARR", "Narrow | Width Fire | Depth Leaf");
         check("find=th", "Wide Narrow Rated | Width | Depth");
         check("find=wid", "Wide | Width | ");
         check("find=glass", " |  | ");
+    }
+
+    #[test]
+    fn an_inherited_length_is_converted_unless_it_is_ambiguous() {
+        let inherited = |text: &str| Parameter {
+            kind: model::kind::Kind::Length,
+            value: text.into(),
+            unit: Some("mm".into()),
+            inherited: true,
+            ..Default::default()
+        };
+        assert_eq!(
+            readable(&inherited("762"), UnitSystem::Imperial),
+            "2' - 6\""
+        );
+        assert_eq!(
+            readable(&inherited("1,200"), UnitSystem::Imperial),
+            "1,200 mm"
+        );
     }
 }

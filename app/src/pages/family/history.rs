@@ -144,8 +144,8 @@ fn row(change: Change) -> impl IntoView {
             <td><Badge tone text /></td>
             <td>{type_name}</td>
             <td>{what}</td>
-            <td class="wrap muted">{before}</td>
-            <td class="wrap">{after}</td>
+            <td class="muted">{before}</td>
+            <td>{after}</td>
         </tr>
     }
 }

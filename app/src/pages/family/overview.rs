@@ -1,11 +1,11 @@
 //! The top of a family's page: its picture, facts, downloads and cautions.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use leptos::prelude::*;
 use model::{
     browse::{Facet, LibraryFilter},
-    family::{FamilyId, StoredFamily},
+    family::{Family, FamilyId, Parameter, StoredFamily},
     people::Permission,
 };
 
@@ -19,6 +19,7 @@ use crate::{
 
 /// More warnings than this would push the types out of sight, so they start folded.
 const UNFOLDED_WARNINGS: usize = 3;
+const LISTED_MATERIALS: usize = 8;
 
 #[component]
 pub fn Overview(
@@ -56,10 +57,9 @@ pub fn Overview(
 fn facts(stored: &StoredFamily) -> Vec<impl IntoView + use<>> {
     let family = &stored.family;
     let linked = |facet, value: Option<String>| {
-        let value = value.filter(|value| !value.is_empty())?;
-        let mut filter = LibraryFilter::default();
-        filter.chosen_mut(facet).push(value.clone());
-        Some(view! { <a href=with_query("/", &filter)>{value}</a> }.into_any())
+        value
+            .filter(|value| !value.is_empty())
+            .map(|value| facet_link(facet, &value))
     };
     let plain = |value: Option<String>| value.map(IntoAny::into_any);
     let facts = [
@@ -84,11 +84,29 @@ fn facts(stored: &StoredFamily) -> Vec<impl IntoView + use<>> {
                 stored.revision, stored.latest_revision
             ))),
         ),
+        ("Materials", materials(family)),
     ];
     let fact = |(name, value): (&'static str, Option<AnyView>)| {
         value.map(|value| view! { <div><dt>{name}</dt><dd>{value}</dd></div> })
     };
     facts.into_iter().filter_map(fact).collect()
+}
+
+fn materials(family: &Family) -> Option<AnyView> {
+    let values = family.types.iter().flat_map(|row| &row.parameters);
+    let names: BTreeSet<_> = values.filter_map(Parameter::material).collect();
+    let link = |name: &&str| view! { <li>{facet_link(Facet::Material, name)}</li> };
+    let links = names.iter().take(LISTED_MATERIALS).map(link).collect_view();
+    let rest = names.len().saturating_sub(LISTED_MATERIALS);
+    let rest = (rest > 0).then(|| view! { <li>{format!("{rest} more")}</li> });
+    (!names.is_empty()).then(|| view! { <ul>{links}{rest}</ul> }.into_any())
+}
+
+/// Leads to the families that share `value`.
+fn facet_link(facet: Facet, value: &str) -> AnyView {
+    let mut filter = LibraryFilter::default();
+    filter.chosen_mut(facet).push(value.to_owned());
+    view! { <a href=with_query("/", &filter)>{value.to_owned()}</a> }.into_any()
 }
 
 fn downloads(stored: &StoredFamily) -> Vec<impl IntoView + use<>> {

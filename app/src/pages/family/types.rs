@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     address,
-    components::{Choice, Empty, Pager, Paging, Search, Table, icon, text_heading},
+    components::{Choice, Empty, Pager, Paging, Panel, Search, Table, icon, text_heading},
     session::Session,
 };
 
@@ -23,37 +23,26 @@ use crate::{
 const CELLS_PER_PAGE: usize = 5_000;
 const MAX_TYPES_PER_PAGE: usize = 200;
 
-const UNLISTED: &str = "A Revit file lists only its type parameters that have a value. Instance \
-    parameters and formulas are not in that listing: open the family in Revit to see them.";
-const INHERITED: &str = "† Inherited: the type catalog does not set this value, so it comes from \
-    another type. Revit may compute a different one.";
+const UNLISTED: &str = "Instance parameters and formulas are not in a Revit file's listing.";
+const INHERITED: &str = "The type catalog does not set values marked †, so they come from another \
+    type. Revit may compute different ones.";
 
 #[component]
 pub fn Types(state: State, stored: Arc<StoredFamily>) -> impl IntoView {
-    let types = &stored.family.types;
-    let note = |words| view! { <p class="hint">{words}</p> };
-    let unlisted = stored.original.is_some().then(|| note(UNLISTED));
-    let mut parameters = types.iter().flat_map(|row| &row.parameters);
-    let inherited = parameters
-        .any(|value| value.inherited)
-        .then(|| note(INHERITED));
-    let content = if types.is_empty() {
-        view! {
+    if stored.family.types.is_empty() {
+        return view! {
             <Empty icon=icon::ROWS title="This family lists no types">
                 <p>"If it has some, save it from a recent Revit and upload it again."</p>
             </Empty>
         }
-        .into_any()
-    } else {
-        let several = types.len() > 1;
-        let values = move || values(state, &stored);
-        view! { <Controls state several /> {values} }.into_any()
-    };
-    view! { {content} <div>{inherited}{unlisted}</div> }
+        .into_any();
+    }
+    let (several, from_revit) = (stored.family.types.len() > 1, stored.original.is_some());
+    view! { <Controls state several from_revit /> {move || values(state, &stored)} }.into_any()
 }
 
 #[component]
-fn Controls(state: State, several: bool) -> impl IntoView {
+fn Controls(state: State, several: bool, from_revit: bool) -> impl IntoView {
     let choice = move |all, label: &'static str| {
         let href = move || state.href(|shown| shown.all = all);
         view! { <Choice href chosen=move || state.shown().all == all>{label}</Choice> }
@@ -75,6 +64,7 @@ fn Controls(state: State, several: bool) -> impl IntoView {
                 href=move |find| state.href(|shown| shown.find = find)
             />
             {columns}
+            {from_revit.then(|| view! { <p class="hint end">{UNLISTED}</p> })}
         </div>
     }
 }
@@ -99,16 +89,28 @@ fn values(state: State, stored: &StoredFamily) -> AnyView {
     let table = only_type
         .is_none()
         .then(|| table(state, &shown, &grid, system));
-    let same = (!grid.same.is_empty()).then(|| {
-        let values = grid
-            .same
-            .iter()
-            .map(|value| listed(value, system))
-            .collect_view();
-        let title = only_type.unwrap_or_else(|| "The same in every type".into());
-        view! { <section class="panel"><h2>{title}</h2><dl class="values">{values}</dl></section> }
-    });
-    view! { {table} {same} }.into_any()
+    let title = only_type.unwrap_or_else(|| "The same in every type".into());
+    let (inherited, own): (Vec<_>, Vec<_>) = grid.same.iter().partition(|value| value.inherited);
+    view! {
+        {table}
+        {list(title, None, &own, system)}
+        {list("Inherited".into(), Some(INHERITED), &inherited, system)}
+    }
+    .into_any()
+}
+
+fn list(
+    title: String,
+    hint: Option<&'static str>,
+    values: &[&Parameter],
+    system: UnitSystem,
+) -> Option<impl IntoView + use<>> {
+    let entries = values
+        .iter()
+        .map(|value| listed(value, system))
+        .collect_view();
+    (!values.is_empty())
+        .then(|| view! { <Panel title hint><dl class="values">{entries}</dl></Panel> })
 }
 
 fn table(state: State, shown: &Shown, grid: &Grid, system: UnitSystem) -> AnyView {
@@ -126,9 +128,11 @@ fn table(state: State, shown: &Shown, grid: &Grid, system: UnitSystem) -> AnyVie
             .map(|column| cell(row.value(&column.name), system));
         view! { <tr><th scope="row">{row.name.to_owned()}</th>{cells.collect_view()}</tr> }
     };
+    let inherits = grid.columns.iter().any(|column| column.inherited);
     let rows = paging.of(&grid.rows).map(row).collect_view();
     view! {
-        <div class="grid"><Table label="Types" head>{rows}</Table></div>
+        <div class="grid scrolling"><Table label="Types" head>{rows}</Table></div>
+        {inherits.then(|| view! { <p class="hint">{INHERITED}</p> })}
         <Pager paging href=move |page| state.href(|shown| shown.page = page) />
     }
     .into_any()

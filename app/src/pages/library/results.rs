@@ -86,21 +86,31 @@ fn Card(family: FamilySummary) -> impl IntoView {
         ..
     } = family;
     let category = category.unwrap_or_else(|| "No category".into());
+    let types = match family.type_count {
+        0 => "No types listed".into(),
+        number => counted(number, "type"),
+    };
     let title = format!("{name}\n{}", family.collection);
     view! {
         <li>
             <a class="card" href=address::family(id) title=title>
                 <Thumbnail id revision exists=family.has_thumbnail />
                 {family.template.then(|| view! { <Badge text="Template" /> })}
-                <strong>{name}</strong>
+                <strong>{breakable(&name)}</strong>
                 <span class="clip muted">{category}</span>
                 <span class="card-foot">
-                    <span>{counted(family.type_count, "type")}</span>
+                    <span>{types}</span>
                     <Release revit_version />
                 </span>
             </a>
         </li>
     }
+}
+
+/// Many names have underscores for spaces, and a browser would break those in mid-word.
+fn breakable(name: &str) -> impl IntoView + use<> {
+    let part = |part: &str| view! { {part.to_owned()} <wbr /> };
+    name.split_inclusive('_').map(part).collect_view()
 }
 
 fn head(state: State) -> Vec<AnyView> {
@@ -138,13 +148,13 @@ fn Row(family: FamilySummary) -> impl IntoView {
             <th scope="row">
                 <a class="pictured" href=address::family(id)>
                     <Thumbnail id revision exists=family.has_thumbnail />
-                    <span class="clip">{name}</span>
+                    <span>{breakable(&name)}</span>
                     {family.template.then(|| view! { <Badge text="Template" /> })}
                 </a>
             </th>
             <td>{family.category}</td>
-            <td class="short">{family.collection}</td>
-            <td class="short">{family.manufacturers.join(", ")}</td>
+            <td>{family.collection}</td>
+            <td>{family.manufacturers.join(", ")}</td>
             <td class="number"><Release revit_version /></td>
             <td class="number">{count(family.type_count)}</td>
         </tr>

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::queue::{Outcome, Uploads};
 use crate::{
     address::{self, use_query_or_default, with_query},
-    components::{Badge, Choice, Pager, Paging, Table, Tone, number_heading, text_heading},
+    components::{
+        Badge, Choice, Icon, Pager, Paging, Table, Tone, icon, number_heading, text_heading,
+    },
     text::{count, counted},
 };
 
@@ -60,7 +62,7 @@ pub fn Results() -> impl IntoView {
             number_heading("Types"),
         ];
         view! {
-            <Table label="Results" head>{rows}</Table>
+            <div class="results"><Table label="Results" head>{rows}</Table></div>
             <Pager paging href=move |page| with_query("/upload", &Shown { status, page }) />
         }
     };
@@ -176,13 +178,21 @@ fn Row(index: usize, outcome: Outcome) -> impl IntoView {
         Some(id) => view! { <a href=address::family(id)>{file}</a> }.into_any(),
         None => file.into_any(),
     };
-    let warning = |warning| view! { <p class="caution">"Warning: " {warning}</p> };
+    let warning = |warning| {
+        view! {
+            <p class="caution">
+                <Icon path=icon::ALERT />
+                <span class="unseen">"Warning: "</span>
+                {warning}
+            </p>
+        }
+    };
     let choice =
         (!outcome.undecided.is_empty()).then(|| view! { <ChooseCollection index collections /> });
     view! {
         <tr>
             <td class="fit"><Badge tone text /></td>
-            <th scope="row" class="wrap">
+            <th scope="row">
                 {file}
                 {error.map(|error| view! { <p class="muted">{error}</p> })}
                 {warnings.into_iter().map(warning).collect_view()}
