@@ -11,7 +11,7 @@ use url::{Host, Url};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(super) struct Target {
     /// The server's address. The token to use is taken from TALLYARD_TOKEN
     #[arg(
         long,
@@ -49,7 +49,7 @@ pub(super) struct Client {
 }
 
 impl Client {
-    pub(super) fn new(Args { server }: Args) -> Result<Self, Error> {
+    pub(super) fn new(Target { server }: Target) -> Result<Self, Error> {
         let mut http = reqwest::Client::builder()
             .connect_timeout(CONNECT_TIMEOUT)
             .redirect(redirect::Policy::none());

@@ -48,7 +48,7 @@ pub(super) struct Args {
     #[arg(long)]
     all_warnings: bool,
     #[command(flatten)]
-    server: client::Args,
+    server: client::Target,
 }
 
 pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {

@@ -1,7 +1,8 @@
 //! `tallyard serve`, and the running of a server that `demo` shares.
 
 use std::{
-    env, io,
+    env,
+    io::{self, Write},
     net::{Ipv4Addr, SocketAddr},
     path::PathBuf,
     time::Duration,
@@ -196,7 +197,12 @@ impl Server {
         let serving = tokio::spawn(serving.into_future());
         let duties = Duties::start(&self.node);
         tracing::info!(version = env!("CARGO_PKG_VERSION"), address = %self.address, "started");
-        print!("Listening on http://{}\n{greeting}", self.address);
+        // A server whose output nobody reads any more should still serve.
+        let _ = write!(
+            io::stdout(),
+            "Listening on http://{}\n{greeting}",
+            self.address
+        );
 
         stop_asked.await;
         let asked_again = stop_signal()?;

@@ -25,7 +25,7 @@ pub(super) struct Args {
     #[arg(long, default_value = "table", ignore_case = true)]
     format: Format,
     #[command(flatten)]
-    server: client::Args,
+    server: client::Target,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
