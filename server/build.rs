@@ -89,15 +89,41 @@ fn has_wasm_target() -> Outcome<bool> {
 /// Compiles `app` for the browser, and gives the module's path.
 fn compile_pages(out: &Path, release: bool) -> Outcome<PathBuf> {
     // The outer build locks its own target folder. OUT_DIR is TARGET/PROFILE/build/PACKAGE/out.
-    let target = out.ancestors().nth(4).ok_or("OUT_DIR is not in a target folder")?.join("wasm");
-    let (profile, folder) = if release { ("wasm-release", "wasm-release") } else { ("dev", "debug") };
+    let target = out
+        .ancestors()
+        .nth(4)
+        .ok_or("OUT_DIR is not in a target folder")?
+        .join("wasm");
+    let (profile, folder) = if release {
+        ("wasm-release", "wasm-release")
+    } else {
+        ("dev", "debug")
+    };
     // The server's flags may not suit wasm, but this one changes the HTML, so both must agree on it.
     let erased = env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some();
-    let flags = if erased { "--cfg\x1ferase_components" } else { "" };
+    let flags = if erased {
+        "--cfg\x1ferase_components"
+    } else {
+        ""
+    };
 
     let status = Command::new(env::var("CARGO")?)
-        .args(["rustc", "--package", "app", "--lib", "--crate-type", "cdylib"])
-        .args(["--features", "hydrate", "--target", WASM_TARGET, "--profile", profile])
+        .args([
+            "rustc",
+            "--package",
+            "app",
+            "--lib",
+            "--crate-type",
+            "cdylib",
+        ])
+        .args([
+            "--features",
+            "hydrate",
+            "--target",
+            WASM_TARGET,
+            "--profile",
+            profile,
+        ])
         .arg("--target-dir")
         .arg(&target)
         .env("CARGO_ENCODED_RUSTFLAGS", flags)

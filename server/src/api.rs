@@ -5,19 +5,19 @@ mod downloads;
 mod families;
 mod openapi;
 mod parameters;
+mod room;
 mod session;
 mod sql;
 mod storage;
 mod tokens;
 mod upload;
-mod upload_room;
 mod users;
 
 use axum::{Extension, Router, middleware::from_fn_with_state};
 use model::people::Permission;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-pub(crate) use self::upload_room::UploadRoom;
+pub(crate) use self::room::Room;
 use crate::web::{Services, credentials, problem};
 
 const PREFIX: &str = "/api/v1";

@@ -38,7 +38,7 @@ pub(crate) struct Services {
     pub(crate) library: Library,
     pub(crate) access: Access,
     pub(crate) engine: Engine,
-    pub(crate) upload_room: api::UploadRoom,
+    pub(crate) room: api::Room,
     pub(crate) options: Options,
 }
 
@@ -48,7 +48,7 @@ pub fn router(node: &Node, options: Options) -> Router {
         library: node.library.clone(),
         access: node.access.clone(),
         engine: node.engine.clone(),
-        upload_room: api::UploadRoom::default(),
+        room: api::Room::default(),
         options,
     };
     let api = api::router(services.clone());

@@ -4,11 +4,13 @@ use axum::{
     extract::State,
     response::{IntoResponse, Response},
 };
+use bytes::Bytes;
 use http::{HeaderName, header};
-use model::family::{FamilyId, StoredFamily};
+use model::family::{FamilyId, StoredFamily, StoredFile};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use tokio::sync::OwnedSemaphorePermit;
 
-use super::families::At;
+use super::{Room, families::At};
 use crate::web::{
     Services,
     extract::{Json, Path, Query},
@@ -26,8 +28,9 @@ pub(super) async fn download_original(
     Path(id): Path<FamilyId>,
     Query(at): Query<At>,
 ) -> Answer<Response> {
-    let (file, bytes) = services.library.original(id, at.revision).await?;
-    Ok((attachment(&file.name), bytes).into_response())
+    let stored = services.library.family(id, at.revision).await?;
+    let reading = services.library.original(id, Some(stored.revision));
+    send(&services.room, stored.original, reading).await
 }
 
 /// The type catalog, byte for byte as it was uploaded.
@@ -41,8 +44,9 @@ pub(super) async fn download_catalog(
     Path(id): Path<FamilyId>,
     Query(at): Query<At>,
 ) -> Answer<Response> {
-    let (file, bytes) = services.library.catalog_file(id, at.revision).await?;
-    Ok((attachment(&file.name), bytes).into_response())
+    let stored = services.library.family(id, at.revision).await?;
+    let reading = services.library.catalog_file(id, Some(stored.revision));
+    send(&services.room, stored.catalog, reading).await
 }
 
 /// The family's JSON, as a file to save.
@@ -91,6 +95,35 @@ pub(super) async fn get_thumbnail(
     });
     let content_type = [(header::CONTENT_TYPE, picture.media_type())];
     Ok((caching, content_type, picture.bytes().to_vec()).into_response())
+}
+
+/// Reads a stored file once there is room for it. If there is no file, `reading` says why.
+async fn send(
+    room: &Room,
+    file: Option<StoredFile>,
+    reading: impl Future<Output = Result<(StoredFile, Bytes), library::Error>>,
+) -> Answer<Response> {
+    let place = room
+        .for_download(file.map_or(0, |file| file.size_bytes))
+        .await?;
+    let (file, bytes) = reading.await?;
+    let bytes = Bytes::from_owner(Sending {
+        bytes,
+        _place: place,
+    });
+    Ok((attachment(&file.name), bytes).into_response())
+}
+
+/// Keeps a download's place until the connection is done with its bytes.
+struct Sending {
+    bytes: Bytes,
+    _place: Option<OwnedSemaphorePermit>,
+}
+
+impl AsRef<[u8]> for Sending {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
 }
 
 /// An RFC 6266 header, with the name in UTF-8 and, for clients that cannot read that, in ASCII.

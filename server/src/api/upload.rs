@@ -29,9 +29,13 @@ const MAX_FILES: usize = 20_000;
 #[expect(dead_code, reason = "it describes the form, which is read as a stream")]
 struct UploadForm {
     /// A file's name is its path, and the folders in that are its collection.
-    #[schema(content_media_type = "application/octet-stream")]
-    file: Vec<String>,
+    file: Vec<FileBytes>,
 }
+
+#[derive(utoipa::ToSchema)]
+#[schema(value_type = String, format = Binary)]
+#[expect(dead_code, reason = "it describes the form, which is read as a stream")]
+struct FileBytes(Vec<u8>);
 
 /// Adds or revises families.
 ///
@@ -49,14 +53,14 @@ pub(super) async fn upload_families(
 ) -> Answer<Json<UploadAnswer>> {
     let is_form = is_form(&request)?;
     let declared_bytes = body::declared_bytes(&request, MAX_BODY_BYTES)?;
-    let mut places = vec![services.upload_room.for_body(declared_bytes).await?];
+    let mut places = vec![services.room.for_body(declared_bytes).await?];
     let entries: Box<dyn Iterator<Item = Entry> + Send> = if is_form {
         let files = read_form(request, declared_bytes).await?;
         if files
             .iter()
             .any(|file| role(&file.path) == FileRole::Archive)
         {
-            places.push(services.upload_room.for_unpacking().await?);
+            places.push(services.room.for_unpacking().await?);
         }
         Box::new(family::read_files(files))
     } else {

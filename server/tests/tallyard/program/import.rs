@@ -32,7 +32,15 @@ fn a_folder_is_imported_and_summed_up() {
     let server = Server::start(folder.path(), &["serve"]);
 
     let first = expect_exit(0, &mut server.command(&["import", "drive/Office/"]));
-    insta::assert_snapshot!(first.out, @"");
+    insta::assert_snapshot!(first.out, @r"
+    skipped   Office/\u{1b}[2J.pdf: This is not a family, a type catalog, JSON or a zip archive.
+    skipped   Office/doors/Flush.0001.rfa: This is one of Revit's numbered backups.
+    skipped   Office/doors/up: This is a link to a folder that holds it.
+    rejected  Office/Empty.rfa: The file is empty. Copy it again from its source.
+
+    2 families, 3 types
+    2 created, 0 revised, 0 unchanged, 3 skipped, 1 rejected
+    ");
     assert_eq!(
         server.rows("SELECT collection, family FROM families ORDER BY 1"),
         json!([["Office", "门 36\""], ["Office/doors", "Flush"]])
@@ -133,7 +141,16 @@ fn a_new_user_is_told_how_to_get_a_token() {
             .command(&["import", "."])
             .env_remove("TALLYARD_TOKEN"),
     );
-    insta::assert_snapshot!(none.err.replace(&server.url, "SERVER"), @"");
+    insta::assert_snapshot!(none.err.replace(&server.url, "SERVER"), @r#"
+    error: This needs an API token, and TALLYARD_TOKEN holds none.
+
+    To get a token:
+      1. Make the admin account: open the set-up link that the server printed as it started.
+      2. Open SERVER/account and make a token under "API tokens".
+      3. Run: export TALLYARD_TOKEN=the-token
+
+    A server that is started with TALLYARD_ADMIN_TOKEN set accepts that as a token too.
+    "#);
     let wrong = expect_exit(
         1,
         server

@@ -25,7 +25,7 @@ fn the_samples_import_and_their_pine_doors_are_found() {
     assert!(line("rejected").contains("stream"), "{printed}");
 
     assert_eq!(
-        server.rows("SELECT count(DISTINCT family_id), count(*) FROM types"),
+        server.rows("SELECT count(*), (SELECT count(*) FROM types) FROM families"),
         json!([[36, 1197]])
     );
     let pine_doors = server.rows(
