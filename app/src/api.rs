@@ -1,5 +1,7 @@
 //! The typed client of `/api/v1`: the only way that pages reach the server.
 
+#[cfg(feature = "hydrate")]
+mod fetch;
 mod remote;
 mod transport;
 mod upload;

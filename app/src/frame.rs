@@ -14,10 +14,8 @@ use crate::{
 
 #[component]
 pub fn Frame(children: Children) -> impl IntoView {
-    let session = Session::from_server()?;
-    provide_context(session);
-    provide_context(Uploads::new());
-
+    // The server sends anyone who is not signed in elsewhere.
+    use_context::<Session>()?;
     let listener = window_event_listener(ev::keydown, focus_search);
     on_cleanup(|| listener.remove());
 

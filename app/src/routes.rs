@@ -7,13 +7,15 @@ use leptos_router::{
     path,
 };
 
-use crate::{frame::Frame, history::Places, pages};
+use crate::{frame::Frame, history::Places, pages, session::Session};
 
 /// Each page is sent whole, so that it can be read, and its links and plain forms used, before any
 /// script has run.
 #[component]
 pub fn App() -> impl IntoView {
     leptos_meta::provide_meta_context();
+    Session::provide();
+    provide_context(pages::Uploads::new());
     Effect::new(mark_hydrated);
 
     view! { <Router><Pages /></Router> }

@@ -16,13 +16,14 @@ pub struct Session {
 
 impl Session {
     /// Takes the user from the server's context, and carries them to the browser in the page.
-    pub fn from_server() -> Option<Self> {
-        let me = SharedValue::new(use_context::<Me>).into_inner()?;
-        Some(Self {
-            name: StoredValue::new(me.name),
-            role: me.role,
-            preferences: RwSignal::new(me.preferences),
-        })
+    pub fn provide() {
+        if let Some(me) = SharedValue::new(use_context::<Me>).into_inner() {
+            provide_context(Self {
+                name: StoredValue::new(me.name),
+                role: me.role,
+                preferences: RwSignal::new(me.preferences),
+            });
+        }
     }
 
     pub fn current() -> Self {

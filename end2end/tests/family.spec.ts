@@ -30,7 +30,7 @@ test("revisions show what changed, and older ones can be read", async ({ page, s
   await expect(rows(page, "Changes").filter({ hasText: "Finish" })).toHaveText(
     "ChangedW800FinishOakAsh",
   );
-  await expect(rows(page, "Changes").filter({ hasText: "Added" })).toContainText("W900");
+  await expect(rows(page, "Changes").filter({ hasText: "Type added" })).toContainText("W900");
 
   await link(page, /^Revision 1/).click();
   await expect(page.getByRole("note")).toContainText("revision 1, which has been replaced");

@@ -2,7 +2,17 @@ import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import { family, file, generate } from "../support/files.ts";
-import { cards, expect, heading, link, open, picker, rows, test } from "../support/test.ts";
+import {
+  cards,
+  expect,
+  heading,
+  hydrated,
+  link,
+  open,
+  picker,
+  rows,
+  test,
+} from "../support/test.ts";
 
 /** Passes axe in both themes, and needs no sideways scrolling on a tablet or a phone. */
 async function checkPresentation(page: Page) {
@@ -72,6 +82,21 @@ test("every page hydrates and is presentable", async ({
   await (await picker(page, "Choose files")).setInputFiles(mixed);
   await expect(rows(page, "Results")).toHaveCount(3);
   await checkPresentation(page);
+});
+
+test("an unknown address is a 404 that leads back to the library", async ({
+  page,
+  signInAs,
+  expectFailedRequest,
+}) => {
+  expectFailedRequest(404);
+  await signInAs("admin");
+  expect((await page.goto("/no/such/page"))?.status()).toBe(404);
+  await hydrated(page);
+  await link(page, "Go to the library").click();
+  await expect(heading(page)).toHaveText("Library");
+  await page.goBack();
+  await expect(heading(page)).toHaveText("Page not found");
 });
 
 test("text that looks like markup stays text", async ({ page, server, signInAs }) => {

@@ -42,6 +42,13 @@ test("an error marks its cause, and selects it in the editor", async ({
   await expect(rows(page, "Answer")).toHaveCount(6);
 });
 
+test("a slow query does not hold up the next", async ({ page }) => {
+  await page.route("**/sql", () => {}, { times: 1 });
+  await Promise.all([page.waitForRequest("**/sql"), run(page, "SELECT 'slow'")]);
+  await Promise.all([page.waitForEvent("requestfailed"), run(page, "SELECT 'quick'")]);
+  await expect(rows(page, "Answer")).toHaveText(["quick"]);
+});
+
 test("ten thousand rows are shown a page at a time", async ({ page, server }) => {
   await server.addFamilies(family("Shim", "Doors", "Oak", [...Array(100).keys()]));
   await run(

@@ -105,6 +105,25 @@ test("a failed request can be sent again, and goes on behind other pages", async
   await expect(rows(page, "Results")).toHaveText([/^CreatedDoor\.json/]);
 });
 
+test("Stop holds back the files that are not yet sent", async ({ page }) => {
+  const doors = Array.from({ length: 250 }, (_, index) =>
+    file(`${index}.json`, JSON.stringify(family(`Door ${index}`, "Doors", "Oak", [900]))),
+  );
+  await page.route(
+    UPLOAD,
+    (route) =>
+      button(page, "Stop")
+        .click()
+        .then(() => route.continue()),
+    { times: 1 },
+  );
+  await (await picker(page, "Choose files")).setInputFiles(doors);
+  await expect(page.getByRole("note")).toContainText(/\d+ files still to upload/);
+  await expect(page.getByRole("status")).toHaveText(/^So far/);
+  await button(page, "Try again").click();
+  await expect(page.getByRole("status")).toHaveText("Uploaded: 250 families with 250 types");
+});
+
 test("a file that vanishes does not fail its batch", async ({
   page,
   folder,

@@ -27,7 +27,11 @@ impl Transport {
     #[cfg(feature = "hydrate")]
     pub(crate) fn fetch() -> Self {
         Self(Arc::new(|request| {
-            let exchange = async { fetch(request).await.ok_or_else(super::no_answer) };
+            let exchange = async {
+                super::fetch::fetch(request)
+                    .await
+                    .ok_or_else(super::no_answer)
+            };
             Box::pin(send_wrapper::SendWrapper::new(exchange))
         }))
     }
@@ -52,26 +56,4 @@ impl Transport {
             })?;
         (self.0)(request).await
     }
-}
-
-/// Browsers do not say why a request failed, so there is no error to pass on.
-#[cfg(feature = "hydrate")]
-async fn fetch(request: Request<Vec<u8>>) -> Option<Response<Vec<u8>>> {
-    let (head, body) = request.into_parts();
-    let mut builder = gloo_net::http::RequestBuilder::new(&head.uri.to_string())
-        .method(head.method.as_str().parse().ok()?);
-    for (name, value) in &head.headers {
-        builder = builder.header(name.as_str(), value.to_str().ok()?);
-    }
-    let request = if body.is_empty() {
-        builder.build()
-    } else {
-        builder.body(body)
-    };
-    let response = request.ok()?.send().await.ok()?;
-    let body = response.binary().await.ok()?;
-    Response::builder()
-        .status(response.status())
-        .body(body)
-        .ok()
 }

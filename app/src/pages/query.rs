@@ -3,15 +3,15 @@
 mod answer;
 mod editor;
 mod guide;
+mod run;
 mod span;
 
 use leptos::{html::Textarea, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use self::{answer::Outcome, editor::Editor, guide::Guide};
+use self::{answer::Outcome, editor::Editor, guide::Guide, run::use_run};
 use crate::{
     address::{use_query_or_default, with_query},
-    api::load,
     components::{Heading, Loaded, use_go},
 };
 
@@ -38,7 +38,7 @@ pub fn Query() -> impl IntoView {
     // A plain form sends line ends as CRLF, and a text area holds them as LF.
     let sql = Memo::new(move |_| asked.read().sql.replace("\r\n", "\n"));
     let page = Signal::derive(move || asked.read().page);
-    let run = load(move || sql.get(), answer::run);
+    let run = use_run(sql);
     let field = NodeRef::<Textarea>::new();
 
     let go = use_go();

@@ -1,5 +1,6 @@
 //! Uploading files, folders and archives.
 
+mod outcome;
 mod pick;
 mod queue;
 mod results;

@@ -109,35 +109,32 @@ fn ChangeList(revision: u32, changes: Option<Changes>) -> impl IntoView {
 }
 
 fn row(change: Change) -> impl IntoView {
-    let (type_name, what, before, after) = match change {
+    let (tone, text) = match &change {
+        Change::TypeAdded { .. } => (Tone::Good, "Type added"),
+        Change::TypeRemoved { .. } => (Tone::Bad, "Type removed"),
+        Change::Property { before, after, .. } | Change::Value { before, after, .. } => {
+            match (before, after) {
+                (None, _) => (Tone::Good, "Added"),
+                (_, None) => (Tone::Bad, "Removed"),
+                _ => (Tone::Plain, "Changed"),
+            }
+        }
+    };
+    let [type_name, what, before, after] = match change {
         Change::Property {
             name,
             before,
             after,
-        } => (None, name, before, after),
-        Change::TypeAdded { type_name } => (
-            Some(type_name.clone()),
-            "Type".into(),
-            None,
-            Some(type_name),
-        ),
-        Change::TypeRemoved { type_name } => (
-            Some(type_name.clone()),
-            "Type".into(),
-            Some(type_name),
-            None,
-        ),
+        } => [None, Some(name), before, after],
+        Change::TypeAdded { type_name } | Change::TypeRemoved { type_name } => {
+            [Some(type_name), None, None, None]
+        }
         Change::Value {
             type_name,
             parameter,
             before,
             after,
-        } => (Some(type_name), parameter, before, after),
-    };
-    let (tone, text) = match (&before, &after) {
-        (None, Some(_)) => (Tone::Good, "Added"),
-        (Some(_), None) => (Tone::Bad, "Removed"),
-        _ => (Tone::Plain, "Changed"),
+        } => [Some(type_name), Some(parameter), before, after],
     };
     view! {
         <tr>

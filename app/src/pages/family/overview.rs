@@ -17,9 +17,9 @@ use crate::{
     text::{self, counted},
 };
 
-/// More warnings than this would push the types out of sight, so they start folded.
+/// More warnings than this would push the types out of sight, so they are folded.
 const UNFOLDED_WARNINGS: usize = 3;
-const LISTED_MATERIALS: usize = 8;
+const LISTED_MATERIALS: usize = 6;
 
 #[component]
 pub fn Overview(
@@ -192,19 +192,18 @@ pub fn Cautions(stored: Arc<StoredFamily>) -> impl IntoView {
 #[component]
 fn Warnings(warnings: Vec<String>) -> impl IntoView {
     let number = warnings.len();
-    let items = warnings
+    let paragraphs = warnings
         .into_iter()
-        .map(|warning| view! { <li>{warning}</li> })
+        .map(|warning| view! { <p>{warning}</p> })
         .collect_view();
-    let open = number <= UNFOLDED_WARNINGS;
-    (number > 0).then(|| {
-        view! {
-            <Notice tone=Tone::Warning>
-                <details open=open>
-                    <summary>{counted(number as u64, "warning")} " from reading the file"</summary>
-                    <ul>{items}</ul>
-                </details>
-            </Notice>
-        }
-    })
+    let content = if number <= UNFOLDED_WARNINGS {
+        paragraphs.into_any()
+    } else {
+        let summary = format!(
+            "{} from reading the file",
+            counted(number as u64, "warning")
+        );
+        view! { <details><summary>{summary}</summary>{paragraphs}</details> }.into_any()
+    };
+    (number > 0).then(|| view! { <Notice tone=Tone::Warning>{content}</Notice> })
 }

@@ -64,7 +64,7 @@ fn Controls(state: State, several: bool, from_revit: bool) -> impl IntoView {
                 href=move |find| state.href(|shown| shown.find = find)
             />
             {columns}
-            {from_revit.then(|| view! { <p class="hint end">{UNLISTED}</p> })}
+            {from_revit.then(|| view! { <p class="hint">{UNLISTED}</p> })}
         </div>
     }
 }

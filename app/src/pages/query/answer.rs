@@ -5,54 +5,18 @@ use std::sync::Arc;
 use leptos::{html::Textarea, prelude::*};
 use model::{
     family::FamilyId,
-    problem::Problem,
     sql::{SqlAnswer, SqlColumn, SqlSpan},
 };
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{href, span::Cut};
+use super::{href, run::Run, span::Cut};
 use crate::{
     address,
-    api::{Answer, Api},
     components::{Empty, Notice, Pager, Paging, Table, Tone, icon, number_heading, text_heading},
     text::{count, counted},
 };
 
 const ROWS_PER_PAGE: u32 = 100;
-
-/// Each outcome carries its own text, since the address may have moved on.
-#[derive(Serialize, Deserialize)]
-pub enum Run {
-    Nothing,
-    Answered {
-        sql: String,
-        answer: Arc<SqlAnswer>,
-    },
-    Refused {
-        sql: String,
-        detail: String,
-        span: SqlSpan,
-    },
-}
-
-pub async fn run(api: Api, sql: String) -> Answer<Run> {
-    if sql.trim().is_empty() {
-        return Ok(Run::Nothing);
-    }
-    match api.sql(sql.clone()).await {
-        Ok(answer) => Ok(Run::Answered {
-            sql,
-            answer: Arc::new(answer),
-        }),
-        Err(Problem {
-            detail,
-            span: Some(span),
-            ..
-        }) => Ok(Run::Refused { sql, detail, span }),
-        Err(problem) => Err(problem),
-    }
-}
 
 #[component]
 pub fn Outcome(
@@ -62,11 +26,12 @@ pub fn Outcome(
 ) -> impl IntoView {
     match &*run {
         Run::Nothing => view! {
-            <Empty icon=icon::PROMPT title="Ask the library anything">
+            <Empty icon=icon::PROMPT title="No query has run yet">
                 <p>"Write a query and run it, or start from an example."</p>
             </Empty>
         }
         .into_any(),
+        Run::Superseded => view! { <p class="loading">"Running…"</p> }.into_any(),
         Run::Answered { sql, answer } => {
             view! { <Rows sql=sql.clone() answer=answer.clone() page /> }.into_any()
         }

@@ -3,21 +3,17 @@
 use std::{collections::VecDeque, mem};
 
 use leptos::{ev, prelude::*, task::spawn_local};
-use model::{
-    files::{self, FileRole, MAX_FILE_BYTES},
-    problem::Problem,
-    upload::{UploadResult, UploadStatus},
+use model::{files, problem::Problem};
+
+use super::{
+    outcome::Outcome,
+    pick::{Picked, Selection},
 };
-
-use super::pick::{Picked, Selection};
-use crate::{api, text};
-
-const UNREADABLE: &str =
-    "The browser could not read this. If it was moved, changed or locked, pick it again.";
+use crate::api;
 
 type Batch = Vec<Picked>;
 
-/// It belongs to the frame, not to the page, so an upload goes on while the user looks around.
+/// It belongs to the whole app, not to the page, so an upload goes on while the user looks around.
 #[derive(Clone, Copy)]
 pub struct Uploads {
     waiting: StoredValue<VecDeque<Batch>>,
@@ -35,13 +31,6 @@ pub(super) struct Progress {
     bytes_done: u64,
     /// Of the batch that is not yet answered.
     bytes_sent: u64,
-}
-
-#[derive(Clone)]
-pub(super) struct Outcome {
-    pub result: UploadResult,
-    /// The files to send again once the user has chosen one of the result's collections.
-    pub undecided: Batch,
 }
 
 #[derive(Default)]
@@ -82,17 +71,13 @@ impl Uploads {
         if !self.is_sending() {
             self.outcomes.write().clear();
         }
-        let Selection {
-            files: mut picked,
-            unreadable,
-        } = selection;
+        for path in selection.unreadable {
+            self.record([Outcome::unreadable(&path)]);
+        }
+        let mut picked = selection.files;
         picked.sort_by(|a, b| a.path.cmp(&b.path));
-        let mut refused: Vec<_> = unreadable
-            .iter()
-            .map(|path| not_sent(path, UploadStatus::Rejected, UNREADABLE))
-            .collect();
-        picked.retain(|file| refusal(file).map(|refusal| refused.push(refusal)).is_none());
-        self.outcomes.write().extend(refused);
+        self.record(picked.iter().filter_map(Outcome::foregone));
+        picked.retain(|file| Outcome::foregone(file).is_none());
 
         let sizes: Vec<_> = picked
             .iter()
@@ -146,7 +131,6 @@ impl Uploads {
         }
     }
 
-    /// From here on signals are only tried, since the frame may go while a request is out.
     async fn send_all(self) {
         while let Some(batch) = self.waiting.try_update_value(VecDeque::pop_front).flatten() {
             let (files, bytes) = (batch.len() as u64, size(&batch));
@@ -157,7 +141,7 @@ impl Uploads {
                 progress.bytes_sent = 0;
             });
         }
-        self.progress.try_set(None);
+        self.progress.set(None);
     }
 
     async fn send(self, mut batch: Batch) {
@@ -172,13 +156,13 @@ impl Uploads {
                         answer
                             .results
                             .into_iter()
-                            .map(|result| outcome(result, &batch)),
+                            .map(|result| Outcome::answered(result, &batch)),
                     );
                 }
                 Err(problem) => problem,
             };
             if !self.drop_unreadable(&mut batch).await {
-                self.unsent.try_update(|unsent| {
+                self.unsent.update(|unsent| {
                     unsent.batches.push(batch);
                     unsent.cause = Some(problem);
                 });
@@ -194,66 +178,21 @@ impl Uploads {
             if file.is_readable().await {
                 batch.push(file);
             } else {
-                self.record([not_sent(&file.path, UploadStatus::Rejected, UNREADABLE)]);
+                self.record([Outcome::unreadable(&file.path)]);
             }
         }
         batch.len() < before
     }
 
     fn record(self, new: impl IntoIterator<Item = Outcome>) {
-        self.outcomes.try_update(|outcomes| outcomes.extend(new));
+        self.outcomes.write().extend(new);
     }
 
     fn advance(self, change: impl FnOnce(&mut Progress)) {
-        self.progress
-            .try_update(|progress| progress.as_mut().map(change));
+        self.progress.write().as_mut().map(change);
     }
 }
 
 fn size(batch: &Batch) -> u64 {
     batch.iter().map(|file| file.bytes).sum()
-}
-
-/// The result that the server would give, where a file's name or size is enough to tell.
-fn refusal(file: &Picked) -> Option<Outcome> {
-    if let FileRole::Stray(reason) = files::role(&file.path) {
-        return Some(not_sent(&file.path, UploadStatus::Skipped, reason));
-    }
-    (file.bytes > MAX_FILE_BYTES).then(|| {
-        let (size, limit) = (text::size(file.bytes), text::size(MAX_FILE_BYTES));
-        let reason = format!(
-            "This file is {size}, and the limit is {limit}. If it is an archive, upload its \
-             folder instead."
-        );
-        not_sent(&file.path, UploadStatus::Rejected, &reason)
-    })
-}
-
-fn not_sent(path: &str, status: UploadStatus, reason: &str) -> Outcome {
-    let result = UploadResult {
-        file: path.to_owned(),
-        status,
-        id: None,
-        type_count: None,
-        warnings: Vec::new(),
-        error: Some(reason.to_owned()),
-        collections: Vec::new(),
-    };
-    Outcome {
-        result,
-        undecided: Vec::new(),
-    }
-}
-
-/// A family inside an archive is not among the batch's files, and cannot be sent again alone.
-fn outcome(result: UploadResult, batch: &Batch) -> Outcome {
-    let mut undecided = Vec::new();
-    if !result.collections.is_empty() {
-        let key = files::pairing_key(&result.file);
-        let belongs = |file: &&Picked| {
-            file.path == result.file || (key.is_some() && files::pairing_key(&file.path) == key)
-        };
-        undecided.extend(batch.iter().filter(belongs).cloned());
-    }
-    Outcome { result, undecided }
 }

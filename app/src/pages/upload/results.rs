@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use model::upload::{UploadResult, UploadStatus};
 use serde::{Deserialize, Serialize};
 
-use super::queue::{Outcome, Uploads};
+use super::{outcome::Outcome, queue::Uploads};
 use crate::{
     address::{self, use_query_or_default, with_query},
     components::{
@@ -116,11 +116,8 @@ fn Summary() -> impl IntoView {
             .filter_map(|result| result.type_count)
             .map(u64::from)
             .sum();
-        let stage = if uploads.progress.read().is_some() {
-            "So far"
-        } else {
-            "Uploaded"
-        };
+        let whole = uploads.progress.read().is_none() && uploads.unsent.read().batches.is_empty();
+        let stage = if whole { "Uploaded" } else { "So far" };
         format!(
             "{stage}: {} with {}",
             counted(kept.count() as u64, "family"),
