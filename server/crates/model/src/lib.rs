@@ -1,13 +1,20 @@
 //! Types that cross the wire, and units. Compiles to wasm, so that pages and server share them.
 
+pub mod alert;
 pub mod browse;
+pub mod epc;
 pub mod family;
 pub mod files;
+pub mod item;
 pub mod kind;
+pub mod live;
 pub mod parameters;
 pub mod people;
 pub mod problem;
+pub mod receipt;
 pub mod revision;
+pub mod rule;
+pub mod site;
 pub mod sql;
 pub mod storage;
 pub mod units;

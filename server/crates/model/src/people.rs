@@ -26,6 +26,8 @@ pub enum Permission {
     Read,
     /// Upload, retire and restore families.
     EditLibrary,
+    /// Set up sites and rules, send reads, and acknowledge alerts.
+    Supervise,
     /// Manage people and storage.
     Administer,
 }
@@ -37,6 +39,7 @@ impl Role {
         match permission {
             Permission::Read => true,
             Permission::EditLibrary => matches!(self, Self::Librarian | Self::Admin),
+            Permission::Supervise => matches!(self, Self::Supervisor | Self::Admin),
             Permission::Administer => self == Self::Admin,
         }
     }

@@ -1,0 +1,76 @@
+//! A warehouse's floor and antennas.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default)]
+pub struct Site {
+    pub id: String,
+    pub name: String,
+    pub zones: Vec<Zone>,
+    pub antennas: Vec<Antenna>,
+    /// The ids of the sites that its goods go on to.
+    pub ships_to: Vec<String>,
+}
+
+/// A rectangle of floor, in metres from the top left corner.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Zone {
+    pub id: String,
+    pub kind: ZoneKind,
+    #[serde(default)]
+    pub x: f64,
+    #[serde(default)]
+    pub y: f64,
+    #[serde(default)]
+    pub w: f64,
+    #[serde(default)]
+    pub h: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum ZoneKind {
+    Entry,
+    Belt,
+    Shelf,
+    /// A tag that falls silent here has left the site.
+    Exit,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Antenna {
+    pub reader: String,
+    pub port: u16,
+    /// The zone that it is aimed at.
+    pub zone: String,
+    /// The time from one scan to the next.
+    #[serde(default = "every_second")]
+    pub period_s: f64,
+}
+
+fn every_second() -> f64 {
+    1.0
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Sites {
+    pub sites: Vec<SiteSummary>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SiteSummary {
+    #[serde(flatten)]
+    pub site: Site,
+    /// How many tags are there.
+    pub tags: u64,
+    pub open_alerts: u64,
+    /// When any of its readers was last heard from.
+    pub last_heard: Option<chrono::DateTime<chrono::Utc>>,
+}

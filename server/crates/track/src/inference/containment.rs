@@ -1,0 +1,423 @@
+//! Which container a tag is in.
+//!
+//! Each candidate's weight is the chance of all the tag's reads, given that it travelled with that
+//! container. Containers that stand together explain the reads equally, so their weights stay as
+//! they are; a moment apart moves them by orders of magnitude. So the weights are all that need be
+//! kept of history.
+//!
+//! A change of container is one more way for the reads to be explained. A little weight is always
+//! flowing to "taken out", and when the reads favour that, it is shared among the containers in the
+//! zone that they point to.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    belief::{Air, Belief, Evidence, Stretch, Witness},
+    container::Container,
+};
+use crate::{clock::Epoch, tags::TagId};
+
+const MAX_CANDIDATES: usize = 12;
+const LEAST_WEIGHT: f32 = 1e-5;
+
+/// "Taken out" is shared among containers once it has this much weight.
+const WORTH_PLACING: f32 = 0.02;
+
+/// A tag that found no container to be in is taken for loose over about this time.
+const PLACING_S: f32 = 30.0;
+
+/// A change is believed once it has had this weight for so long, and the new zone is as sure.
+const CHANGE_WEIGHT: f32 = 0.99;
+const CHANGE_HOLD: i64 = 10;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Containment {
+    /// The heaviest first. With `free`, the weights sum to 1.
+    candidates: Vec<Candidate>,
+    free: Free,
+    /// When the tag was last heard, which every belief here is as of.
+    epoch: Epoch,
+    /// When it was taken out, if it was: just after the last hearing that showed no sign of that.
+    taken_at: Epoch,
+    /// Since when a change has had [`CHANGE_WEIGHT`].
+    changed_since: Option<Epoch>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Candidate {
+    pub container: TagId,
+    pub weight: f32,
+    /// The tag is in it only if it was taken out of another.
+    after_change: bool,
+    pair: Belief,
+}
+
+/// The tag is in none of the candidates.
+#[derive(Debug, Serialize, Deserialize)]
+struct Free {
+    weight: f32,
+    belief: Belief,
+    /// The shares of `weight` that have yet to be offered to containers, and that follow a change.
+    unplaced: f32,
+    after_change: f32,
+}
+
+/// A container that a tag could have been put in, and how well it fits beside the zone's others.
+pub struct Offer {
+    pub container: TagId,
+    pub belief: Belief,
+    pub fit: f32,
+}
+
+impl Containment {
+    pub fn new(epoch: Epoch) -> Self {
+        let free = Free {
+            weight: 1.0,
+            belief: Belief::ELSEWHERE,
+            unplaced: 1.0,
+            after_change: 0.0,
+        };
+        Self {
+            candidates: Vec::new(),
+            free,
+            epoch,
+            taken_at: epoch,
+            changed_since: None,
+        }
+    }
+
+    pub fn epoch(&self) -> Epoch {
+        self.epoch
+    }
+
+    pub fn candidates(&self) -> &[Candidate] {
+        &self.candidates
+    }
+
+    /// The likeliest container, unless the tag is more likely in none.
+    pub fn best(&self) -> Option<&Candidate> {
+        self.candidates.first().filter(|_| self.free.weight < 0.5)
+    }
+
+    /// The chance of one container, whether or not by way of a change.
+    pub fn chance_of(&self, container: TagId) -> f32 {
+        self.candidates
+            .iter()
+            .filter(|candidate| candidate.container == container)
+            .map(|candidate| candidate.weight)
+            .sum()
+    }
+
+    pub fn belief(&self) -> Belief {
+        let pairs = self
+            .candidates
+            .iter()
+            .map(|candidate| (candidate.pair, candidate.weight));
+        Belief::mix(pairs.chain([(self.free.belief, self.free.weight)]))
+    }
+
+    /// Where the tag is if it is in none of its candidates.
+    pub fn free_belief(&self) -> Belief {
+        self.free.belief
+    }
+
+    /// When the tag would have been taken out, if that is what the weight on offer stands for.
+    pub fn taken_at(&self) -> Option<Epoch> {
+        (self.free.after_change > 0.5).then_some(self.taken_at)
+    }
+
+    pub fn last_taken(&self) -> Epoch {
+        self.taken_at
+    }
+
+    /// The chance that the tag has been taken out, while that is not yet believed.
+    pub fn chance_of_change(&self) -> f32 {
+        let changed = self
+            .candidates
+            .iter()
+            .filter(|candidate| candidate.after_change);
+        changed.map(|candidate| candidate.weight).sum::<f32>()
+            + self.free.weight * self.free.after_change
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(TagId) -> bool) {
+        self.candidates
+            .retain(|candidate| keep(candidate.container));
+    }
+
+    /// Weighs every hypothesis by one hearing. Each candidate has been advanced to its epoch.
+    /// `change_rate` is the chance, each second, of being taken out of a container.
+    pub fn hear<'a>(
+        &mut self,
+        (epoch, evidence): (Epoch, Evidence),
+        stayed_s: f32,
+        change_rate: f32,
+        container: impl Fn(TagId) -> Option<&'a Container>,
+        air: Air,
+    ) {
+        let heard = Witness {
+            heard: Some(evidence),
+            tags: 1.0,
+            silence: 0.0,
+        };
+        let whole = Stretch {
+            from: self.epoch,
+            to: epoch,
+            stayed_s,
+        };
+        let last = Stretch {
+            from: epoch - 1,
+            ..whole
+        };
+        let calm = self.chance_of_change() < WORTH_PLACING;
+        let taken = (change_rate * (epoch - self.epoch) as f32).min(0.5);
+
+        // All hypotheses must be weighed on the same evidence, so if one has forgotten part of the
+        // tag's silence, none counts it.
+        let recalled = self.candidates.iter().all(|candidate| {
+            container(candidate.container)
+                .is_some_and(|container| container.steps_after(self.epoch).is_some())
+        });
+        let mut likelihoods = [0.0; MAX_CANDIDATES];
+        let (mut taken_out, mut silent) = (0.0, 0.0);
+        for (candidate, likelihood) in self.candidates.iter_mut().zip(&mut likelihoods) {
+            let Some(container) = container(candidate.container) else {
+                continue;
+            };
+            let kept = if recalled {
+                candidate.pair.expected_silence(whole, air.scans)
+            } else {
+                0.0
+            };
+            // As in `Belief::advance`, it may have been taken at any time in its silence.
+            (taken_out, silent) = (
+                taken_out + candidate.weight * taken,
+                silent + candidate.weight * taken * 2.0 / (2.0 + kept),
+            );
+            *likelihood = f64::from(1.0 - taken)
+                * if recalled {
+                    travel(&mut candidate.pair, container, whole, heard, air)
+                } else {
+                    candidate.pair = container.belief;
+                    candidate.pair.advance(last, &[heard], air).into()
+                };
+        }
+
+        let free = &mut self.free;
+        let mut carried = free.belief;
+        let mut stayed = f64::from(free.weight * carried.advance(whole, &[heard], air));
+        if !recalled {
+            let silence = Stretch {
+                to: epoch - 1,
+                ..whole
+            };
+            stayed /= f64::from({ free.belief }.advance(
+                silence,
+                &[Witness {
+                    heard: None,
+                    ..heard
+                }],
+                air,
+            ));
+        }
+        // A loose tag can be packed, too.
+        let repacked = if taken_out > 0.0 { 0.0 } else { taken };
+        let mut fresh = Belief::ELSEWHERE;
+        let joined = f64::from(silent * fresh.advance(last, &[heard], air));
+        let share = (joined / (stayed + joined).max(f64::MIN_POSITIVE)) as f32;
+        free.belief = Belief::mix([(carried, 1.0 - share), (fresh, share)]);
+        let unplaced = free.unplaced
+            * if free.weight > 0.5 {
+                (-((epoch - self.epoch) as f32) / PLACING_S).exp()
+            } else {
+                1.0
+            };
+        free.unplaced = (unplaced + repacked).min(1.0) * (1.0 - share) + share;
+        free.after_change = free.after_change * (1.0 - share) + share;
+        if calm {
+            self.taken_at = self.epoch.midpoint(epoch);
+        }
+
+        let weighed =
+            |(candidate, likelihood): (&Candidate, f64)| f64::from(candidate.weight) * likelihood;
+        let total = (self
+            .candidates
+            .iter()
+            .zip(likelihoods)
+            .map(weighed)
+            .sum::<f64>()
+            + stayed
+            + joined)
+            .max(f64::MIN_POSITIVE);
+        for (candidate, likelihood) in self.candidates.iter_mut().zip(likelihoods) {
+            candidate.weight = (f64::from(candidate.weight) * likelihood / total) as f32;
+        }
+        free.weight = ((stayed + joined) / total) as f32;
+        self.epoch = epoch;
+    }
+
+    pub fn wants_offers(&self) -> bool {
+        self.free.weight * self.free.unplaced >= WORTH_PLACING
+    }
+
+    /// Shares the unplaced weight. Each offer's `fit` is its part of it; `packed` is the chance that
+    /// a tag beside containers is in one.
+    pub fn place(&mut self, offers: Vec<Offer>, packed: f32) {
+        let (unplaced, after_change) = (
+            self.free.weight * self.free.unplaced,
+            self.taken_at().is_some(),
+        );
+        let offered: f32 = offers.iter().map(|offer| offer.fit).sum();
+        for offer in offers {
+            // Being put back is no change.
+            let back = self.candidates.iter().any(|known| {
+                known.container == offer.container
+                    && !known.after_change
+                    && known.weight > WORTH_PLACING
+            });
+            self.add(
+                offer.container,
+                offer.belief,
+                unplaced * packed * offer.fit,
+                after_change && !back,
+            );
+        }
+        self.free.weight -= unplaced * packed * offered;
+        self.free.unplaced = (unplaced * (1.0 - offered) / self.free.weight).clamp(0.0, 1.0);
+    }
+
+    /// A container has been heard for the first time, and the tag may have been in it all along.
+    /// Until now that looked the same as being loose.
+    pub fn introduce(&mut self, offer: Offer) {
+        if self.chance_of(offer.container) == 0.0 {
+            self.add(
+                offer.container,
+                offer.belief,
+                self.free.weight * offer.fit,
+                false,
+            );
+        }
+    }
+
+    fn add(&mut self, container: TagId, pair: Belief, weight: f32, after_change: bool) {
+        let same = |candidate: &&mut Candidate| {
+            (candidate.container, candidate.after_change) == (container, after_change)
+        };
+        match self.candidates.iter_mut().find(same) {
+            Some(known) => {
+                known.pair = Belief::mix([(known.pair, known.weight), (pair, weight)]);
+                known.weight += weight;
+            }
+            None => self.candidates.push(Candidate {
+                container,
+                weight,
+                after_change,
+                pair,
+            }),
+        }
+    }
+
+    /// Ends an epoch's work. Gives the time of a change of container, once it is believed.
+    pub fn settle(&mut self) -> Option<Epoch> {
+        self.candidates
+            .sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        self.candidates.truncate(MAX_CANDIDATES);
+        self.candidates
+            .retain(|candidate| candidate.weight >= crate::knob!("LEAST", 1e-5));
+        if self.candidates.capacity() > 2 * self.candidates.len() + 1 {
+            self.candidates.shrink_to_fit();
+        }
+        self.free.weight = self.free.weight.max(1e-12);
+        let total = self
+            .candidates
+            .iter()
+            .map(|candidate| candidate.weight)
+            .sum::<f32>()
+            + self.free.weight;
+        self.candidates
+            .iter_mut()
+            .for_each(|candidate| candidate.weight /= total);
+        self.free.weight /= total;
+
+        let since = (self.chance_of_change() >= CHANGE_WEIGHT)
+            .then(|| self.changed_since.unwrap_or(self.epoch));
+        let is_placed = || {
+            self.belief()
+                .best()
+                .is_some_and(|(_, chance)| chance >= CHANGE_WEIGHT)
+        };
+        self.changed_since = since.filter(|since| self.epoch - since < CHANGE_HOLD || !is_placed());
+        since.filter(|_| self.changed_since.is_none())?;
+        Some(self.accept_change())
+    }
+
+    /// The tag has left, so nothing more will be heard of a change that was all but believed.
+    pub fn conclude(&mut self) -> Option<Epoch> {
+        self.changed_since
+            .take()
+            .filter(|&since| since < self.epoch)
+            .map(|_| self.accept_change())
+    }
+
+    fn accept_change(&mut self) -> Epoch {
+        self.candidates.retain(|candidate| candidate.after_change);
+        self.candidates
+            .iter_mut()
+            .for_each(|candidate| candidate.after_change = false);
+        self.free.after_change = 0.0;
+        self.taken_at
+    }
+
+    /// The tag has come to rest. Should what is unlikely now prove true, it will be by a change.
+    pub fn rest(&mut self) {
+        if self.chance_of_change() < WORTH_PLACING && self.free.weight < 0.5 {
+            for candidate in &mut self.candidates {
+                candidate.after_change |= candidate.weight < WORTH_PLACING / MAX_CANDIDATES as f32;
+            }
+            if self.free.weight < WORTH_PLACING / 2.0 {
+                (self.free.after_change, self.free.unplaced) = (1.0, 1.0);
+            }
+        }
+    }
+
+    /// The tag has moved while in no known container. One that came with it may yet be its own.
+    pub fn reopen(&mut self) {
+        if self.free.weight > 0.5 {
+            self.free.unplaced = self.free.unplaced.max(crate::knob!("REOPEN", 0.5));
+        }
+    }
+
+    /// Starts again from a sighting that came too late to be weighed.
+    pub fn restart(&mut self, belief: Belief) {
+        self.candidates = Vec::new();
+        self.free = Free {
+            weight: 1.0,
+            belief,
+            unplaced: 1.0,
+            after_change: 0.0,
+        };
+    }
+}
+
+/// Takes the container's steps again with the tag inside, and gives the likelihood of the tag's
+/// silence and its hearing: that of the two together, over that of the container alone.
+fn travel(
+    pair: &mut Belief,
+    container: &Container,
+    whole: Stretch,
+    heard: Witness,
+    air: Air,
+) -> f64 {
+    let (mut likelihood, mut silence) = (1.0, 0.0);
+    for step in container.steps_after(whole.from).into_iter().flatten() {
+        let tag = Witness {
+            heard: heard.heard.filter(|_| step.stretch.to == whole.to),
+            silence,
+            ..heard
+        };
+        likelihood *= f64::from(pair.advance(step.stretch, &[step.witness, tag], air))
+            / f64::from(step.likelihood);
+        silence += pair.expected_silence(step.stretch, air.scans);
+    }
+    likelihood
+}

@@ -1,0 +1,329 @@
+//! How often, and how strongly, each antenna hears a tag in each zone. It is learnt from the reads.
+
+use serde::{Deserialize, Serialize};
+
+use super::{belief::Evidence, scans::Scans};
+use crate::{
+    clock::Epoch,
+    layout::{AntennaId, Layout, ZoneId},
+};
+
+/// The chance that a scan hears a tag that is out of its reach.
+const STRAY_RATE: f32 = 0.002;
+
+/// Below this rate an antenna does not reach a zone. Above the other, no miss is that surprising.
+const RATES: std::ops::RangeInclusive<f32> = 0.02..=0.9;
+
+/// Until the reads say otherwise: an antenna's rate in its own zone, how much louder it hears that
+/// zone than others, and the spread of signal strength.
+const HOME_RATE: f32 = 0.6;
+const HOME_GAIN_DB: f32 = 6.0;
+const SPREAD_DB: f32 = 6.0;
+
+/// The rate at which any antenna may turn out to hear a zone that nothing is known of yet.
+const UNKNOWN_RATE: f32 = 0.3;
+
+/// How many observations each of those guesses is worth.
+const GUESS_WEIGHT: f32 = 5.0;
+
+/// Counts are halved at this size, so that a site that changes is followed.
+const MAX_COUNT: f32 = 20_000.0;
+
+/// One antenna hearing one tag in one epoch, at its strongest.
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    pub antenna: AntennaId,
+    pub rssi_dbm: Option<f32>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Radio {
+    zones: Vec<ZoneCounts>,
+    /// Signal strength from an antenna's own zone, and from others; and its squared error.
+    home_dbm: Mean,
+    away_dbm: Mean,
+    variance: Mean,
+    /// Derived from the counts: by antenna, the zones that it reaches.
+    reach: Vec<Vec<Reach>>,
+    stray_dbm: f32,
+    spread_db: f32,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct ZoneCounts {
+    links: Vec<Link>,
+    tag_seconds: f32,
+    /// Derived: the log odds, against a stray, that an antenna not known to reach it does.
+    unknown: f32,
+    /// Tags heard here in this epoch, by the epoch in which they were last heard here.
+    returning: Vec<(Epoch, f32)>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Link {
+    antenna: AntennaId,
+    home: bool,
+    trials: f32,
+    hits: f32,
+    dbm: Mean,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Reach {
+    pub zone: ZoneId,
+    pub rate: f32,
+    /// -ln(1 - rate)
+    pub silence: f32,
+    dbm: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Mean {
+    sum: f32,
+    count: f32,
+}
+
+impl Mean {
+    fn add(&mut self, value: f32) {
+        let keep = if self.count >= MAX_COUNT { 0.5 } else { 1.0 };
+        *self = Self {
+            sum: self.sum * keep + value,
+            count: self.count * keep + 1.0,
+        };
+    }
+
+    fn or_guess(self, guess: f32) -> f32 {
+        (self.sum + GUESS_WEIGHT * guess) / (self.count + GUESS_WEIGHT)
+    }
+}
+
+impl ZoneCounts {
+    /// Another zone's antenna hears these tags clearly more often and more strongly than its own
+    /// do, so they must be that zone's.
+    fn is_mistaken(&self) -> bool {
+        let beats = |away: &Link, home: &Link| {
+            let [away_rate, home_rate] = [away, home].map(|link| link.hits / link.trials.max(1.0));
+            let [away_dbm, home_dbm] =
+                [away, home].map(|link| link.dbm.sum / link.dbm.count.max(1.0));
+            away.hits > 4.0 * GUESS_WEIGHT
+                && home.trials > 4.0 * GUESS_WEIGHT
+                && away_rate > 1.2 * home_rate
+                && away_dbm >= home_dbm
+        };
+        let homes = || self.links.iter().filter(|link| link.home);
+        self.links
+            .iter()
+            .any(|away| !away.home && homes().all(|home| beats(away, home)))
+    }
+
+    fn forget(&mut self) {
+        self.tag_seconds = 0.0;
+        self.links.retain(|link| link.home);
+        for link in &mut self.links {
+            (link.trials, link.hits, link.dbm) = (0.0, 0.0, Mean::default());
+        }
+    }
+}
+
+impl Radio {
+    /// Forgets what it learnt of each antenna that has been aimed elsewhere.
+    pub fn fit(&mut self, layout: &Layout) {
+        let mut was_at = vec![None; layout.antennas.len()];
+        self.zones
+            .resize_with(layout.zones.len(), ZoneCounts::default);
+        for (zone, counts) in (0..).zip(&self.zones) {
+            counts
+                .links
+                .iter()
+                .filter(|link| link.home)
+                .for_each(|link| was_at[usize::from(link.antenna)] = Some(zone));
+        }
+        for counts in &mut self.zones {
+            counts.links.retain(|link| {
+                was_at[usize::from(link.antenna)] == layout.antenna_at(link.antenna).zone
+            });
+        }
+        for ((id, antenna), was_at) in (0..).zip(&layout.antennas).zip(was_at) {
+            if let Some(zone) = antenna.zone.filter(|_| antenna.zone != was_at) {
+                let link = Link {
+                    antenna: id,
+                    home: true,
+                    trials: 0.0,
+                    hits: 0.0,
+                    dbm: Mean::default(),
+                };
+                self.zones[usize::from(zone)].links.push(link);
+            }
+        }
+        self.reach.resize_with(layout.antennas.len(), Vec::new);
+        self.derive();
+    }
+
+    pub fn reach(&self, antenna: AntennaId) -> &[Reach] {
+        self.reach
+            .get(usize::from(antenna))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    pub fn reaches(&self, antenna: AntennaId, zone: ZoneId) -> bool {
+        self.reach(antenna).iter().any(|reach| reach.zone == zone)
+    }
+
+    /// How much likelier each zone makes these hits than strays, had their antennas been silent.
+    /// `loudness` is how much stronger than other tags this one has been.
+    pub fn evidence(&self, hits: &[Hit], loudness: Mean) -> Evidence {
+        let mut logs: Vec<(ZoneId, f32)> = Vec::with_capacity(8);
+        for hit in hits {
+            let density = |dbm: f32| {
+                // Student's t with 7 degrees of freedom: reflections make outliers common.
+                let error = |rssi: f32| (rssi - loudness.or_guess(0.0) - dbm) / self.spread_db;
+                hit.rssi_dbm
+                    .map_or(1.0, |rssi| (1.0 + error(rssi).powi(2) / 7.0).powi(-4))
+            };
+            let stray = STRAY_RATE * density(self.stray_dbm);
+            for reach in self.reach(hit.antenna) {
+                // Every hit starts as one from an unknown antenna. Otherwise a zone that has been
+                // learnt would explain a new neighbour's goods best, and go on to learn them too.
+                let unknown = self.zones[usize::from(reach.zone)].unknown;
+                let log =
+                    (reach.rate / (1.0 - reach.rate) * density(reach.dbm) / stray).ln() - unknown;
+                match logs.iter_mut().find(|(zone, _)| *zone == reach.zone) {
+                    Some((_, sum)) => *sum += log,
+                    None => logs.push((reach.zone, log + unknown * hits.len() as f32)),
+                }
+            }
+        }
+        Evidence::from_logs(&mut logs)
+    }
+
+    /// Learns from a tag that was surely in `zone` when last heard, at `before`, and is now. It was
+    /// there for every scan between, which a tag that has since moved on might not have been.
+    pub fn learn(
+        &mut self,
+        zone: ZoneId,
+        before: Epoch,
+        hits: &[Hit],
+        loudness: &mut Mean,
+        layout: &Layout,
+    ) {
+        let counts = &mut self.zones[usize::from(zone)];
+        match counts
+            .returning
+            .iter_mut()
+            .find(|(epoch, _)| *epoch == before)
+        {
+            Some((_, tags)) => *tags += 1.0,
+            None => counts.returning.push((before, 1.0)),
+        }
+        for hit in hits {
+            let place = counts
+                .links
+                .iter()
+                .position(|link| link.antenna == hit.antenna)
+                .unwrap_or_else(|| {
+                    // Until now this antenna has missed every tag here.
+                    let trials = (counts.tag_seconds
+                        / layout.antenna_at(hit.antenna).period_s as f32)
+                        .min(MAX_COUNT);
+                    counts.links.push(Link {
+                        antenna: hit.antenna,
+                        home: false,
+                        trials,
+                        hits: 0.0,
+                        dbm: Mean::default(),
+                    });
+                    counts.links.len() - 1
+                });
+            let link = &mut counts.links[place];
+            link.hits += 1.0;
+            let Some(rssi) = hit.rssi_dbm else { continue };
+            link.dbm.add(rssi);
+            if link.home {
+                &mut self.home_dbm
+            } else {
+                &mut self.away_dbm
+            }
+            .add(rssi);
+            if link.dbm.count > GUESS_WEIGHT {
+                let error = rssi - link.dbm.sum / link.dbm.count;
+                self.variance.add((error - loudness.or_guess(0.0)).powi(2));
+                loudness.add(error);
+            }
+        }
+    }
+
+    pub fn finish_epoch(&mut self, epoch: Epoch, scans: &Scans) {
+        for counts in &mut self.zones {
+            for (before, tags) in counts.returning.drain(..) {
+                counts.tag_seconds += tags * (epoch - before) as f32;
+                for link in &mut counts.links {
+                    link.trials += tags * scans.count(link.antenna, before, epoch);
+                    if link.trials > MAX_COUNT {
+                        (link.trials, link.hits) = (link.trials / 2.0, link.hits / 2.0);
+                    }
+                }
+            }
+            if counts.is_mistaken() {
+                counts.forget();
+            }
+        }
+        self.derive();
+    }
+
+    /// Before anything is learnt, signal strength can still rank the antennas that hear one tag.
+    pub fn calibrate(&mut self, hits: &[Hit]) {
+        let strongest = hits.iter().filter_map(|hit| hit.rssi_dbm).reduce(f32::max);
+        if let Some(rssi) = strongest.filter(|_| self.home_dbm.count < GUESS_WEIGHT) {
+            self.home_dbm.add(rssi);
+            self.derive();
+        }
+    }
+
+    fn derive(&mut self) {
+        let home_dbm = self.home_dbm.sum / self.home_dbm.count.max(1.0);
+        self.stray_dbm = self.away_dbm.or_guess(home_dbm - HOME_GAIN_DB);
+        self.spread_db = self
+            .variance
+            .or_guess(SPREAD_DB * SPREAD_DB)
+            .sqrt()
+            .max(1.0);
+        self.reach.iter_mut().for_each(Vec::clear);
+        for (zone, counts) in (0..).zip(&mut self.zones) {
+            let trials = counts
+                .links
+                .iter()
+                .filter(|link| link.home)
+                .fold(0.0, |most: f32, link| most.max(link.trials));
+            counts.unknown = (Mean {
+                sum: 0.0,
+                count: trials,
+            }
+            .or_guess(UNKNOWN_RATE)
+                / STRAY_RATE)
+                .ln()
+                .max(0.0);
+            for link in &counts.links {
+                let (rate, dbm) = if link.home {
+                    (HOME_RATE, home_dbm)
+                } else {
+                    (STRAY_RATE, self.stray_dbm)
+                };
+                let rate = Mean {
+                    sum: link.hits,
+                    count: link.trials,
+                }
+                .or_guess(rate);
+                if link.home || rate >= *RATES.start() {
+                    let rate = rate.clamp(*RATES.start(), *RATES.end());
+                    let reach = Reach {
+                        zone,
+                        rate,
+                        silence: -(1.0 - rate).ln(),
+                        dbm: link.dbm.or_guess(dbm),
+                    };
+                    self.reach[usize::from(link.antenna)].push(reach);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Sorts reads into epochs, and shows what is plain from them without waiting for inference.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Engine, Millis, Read, Reads,
+    clock::{Clock, EPOCH_MS, epoch_of},
+    inference::belief::Belief,
+    layout::{AntennaId, ReaderId, ZoneId},
+    tags::TagId,
+};
+
+/// A reader may hold reads back while it is offline, but not for this long.
+const MAX_DELAY_MS: Millis = 7 * 86_400_000;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct OpenRead {
+    pub tag: TagId,
+    pub antenna: AntennaId,
+    pub time: Millis,
+    pub rssi_dbm: Option<f32>,
+}
+
+/// A tag's newest reads, when they come from beyond the reach of its zone.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Glimpse {
+    pub zone: ZoneId,
+    pub since: Millis,
+    pub latest: Millis,
+    rssi_dbm: f32,
+    /// Live views take it for a move. A lone read that contradicts many is more likely a stray.
+    pub convincing: bool,
+}
+
+impl Engine {
+    pub(crate) fn take_reads(&mut self, batch: &Reads, arrived: Millis) {
+        let readers: Vec<_> = batch
+            .readers
+            .iter()
+            .map(|name| self.layout.reader(name))
+            .collect();
+        let site_time = self.clock.at(arrived);
+        let (mut newest, mut taken, mut late) =
+            (None, Vec::with_capacity(batch.reads.len()), Vec::new());
+        let mut clock_errors = vec![None; readers.len()];
+        for read in &batch.reads {
+            let Some(&Some(reader)) = readers.get(usize::from(read.reader)) else {
+                continue;
+            };
+            let credible = Clock::is_credible(read.time, arrived);
+            let far_behind = self.clock.now().is_some() && read.time < site_time - MAX_DELAY_MS;
+            let error = clock_errors[usize::from(read.reader)].get_or_insert(None);
+            if !credible || far_behind {
+                *error = Some(read.time.saturating_sub(site_time));
+            }
+            // The best guess at a wrong clock's time is the site's own, which it must not advance.
+            let time = if credible { read.time } else { site_time };
+            let Some(read) = self.resolve(reader, read, time) else {
+                continue;
+            };
+            if credible || self.clock.now().is_none() {
+                newest = newest.max(Some(time));
+            }
+            if time > self.tags[read.tag].last_heard {
+                self.clock.note_disorder(time);
+            }
+            if epoch_of(time) > self.closed {
+                &mut taken
+            } else {
+                &mut late
+            }
+            .push(read);
+        }
+        if let Some(newest) = newest {
+            self.clock.follow(newest, arrived);
+        }
+        for (reader, error) in readers.into_iter().zip(clock_errors) {
+            if let Some(reader) = reader.map(|reader| &mut self.layout.readers[usize::from(reader)])
+            {
+                reader.last_heard = Some(self.clock.at(arrived));
+                reader.clock_error_ms = error.unwrap_or(reader.clock_error_ms);
+            }
+        }
+
+        late.sort_by_key(|read| read.time);
+        late.into_iter().for_each(|read| self.take_late(read));
+        for read in &taken {
+            self.open
+                .entry(epoch_of(read.time))
+                .or_default()
+                .push(*read);
+        }
+        if let Some(closable) = self.clock.closable() {
+            self.close_through(closable);
+        }
+        taken.retain(|read| epoch_of(read.time) > self.closed);
+        taken.sort_by_key(|read| read.time);
+        taken.iter().for_each(|read| self.glimpse(*read));
+        taken.iter().for_each(|read| self.show(read.tag, read.time));
+    }
+
+    /// None for a read that no zone can be given to.
+    fn resolve(&mut self, reader: ReaderId, read: &Read, time: Millis) -> Option<OpenRead> {
+        let id = self.layout.antenna(reader, read.port)?;
+        let antenna = &mut self.layout.antennas[usize::from(id)];
+        antenna.last_heard = antenna.last_heard.max(Some(time));
+        antenna.zone?;
+        // A batch is in any order, so a new tag can be heard in any epoch that is still open.
+        let tag = self
+            .tags
+            .find_or_add(&read.epc, epoch_of(time).max(self.closed + 1))?;
+        let known = &mut self.tags[tag];
+        if known.visit.is_none() && epoch_of(time) < known.born {
+            known.be_born(epoch_of(time).max(self.closed + 1));
+        }
+        known.last_seen = known.last_seen.max(time);
+        Some(OpenRead {
+            tag,
+            antenna: id,
+            time,
+            rssi_dbm: read.rssi_dbm.filter(|rssi| rssi.is_finite()),
+        })
+    }
+
+    pub(crate) fn glimpse(&mut self, read: OpenRead) {
+        let (tag, radio) = (&mut self.tags[read.tag], &self.radio);
+        let Some(zone) = self.layout.antenna_at(read.antenna).zone else {
+            return;
+        };
+        if tag
+            .here()
+            .is_some_and(|visit| radio.reaches(read.antenna, visit.zone))
+        {
+            tag.glimpse.take_if(|glimpse| glimpse.latest < read.time);
+            return;
+        }
+        let rssi_dbm = read.rssi_dbm.unwrap_or(f32::MIN);
+        let convincing = tag
+            .here()
+            .is_none_or(|visit| !visit.is_established() && tag.member_of().is_none());
+        match &mut tag.glimpse {
+            Some(glimpse)
+                if radio.reaches(read.antenna, glimpse.zone)
+                    || (read.time - glimpse.latest).abs() < EPOCH_MS / 2 =>
+            {
+                glimpse.convincing |=
+                    read.time > glimpse.latest && radio.reaches(read.antenna, glimpse.zone);
+                glimpse.latest = glimpse.latest.max(read.time);
+                if rssi_dbm > glimpse.rssi_dbm
+                    || (rssi_dbm == glimpse.rssi_dbm && !radio.reaches(read.antenna, glimpse.zone))
+                {
+                    (glimpse.zone, glimpse.rssi_dbm) = (zone, rssi_dbm);
+                }
+            }
+            Some(glimpse) if glimpse.latest > read.time => {}
+            other => {
+                *other = Some(Glimpse {
+                    zone,
+                    since: read.time,
+                    latest: read.time,
+                    rssi_dbm,
+                    convincing,
+                })
+            }
+        }
+    }
+
+    /// A read whose epoch has closed cannot be weighed. It counts only if nothing newer is known.
+    fn take_late(&mut self, read: OpenRead) {
+        let (tag, Some(zone)) = (
+            &self.tags[read.tag],
+            self.layout.antenna_at(read.antenna).zone,
+        ) else {
+            return;
+        };
+        let vouched = self.tags.vouched(read.tag);
+        let zone = match tag.here() {
+            _ if read.time <= vouched => return,
+            Some(visit) if self.radio.reaches(read.antenna, visit.zone) => visit.zone,
+            Some(visit)
+                if visit.is_established() && read.time < vouched + self.patience_ms(visit.zone) =>
+            {
+                return;
+            }
+            _ => {
+                self.tags.set_parent(read.tag, None);
+                let tag = &mut self.tags[read.tag];
+                tag.containment.restart(Belief::at(zone));
+                if let Some(holder) = &mut tag.holder {
+                    holder.container.belief = Belief::at(zone);
+                }
+                zone
+            }
+        };
+        self.tags[read.tag].last_heard = read.time;
+        self.hear_in(read.tag, zone, read.time);
+        self.review(read.tag, read.time);
+    }
+}

@@ -1,0 +1,151 @@
+//! A site's zones, readers and antennas, by number. A number outlives every edit to the site.
+
+use std::sync::Arc;
+
+use model::site::{Site, ZoneKind};
+use serde::{Deserialize, Serialize};
+
+use crate::Millis;
+
+pub type ZoneId = u16;
+pub type AntennaId = u16;
+pub type ReaderId = u16;
+
+/// Of each of zones, readers and antennas that a site has ever had or heard from.
+const MAX_NAMED: usize = 16_000;
+
+/// Beyond this, reads from a reader or port that the site does not list are not followed.
+const MAX_STRANGERS: usize = 2_000;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Layout {
+    pub site: String,
+    pub zones: Vec<Zone>,
+    pub readers: Vec<Reader>,
+    pub antennas: Vec<Antenna>,
+    /// Those that the site has now.
+    zone_count: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Zone {
+    pub name: Arc<str>,
+    pub kind: ZoneKind,
+    /// The longest among its antennas.
+    pub period_s: i64,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Reader {
+    pub name: String,
+    pub antennas: Vec<AntennaId>,
+    /// In the site's time.
+    pub last_heard: Option<Millis>,
+    /// How far its clock is ahead of the site's, while that is too far to be a delay.
+    pub clock_error_ms: Option<Millis>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Antenna {
+    pub reader: ReaderId,
+    pub port: u16,
+    pub zone: Option<ZoneId>,
+    pub period_s: i64,
+    pub last_heard: Option<Millis>,
+}
+
+impl Layout {
+    pub fn set(&mut self, site: &Site) {
+        self.site.clone_from(&site.id);
+        self.zone_count = site.zones.len();
+        for zone in &site.zones {
+            let fresh = Zone {
+                name: zone.id.as_str().into(),
+                kind: zone.kind,
+                period_s: 1,
+            };
+            match self.zone(&zone.id) {
+                Some(known) => self.zones[usize::from(known)] = fresh,
+                None if self.zones.len() < MAX_NAMED => self.zones.push(fresh),
+                None => {}
+            }
+        }
+        self.antennas
+            .iter_mut()
+            .for_each(|antenna| antenna.zone = None);
+        for listed in &site.antennas {
+            let reader = self.reader_within(&listed.reader, MAX_NAMED);
+            let antenna =
+                reader.and_then(|reader| self.antenna_within(reader, listed.port, MAX_NAMED));
+            if let Some((antenna, zone)) = antenna.zip(self.zone(&listed.zone)) {
+                let (antenna, period_s) = (
+                    &mut self.antennas[usize::from(antenna)],
+                    (listed.period_s.ceil() as i64).clamp(1, 86_400),
+                );
+                (antenna.zone, antenna.period_s) = (Some(zone), period_s);
+                let zone = &mut self.zones[usize::from(zone)];
+                zone.period_s = zone.period_s.max(period_s);
+            }
+        }
+    }
+
+    pub fn zone(&self, name: &str) -> Option<ZoneId> {
+        self.zones
+            .iter()
+            .position(|zone| *zone.name == *name)
+            .map(|place| place as ZoneId)
+    }
+
+    pub fn zone_at(&self, zone: ZoneId) -> &Zone {
+        &self.zones[usize::from(zone)]
+    }
+
+    pub fn antenna_at(&self, antenna: AntennaId) -> &Antenna {
+        &self.antennas[usize::from(antenna)]
+    }
+
+    /// The chance that a tag which has gone somewhere went to one given zone.
+    pub fn zone_share(&self) -> f32 {
+        1.0 / self.zone_count.max(2) as f32
+    }
+
+    pub fn reader(&mut self, name: &str) -> Option<ReaderId> {
+        self.reader_within(name, MAX_STRANGERS)
+    }
+
+    pub fn antenna(&mut self, reader: ReaderId, port: u16) -> Option<AntennaId> {
+        self.antenna_within(reader, port, MAX_STRANGERS)
+    }
+
+    fn reader_within(&mut self, name: &str, limit: usize) -> Option<ReaderId> {
+        let known = self.readers.iter().position(|reader| reader.name == name);
+        if known.is_none() && self.readers.len() < limit {
+            self.readers.push(Reader {
+                name: name.to_owned(),
+                ..Reader::default()
+            });
+            return Some(self.readers.len() as ReaderId - 1);
+        }
+        known.map(|place| place as ReaderId)
+    }
+
+    fn antenna_within(&mut self, reader: ReaderId, port: u16, limit: usize) -> Option<AntennaId> {
+        let own = &mut self.readers[usize::from(reader)].antennas;
+        let known = own
+            .iter()
+            .copied()
+            .find(|&antenna| self.antennas[usize::from(antenna)].port == port);
+        if known.is_none() && self.antennas.len() < limit {
+            own.push(self.antennas.len() as AntennaId);
+            self.antennas.push(Antenna {
+                reader,
+                port,
+                zone: None,
+                period_s: 1,
+                last_heard: None,
+            });
+            return own.last().copied();
+        }
+        known
+    }
+}

@@ -1,0 +1,335 @@
+//! Rules on tags. Each is an automaton with one run for each tag, on the site's time: its condition
+//! starts, a timer falls due and raises an alert, and the condition's end clears it.
+
+mod condition;
+
+use std::collections::BTreeSet;
+
+use model::{
+    rule::{Rule, RuleKind},
+    site::ZoneKind,
+};
+use serde::{Deserialize, Serialize};
+
+pub use self::condition::Compiled;
+use crate::{
+    Alert, AlertId, Engine, Event, Millis, Subject, clock::epoch_of, silence::Silent, tags::TagId,
+};
+
+type RuleId = u32;
+
+/// Between looks at a run whose alert waits on a doubt, or that only a container's reads can end.
+const RETRY_MS: Millis = 5_000;
+
+/// A packed tag's alert waits while its whole container has kept this much silence: it may have
+/// gone out unseen.
+const DOUBTFUL_SILENCE: f32 = 6.0;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Rules {
+    pub all: Vec<Compiled>,
+    next_id: RuleId,
+    timers: BTreeSet<(Millis, TagId, RuleId)>,
+    pub silent: Vec<Silent>,
+}
+
+/// Where one rule stands for one tag. A tag has none while there is nothing to remember.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub rule: RuleId,
+    /// Since when the condition has held.
+    pub since: Option<Millis>,
+    /// What earlier stretches add up to, for a cumulative rule. For a zone that must be passed, 1
+    /// once it has been.
+    pub spent_ms: Millis,
+    timer: Option<Millis>,
+    pub alert: Option<AlertId>,
+}
+
+impl Rules {
+    pub fn is_due(&self, now: Millis) -> bool {
+        self.timers.first().is_some_and(|&(time, ..)| time <= now)
+    }
+
+    /// Whether some rule tells the two values apart.
+    pub fn is_crossed(&self, metric: &str, before: Option<f64>, value: f64) -> bool {
+        self.all.iter().any(|rule| {
+            rule.metric == metric
+                && before.is_some_and(|before| rule.exceeds(before)) != rule.exceeds(value)
+        })
+    }
+}
+
+impl Engine {
+    /// A new rule takes in the stays under way. An edited one starts afresh.
+    pub(crate) fn put_rule(&mut self, rule: &Rule, arrived: Millis) {
+        let known = self
+            .rules
+            .all
+            .iter()
+            .find(|known| known.rule.id == rule.id)
+            .map(|known| &known.rule);
+        let applies = rule
+            .site
+            .as_ref()
+            .is_none_or(|site| *site == self.layout.site);
+        if applies
+            && known.is_some_and(|known| (&known.kind, &known.class) == (&rule.kind, &rule.class))
+        {
+            return;
+        }
+        let from = if known.is_some() {
+            self.settled_until()
+        } else {
+            0
+        };
+        self.remove_rule(&rule.id, arrived);
+        if applies {
+            self.rules.next_id += 1;
+            self.rules.all.push(Compiled::new(
+                self.rules.next_id,
+                rule,
+                self.clock.at(arrived),
+                &mut self.tags,
+            ));
+            for id in self.tags.ids().collect::<Vec<_>>() {
+                self.review_rule(id, self.rules.all.len() - 1, from);
+            }
+        }
+    }
+
+    pub(crate) fn remove_rule(&mut self, name: &str, arrived: Millis) {
+        let Some(place) = self
+            .rules
+            .all
+            .iter()
+            .position(|known| known.rule.id == name)
+        else {
+            return;
+        };
+        let (rule, now) = (self.rules.all.remove(place).id, self.clock.at(arrived));
+        for id in self.tags.ids().collect::<Vec<_>>() {
+            self.drop_run(id, rule, now);
+        }
+    }
+
+    pub(crate) fn end_runs(&mut self, id: TagId) {
+        for run in self.tags[id].runs.clone() {
+            self.drop_run(id, run.rule, self.settled_until());
+        }
+    }
+
+    /// Something about the tag changed at `time`.
+    pub(crate) fn review(&mut self, id: TagId, time: Millis) {
+        for place in 0..self.rules.all.len() {
+            self.review_rule(id, place, time);
+        }
+    }
+
+    /// The tag was taken out of its container. Each time is an episode, until the next or it leaves.
+    pub(crate) fn part(&mut self, id: TagId, time: Millis) {
+        for place in 0..self.rules.all.len() {
+            let rule = &self.rules.all[place];
+            if rule.rule.kind == RuleKind::Parted && rule.applies_to(&self.tags[id]) {
+                let mut run = self.run(id, rule.id);
+                self.clear(&mut run, time);
+                self.raise(id, place, &mut run, time, time);
+                self.store(id, run);
+            }
+        }
+    }
+
+    fn review_rule(&mut self, id: TagId, place: usize, time: Millis) {
+        let (rule, tag) = (&self.rules.all[place], &self.tags[id]);
+        let (rule_id, here) = (rule.id, tag.here().map(|visit| (visit.zone, visit.since)));
+        if !rule.applies_to(tag) {
+            return self.drop_run(id, rule_id, time);
+        }
+        let before = self.run(id, rule_id);
+        let (mut run, time) = (
+            before,
+            time.max(tag.visit.as_ref().map_or(time, |visit| visit.since)),
+        );
+        match &rule.rule.kind {
+            RuleKind::Parted if here.is_none() => self.clear(&mut run, time),
+            RuleKind::Parted => {}
+            RuleKind::Skipped { zone } => match here {
+                Some((here, _)) => {
+                    run.spent_ms |= Millis::from(*self.layout.zone_at(here).name == **zone);
+                    run.since = run.since.or(Some(time));
+                    self.clear(&mut run, time);
+                }
+                None => {
+                    if let Some(since) = run.since.take().filter(|_| run.spent_ms == 0) {
+                        self.raise(id, place, &mut run, since, time);
+                    }
+                }
+            },
+            _ => {
+                let holds_since = self.holds_since(rule, id, &run, time);
+                if run.since.is_some() && run.since != holds_since {
+                    self.stop(id, place, &mut run, holds_since.unwrap_or(time));
+                }
+                let rule = &self.rules.all[place];
+                if let (None, Some(since)) = (run.since, holds_since) {
+                    run.since = Some(since);
+                    run.timer = run
+                        .alert
+                        .is_none()
+                        .then(|| since + rule.for_ms - run.spent_ms);
+                }
+                if here.is_none() {
+                    run.spent_ms = 0;
+                    self.clear(&mut run, time);
+                }
+            }
+        }
+        if run != before {
+            self.store(id, run);
+        }
+    }
+
+    fn stop(&mut self, id: TagId, place: usize, run: &mut Run, time: Millis) {
+        let Some(since) = run.since.take() else {
+            return;
+        };
+        let (rule, time) = (&self.rules.all[place], time.max(since));
+        let (due, cumulative) = (since + rule.for_ms - run.spent_ms, rule.is_cumulative());
+        if run.timer.take().is_some()
+            && run.alert.is_none()
+            && due <= time
+            && !self.is_protected(rule, id, 0.5)
+        {
+            self.raise(id, place, run, since, due);
+        }
+        // Time that has been used up is not got back, so a cumulative alert stays open.
+        if cumulative {
+            run.spent_ms += time - since;
+        } else {
+            self.clear(run, time);
+        }
+    }
+
+    pub(crate) fn fire_timers(&mut self, now: Millis) {
+        while self.rules.is_due(now)
+            && let Some((_, id, rule)) = self.rules.timers.pop_first()
+            && let Some(place) = self.rules.all.iter().position(|known| known.id == rule)
+        {
+            let mut run = self.run(id, rule);
+            let retry = self.settled_until().max(now) + RETRY_MS;
+            let rule = &self.rules.all[place];
+            let since = run.since.unwrap_or(now);
+            let (due, missing) = (
+                since + rule.for_ms - run.spent_ms,
+                matches!(rule.rule.kind, RuleKind::Missing { .. }),
+            );
+            if missing && self.tags.vouched(id) > since {
+                self.review_rule(id, place, now);
+                continue;
+            }
+            let waits = !missing && (self.is_in_doubt(id, due) || self.is_protected(rule, id, 0.5));
+            if !waits && run.alert.is_none() {
+                self.raise(id, place, &mut run, since, due);
+            }
+            run.timer =
+                (waits || (missing && self.tags[id].member_of().is_some())).then_some(retry);
+            self.store(id, run);
+        }
+    }
+
+    /// Whether the tag may no longer have been there at `due`.
+    fn is_in_doubt(&self, id: TagId, due: Millis) -> bool {
+        let (tag, vouched) = (&self.tags[id], self.tags.vouched(id));
+        let Some(visit) = tag.here().filter(|_| vouched < due) else {
+            return false;
+        };
+        if self.layout.zone_at(visit.zone).kind == ZoneKind::Exit {
+            return due > visit.since;
+        }
+        let group = tag
+            .member_of()
+            .map_or(tag.members(), |parent| self.tags[parent].members());
+        let silence = self
+            .scans
+            .silence(visit.zone, epoch_of(vouched), self.closed)
+            * (1.0 + group as f32);
+        (group > 0 || tag.containment.best().is_some()) && silence >= DOUBTFUL_SILENCE
+    }
+
+    fn raise(
+        &mut self,
+        id: TagId,
+        place: usize,
+        run: &mut Run,
+        started_at: Millis,
+        raised_at: Millis,
+    ) {
+        let (rule, tag) = (self.rules.all[place].rule.id.clone(), &self.tags[id]);
+        let id = AlertId::new(&self.layout.site, &rule, &tag.epc.to_string(), started_at);
+        let zone = tag
+            .visit
+            .as_ref()
+            .map(|visit| self.layout.zone_at(visit.zone).name.clone());
+        run.alert = Some(id);
+        self.events.push(Event::Raised(Alert {
+            id,
+            rule,
+            subject: Subject::Tag(tag.epc.clone()),
+            zone,
+            started_at,
+            raised_at,
+        }));
+    }
+
+    fn clear(&mut self, run: &mut Run, time: Millis) {
+        self.events
+            .extend(run.alert.take().map(|id| Event::Cleared { id, time }));
+    }
+
+    fn run(&self, id: TagId, rule: RuleId) -> Run {
+        let known = self.tags[id].runs.iter().find(|run| run.rule == rule);
+        known.copied().unwrap_or(Run {
+            rule,
+            ..Run::default()
+        })
+    }
+
+    fn drop_run(&mut self, id: TagId, rule: RuleId, time: Millis) {
+        if let Some(mut run) = self.tags[id]
+            .runs
+            .iter()
+            .copied()
+            .find(|run| run.rule == rule)
+        {
+            self.clear(&mut run, time);
+            self.store(
+                id,
+                Run {
+                    rule,
+                    ..Run::default()
+                },
+            );
+        }
+    }
+
+    /// Keeps a run, and its timer with it.
+    fn store(&mut self, id: TagId, run: Run) {
+        if let Some(time) = self.run(id, run.rule).timer {
+            self.rules.timers.remove(&(time, id, run.rule));
+        }
+        self.rules
+            .timers
+            .extend(run.timer.map(|time| (time, id, run.rule)));
+        let runs = &mut self.tags[id].runs;
+        runs.retain(|known| known.rule != run.rule);
+        if run
+            != (Run {
+                rule: run.rule,
+                ..Run::default()
+            })
+        {
+            runs.reserve_exact(1);
+            runs.push(run);
+        }
+    }
+}

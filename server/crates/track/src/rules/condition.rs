@@ -1,0 +1,130 @@
+//! When each kind of rule's condition holds.
+
+use model::{
+    item::ItemKind,
+    rule::{Rule, RuleKind},
+};
+use serde::{Deserialize, Serialize};
+
+use super::{RuleId, Run};
+use crate::{
+    Engine, Millis,
+    log::as_json,
+    tags::{ClassId, Tag, TagId, Tags},
+};
+
+/// An exposure runs until its container is this likely to protect it. Whether it did protect is
+/// asked again when the alert falls due, by when more is known.
+const SURELY_PROTECTED: f32 = 0.9;
+
+/// Far beyond any real rule, and safe to add to a time.
+const MAX_FOR_MS: Millis = 1 << 48;
+
+#[derive(Serialize, Deserialize)]
+pub struct Compiled {
+    pub id: RuleId,
+    #[serde(with = "as_json")]
+    pub rule: Rule,
+    /// In the site's time.
+    pub made_at: Millis,
+    pub for_ms: Millis,
+    /// In lower case. Empty for a rule that has none.
+    pub metric: String,
+    class: ClassId,
+    unless_in: ClassId,
+}
+
+impl Compiled {
+    pub(super) fn new(id: RuleId, rule: &Rule, made_at: Millis, tags: &mut Tags) -> Self {
+        let (metric, unless_in) = match &rule.kind {
+            RuleKind::Exposure {
+                metric, unless_in, ..
+            } => (metric.trim().to_lowercase(), unless_in.as_deref()),
+            _ => (String::new(), None),
+        };
+        let [class, unless_in] =
+            [rule.class.as_deref(), unless_in].map(|class| tags.class(class.unwrap_or_default()));
+        let for_ms = ((rule.kind.for_s() * 1000.0).round() as Millis).clamp(0, MAX_FOR_MS);
+        Self {
+            id,
+            rule: rule.clone(),
+            made_at,
+            for_ms,
+            metric,
+            class,
+            unless_in,
+        }
+    }
+
+    pub(super) fn applies_to(&self, tag: &Tag) -> bool {
+        let kind_fits = match self.rule.kind {
+            RuleKind::SilentReader { .. } | RuleKind::SilentSensor { .. } => false,
+            // Cases come off pallets all day, so they count only when the rule names their class.
+            RuleKind::Parted => tag.kind == ItemKind::Item || self.class != 0,
+            _ => true,
+        };
+        kind_fits && (self.class == 0 || self.class == tag.class)
+    }
+
+    pub(super) fn exceeds(&self, value: f64) -> bool {
+        let RuleKind::Exposure { above, below, .. } = self.rule.kind else {
+            return false;
+        };
+        above.is_some_and(|above| value > above) || below.is_some_and(|below| value < below)
+    }
+
+    pub(super) fn is_cumulative(&self) -> bool {
+        matches!(
+            self.rule.kind,
+            RuleKind::Exposure {
+                cumulative: true,
+                ..
+            }
+        )
+    }
+}
+
+impl Engine {
+    /// Since when the rule's condition holds, given a change at `time`. A start other than the
+    /// run's own ends the run and begins another.
+    pub(super) fn holds_since(
+        &self,
+        rule: &Compiled,
+        id: TagId,
+        run: &Run,
+        time: Millis,
+    ) -> Option<Millis> {
+        let visit = self.tags[id].here()?;
+        let is_in = |zone: &str| *self.layout.zone_at(visit.zone).name == *zone;
+        let this_stay = run
+            .since
+            .filter(|&since| since >= visit.since)
+            .unwrap_or(time);
+        match &rule.rule.kind {
+            RuleKind::Exposure { .. } => {
+                let (measured, value) = self.sensors.current(visit.zone, &rule.metric)?;
+                let exposed = rule.exceeds(value) && !self.is_protected(rule, id, SURELY_PROTECTED);
+                exposed.then(|| run.since.unwrap_or(time.max(measured)))
+            }
+            RuleKind::Dwell { zone, .. } => zone.as_deref().is_none_or(is_in).then_some(this_stay),
+            RuleKind::Forbidden { zone, .. } => is_in(zone).then_some(this_stay),
+            RuleKind::Missing { .. } => Some(self.tags.vouched(id)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_protected(&self, rule: &Compiled, id: TagId, chance: f32) -> bool {
+        let tag = &self.tags[id];
+        let protects = |other| {
+            self.tags
+                .is_candidate(other, tag.kind, tag.containment.epoch())
+                && self.tags[other].class == rule.unless_in
+        };
+        let protecting = tag
+            .containment
+            .candidates()
+            .iter()
+            .filter(|candidate| rule.unless_in != 0 && protects(candidate.container));
+        protecting.map(|candidate| candidate.weight).sum::<f32>() > chance
+    }
+}

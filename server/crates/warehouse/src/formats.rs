@@ -1,0 +1,1 @@
+//! Bodies in, log entries out. It does no I/O.

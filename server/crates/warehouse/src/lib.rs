@@ -1,0 +1,3 @@
+//! Tracking in real time.
+
+pub mod formats;
