@@ -54,7 +54,7 @@ struct Hearing {
 /// containers beside it, and how many times rarer being taken out is than a move.
 fn habits(kind: ItemKind) -> (f32, f32) {
     if kind == ItemKind::Item {
-        (crate::knob!("PACKED", 0.9), crate::knob!("RARITY", 30.0))
+        (0.99, 30.0)
     } else {
         (0.3, 3.0)
     }
@@ -346,7 +346,7 @@ impl Engine {
                 let now = || {
                     self.tags[container]
                         .here()
-                        .filter(|_| chance > crate::knob!("SURE", 0.95))
+                        .filter(|_| chance > SURE)
                         .map(|visit| (visit.zone, self.closed))
                 };
                 Parent {

@@ -143,11 +143,3 @@ impl Engine {
         (self.closed + 1) * EPOCH_MS
     }
 }
-#[macro_export]
-macro_rules! knob {
-    ($n:literal, $d:expr) => {{
-        static K: std::sync::LazyLock<f32> =
-            std::sync::LazyLock::new(|| std::env::var($n).map_or($d, |v| v.parse().unwrap()));
-        *K
-    }};
-}

@@ -113,9 +113,8 @@ impl Witness {
     /// while, so the rate is itself uncertain: with a gamma of shape 2 that becomes (1 + s/2)^-2,
     /// and a long silence says little more than a short one.
     fn stays_silent(&self, kept: f32, more: f32) -> f32 {
-        let k = crate::knob!("K", 2.0);
-        let before = k + self.silence + self.tags * kept;
-        (before / (before + self.tags * more)).powf(k)
+        let before = 2.0 + self.silence + self.tags * kept;
+        (before / (before + self.tags * more)).powi(2)
     }
 }
 
@@ -180,7 +179,7 @@ impl Belief {
     pub fn advance(&mut self, stretch: Stretch, witnesses: &[Witness], air: Air) -> f32 {
         let Stretch { from, to, stayed_s } = stretch;
         let seconds = (to - from) as f32;
-        let moves = seconds / (seconds + stayed_s + crate::knob!("SHORT", 10.0));
+        let moves = seconds / (seconds + stayed_s + SHORT_STAY_S);
         let last_epoch = |zone, kept: f32| {
             let silence = air.scans.silence(zone, to - 1, to);
             let factor = |witness: &Witness| match &witness.heard {
@@ -205,7 +204,7 @@ impl Belief {
             );
         }
         let anywhere = |from, to| {
-            crate::knob!("ELSE", 1.0) * air.zone_share * air.scans.silence_everywhere(from, to)
+             air.zone_share * air.scans.silence_everywhere(from, to)
         };
         let kept = anywhere(from, to - 1);
         elsewhere += self.elsewhere
@@ -244,8 +243,7 @@ impl Belief {
             .map(|(zone, chance)| chance * scans.silence(zone, stretch.from, stretch.to))
             .sum::<f32>()
             + self.elsewhere
-                * crate::knob!("ELSE", 1.0)
-                * scans.silence_everywhere(stretch.from, stretch.to)
+                *  scans.silence_everywhere(stretch.from, stretch.to)
                 / scans.zones()
     }
 

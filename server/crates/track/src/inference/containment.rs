@@ -323,7 +323,7 @@ impl Containment {
             .sort_by(|a, b| b.weight.total_cmp(&a.weight));
         self.candidates.truncate(MAX_CANDIDATES);
         self.candidates
-            .retain(|candidate| candidate.weight >= crate::knob!("LEAST", 1e-5));
+            .retain(|candidate| candidate.weight >= LEAST_WEIGHT);
         if self.candidates.capacity() > 2 * self.candidates.len() + 1 {
             self.candidates.shrink_to_fit();
         }
@@ -383,7 +383,7 @@ impl Containment {
     /// The tag has moved while in no known container. One that came with it may yet be its own.
     pub fn reopen(&mut self) {
         if self.free.weight > 0.5 {
-            self.free.unplaced = self.free.unplaced.max(crate::knob!("REOPEN", 0.5));
+            self.free.unplaced = self.free.unplaced.max(0.5);
         }
     }
 
