@@ -1,8 +1,9 @@
 //! A page's state, kept in its address so that Back and bookmarks work.
 
 use leptos::prelude::*;
-use leptos_router::hooks::use_url;
-use model::{family::FamilyId, parameters::ParameterName, problem::Problem};
+use leptos_router::hooks::{use_params_map, use_url};
+use model::{epc::Epc, family::FamilyId, parameters::ParameterName, problem::Problem};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::api::problem;
@@ -30,6 +31,18 @@ where
     Memo::new(move |_| query.get().unwrap_or_default())
 }
 
+/// The part of the path that the route calls `name`.
+pub fn use_segment(name: &'static str) -> Memo<String> {
+    let params = use_params_map();
+    Memo::new(move |_| params.read().get(name).unwrap_or_default())
+}
+
+/// Any text, as one part of a path.
+pub fn segment(text: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
 /// `path`, which may already have a query string, with the fields of `query` added.
 pub fn with_query(path: &str, query: &impl Serialize) -> String {
     let query = serde_html_form::to_string(query).expect("a query is a flat struct");
@@ -51,6 +64,22 @@ pub fn split(address: &str) -> (String, Vec<(String, String)>) {
 
 pub fn family(id: FamilyId) -> String {
     format!("/families/{id}")
+}
+
+pub fn site(id: &str) -> String {
+    format!("/warehouses/{}", segment(id))
+}
+
+pub fn site_setup(id: &str) -> String {
+    format!("{}/setup", site(id))
+}
+
+pub fn zone(site_id: &str, zone: &str) -> String {
+    with_query(&site(site_id), &[("zone", zone)])
+}
+
+pub fn item(epc: &Epc) -> String {
+    format!("/items/{epc}")
 }
 
 pub fn parameter(name: &str) -> String {

@@ -1,11 +1,14 @@
 //! The typed client of `/api/v1`: the only way that pages reach the server.
 
+mod events;
 #[cfg(feature = "hydrate")]
 mod fetch;
 mod remote;
 mod transport;
 mod upload;
+mod warehouse;
 
+pub(crate) use events::{Event, Events};
 use http::Method;
 use leptos::prelude::expect_context;
 use model::{
@@ -21,10 +24,11 @@ use model::{
     sql::{SqlAnswer, SqlRequest},
     storage::StorageStatus,
 };
-pub(crate) use remote::{Operation, Remote, load, operation};
+pub(crate) use remote::{Operation, Remote, load, operation, watch};
 use serde::{Serialize, de::DeserializeOwned};
 pub use transport::Transport;
-pub(crate) use upload::upload;
+pub(crate) use upload::{upload, upload_items};
+pub(crate) use warehouse::{SiteNames, site_route};
 
 use crate::address::with_query;
 

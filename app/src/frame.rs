@@ -12,6 +12,8 @@ use crate::{
     session::Session,
 };
 
+const WAREHOUSE_PATHS: [&str; 3] = ["/warehouses", "/new-warehouse", "/items"];
+
 #[component]
 pub fn Frame(children: Children) -> impl IntoView {
     // The server sends anyone who is not signed in elsewhere.
@@ -53,10 +55,14 @@ fn Sections() -> impl IntoView {
     });
     view! {
         <nav aria-label="Main">
-            <Section href="/" within="/families" icon=icon::GRID>"Library"</Section>
+            <Section href="/" within=&["/families"] icon=icon::GRID>"Library"</Section>
             <Section href="/parameters" icon=icon::SLIDERS>"Parameters"</Section>
             <Section href="/query" icon=icon::PROMPT>"Query"</Section>
             {upload}
+            <Section href="/warehouses" within=&WAREHOUSE_PATHS icon=icon::WAREHOUSE>
+                "Warehouses"
+            </Section>
+            <Section href="/alerts" icon=icon::BELL>"Alerts"</Section>
             {admin}
         </nav>
     }
@@ -65,16 +71,17 @@ fn Sections() -> impl IntoView {
 #[component]
 fn Section(
     href: &'static str,
-    /// The start of the paths that belong to the section, where that is not `href`.
+    /// The starts of the paths that belong to the section, where that is not `href`.
     #[prop(optional)]
-    within: Option<&'static str>,
+    within: Option<&'static [&'static str]>,
     icon: &'static str,
     children: Children,
 ) -> impl IntoView {
     let path = use_location().pathname;
     let current = move || {
         let path = path.read();
-        (*path == href || path.starts_with(within.unwrap_or(href))).then_some("page")
+        let is_under = |start: &&str| path.starts_with(start);
+        (*path == href || within.unwrap_or(&[href]).iter().any(is_under)).then_some("page")
     };
     view! { <a class="side-link" href=href aria-current=current><Icon path=icon />{children()}</a> }
 }

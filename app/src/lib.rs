@@ -15,6 +15,7 @@ mod pages;
 mod routes;
 mod session;
 mod text;
+mod timer;
 
 pub use document::shell;
 pub use routes::App;

@@ -2,20 +2,34 @@
 
 mod account;
 mod admin;
+mod alerts;
+mod dashboard;
 mod entrance;
 mod family;
+mod item;
+mod items;
 mod library;
 mod not_found;
 mod parameters;
 mod query;
+mod rules;
+mod site;
 mod upload;
+mod warehouses;
 
 pub use account::Account;
 pub use admin::{People, Storage};
+pub use alerts::Alerts;
+pub use dashboard::Dashboard;
 pub use entrance::{Setup, SignIn};
 pub use family::Family;
+pub use item::Item;
+pub use items::Items;
 pub use library::Library;
 pub use not_found::NotFound;
 pub use parameters::{Parameters, Values};
 pub use query::Query;
+pub use rules::Rules;
+pub use site::{NewSite, SiteSetup};
 pub use upload::{Upload, Uploads};
+pub use warehouses::Warehouses;

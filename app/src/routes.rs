@@ -35,6 +35,14 @@ fn Pages() -> impl IntoView {
                 <Route path=path!("/parameters") view=pages::Parameters />
                 <Route path=path!("/parameters/values") view=pages::Values />
                 <Route path=path!("/query") view=pages::Query />
+                <Route path=path!("/warehouses") view=pages::Warehouses />
+                <Route path=path!("/warehouses/:id") view=pages::Dashboard />
+                <Route path=path!("/warehouses/:id/setup") view=pages::SiteSetup />
+                <Route path=path!("/new-warehouse") view=pages::NewSite />
+                <Route path=path!("/items") view=pages::Items />
+                <Route path=path!("/items/:epc") view=pages::Item />
+                <Route path=path!("/alerts") view=pages::Alerts />
+                <Route path=path!("/alerts/rules") view=pages::Rules />
                 <Route path=path!("/account") view=pages::Account />
                 <Route path=path!("/admin/people") view=pages::People />
                 <Route path=path!("/admin/storage") view=pages::Storage />

@@ -15,11 +15,69 @@ pub fn count(number: impl Into<u64>) -> String {
 
 /// `1 family`, `36 families`, `1,197 types`.
 pub fn counted(number: impl Into<u64>, noun: &str) -> String {
-    match (number.into(), noun.strip_suffix('y')) {
+    let stem = noun.strip_suffix('y');
+    match (number.into(), stem.filter(|stem| !stem.ends_with('a'))) {
         (1, _) => format!("1 {noun}"),
         (number, Some(stem)) => format!("{} {stem}ies", count(number)),
         (number, None) => format!("{} {noun}s", count(number)),
     }
+}
+
+/// To its two largest units: `45 s`, `3 min`, `1 h 30 min`, `2 days 4 h`.
+pub fn duration(seconds: i64) -> String {
+    let seconds = seconds.max(0).unsigned_abs();
+    let (minutes, hours, days) = (seconds / 60, seconds / 3_600, seconds / 86_400);
+    let (whole, rest, unit) = match (days, hours, minutes) {
+        (0, 0, 0) => return format!("{seconds} s"),
+        (0, 0, _) => (format!("{minutes} min"), seconds % 60, "s"),
+        (0, ..) => (format!("{hours} h"), minutes % 60, "min"),
+        _ => (counted(days, "day"), hours % 24, "h"),
+    };
+    match rest {
+        0 => whole,
+        _ => format!("{whole} {rest} {unit}"),
+    }
+}
+
+/// A chance, which rounding never turns into a certainty.
+pub fn chance(chance: f32) -> String {
+    match chance {
+        0.99.. => "over 99%".into(),
+        ..0.01 => "under 1%".into(),
+        _ => format!("{:.0}%", 100.0 * chance),
+    }
+}
+
+/// A sensor's value. Sensors do not say their unit, so degrees name no scale.
+pub fn reading(metric: &str, value: f64) -> String {
+    let metric = metric.to_lowercase();
+    let symbol = match &*metric {
+        "humidity" => "%",
+        _ if metric.starts_with("temp") => "°",
+        _ => "",
+    };
+    // Adding zero turns a negative zero positive.
+    let value = (value * 100.0).round() / 100.0 + 0.0;
+    format!("{value}{symbol}").replace('-', "−")
+}
+
+/// What a name suggests as an id: `Cold store 2` as `cold-store-2`.
+pub fn slug(name: &str) -> String {
+    const MAX_CHARS: usize = 40;
+    let name = name.to_lowercase();
+    let words = name.split(|letter: char| !letter.is_alphanumeric());
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    format!("{:.MAX_CHARS$}", words.join("-"))
+}
+
+/// `stem`, or failing that the first of `stem-2`, `stem-3`… that is free.
+pub fn unused(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let (mut name, mut number) = (stem.to_owned(), 1);
+    while is_taken(&name) {
+        number += 1;
+        name = format!("{stem}-{number}");
+    }
+    name
 }
 
 pub fn size(bytes: u64) -> String {
@@ -51,5 +109,30 @@ mod tests {
         assert_eq!(counted(1u32, "family"), "1 family");
         assert_eq!(counted(999u32, "family"), "999 families");
         assert_eq!(counted(1_197_000u32, "type"), "1,197,000 types");
+        assert_eq!(counted(2u32, "day"), "2 days");
+    }
+
+    #[test]
+    fn a_duration_keeps_its_two_largest_units() {
+        assert_eq!(
+            [-5, 59, 60, 90, 5_430, 86_400, 190_000].map(duration),
+            [
+                "0 s",
+                "59 s",
+                "1 min",
+                "1 min 30 s",
+                "1 h 30 min",
+                "1 day",
+                "2 days 4 h"
+            ]
+        );
+    }
+
+    #[test]
+    fn no_chance_reads_as_certain() {
+        assert_eq!(
+            [0.0, 0.5, 0.996].map(chance),
+            ["under 1%", "50%", "over 99%"]
+        );
     }
 }

@@ -9,7 +9,7 @@ const BINARY = resolve(process.env.TALLYARD_BINARY ?? "../target/debug/tallyard"
 
 export const PASSWORD = "a password for tests";
 
-export type Role = "viewer" | "librarian" | "admin";
+export type Role = "viewer" | "librarian" | "supervisor" | "admin";
 
 /** The real binary, on a folder and a port of its own. */
 export class Server {
@@ -17,15 +17,22 @@ export class Server {
   setupLink = "";
   log = "";
   readonly #token = randomUUID();
-  readonly #process: ChildProcessWithoutNullStreams;
+  readonly #data: string;
+  #process: ChildProcessWithoutNullStreams;
 
   private constructor(data: string) {
-    this.#process = spawn(BINARY, ["serve", "--data", data, "--listen", "127.0.0.1:0"], {
+    this.#data = data;
+    this.#process = this.#spawn("127.0.0.1:0");
+  }
+
+  #spawn(address: string) {
+    const child = spawn(BINARY, ["serve", "--data", this.#data, "--listen", address], {
       env: { PATH: process.env.PATH, TALLYARD_ADMIN_TOKEN: this.#token },
     });
-    this.#process.stderr.on("data", (text) => {
+    child.stderr.on("data", (text) => {
       this.log += text;
     });
+    return child;
   }
 
   static async start(data: string): Promise<Server> {
@@ -46,6 +53,19 @@ export class Server {
     if (this.#process.kill("SIGKILL")) await once(this.#process, "exit");
   }
 
+  /** Starts it again after `stop`, at the same address. */
+  async resume() {
+    this.#process = this.#spawn(new URL(this.url).host);
+    for await (const line of createInterface(this.#process.stdout)) {
+      if (line.includes(this.url)) return;
+    }
+    throw new Error(`${basename(BINARY)} did not start again.\n${this.log}`);
+  }
+
+  signal(signal: NodeJS.Signals) {
+    this.#process.kill(signal);
+  }
+
   /** Calls the API as an admin, and fails unless it succeeds. */
   async api(method: string, path: string, body?: BodyInit, type?: string) {
     const headers = {
@@ -54,7 +74,7 @@ export class Server {
     };
     const response = await fetch(`${this.url}/api/v1${path}`, { method, headers, body });
     if (!response.ok) throw new Error(`${method} ${path}: ${await response.text()}`);
-    return response.json();
+    return response.status === 204 ? null : response.json();
   }
 
   /** Each account is named after its role. */

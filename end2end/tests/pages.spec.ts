@@ -3,6 +3,7 @@ import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import { family, file, generate } from "../support/files.ts";
 import {
+  button,
   cards,
   expect,
   heading,
@@ -13,6 +14,7 @@ import {
   rows,
   test,
 } from "../support/test.ts";
+import { CASES, PEAS, stock } from "../support/warehouse.ts";
 
 /** Passes axe in both themes, and needs no sideways scrolling on a tablet or a phone. */
 async function checkPresentation(page: Page) {
@@ -81,6 +83,35 @@ test("every page hydrates and is presentable", async ({
   const mixed = [file("Good.rfa", files[0].buffer), file("Empty.rfa", ""), file("Notes.pdf", "")];
   await (await picker(page, "Choose files")).setInputFiles(mixed);
   await expect(rows(page, "Results")).toHaveCount(3);
+  await checkPresentation(page);
+});
+
+test("the warehouse's pages hydrate and are presentable", async ({ page, server, signInAs }) => {
+  test.slow();
+  await signInAs("supervisor");
+  await stock(server);
+  const pages = {
+    "/warehouses": "Warehouses",
+    "/warehouses?q=peas": "Warehouses",
+    "/warehouses/north": "North",
+    "/warehouses/north?list=true&zone=cage": "North",
+    "/warehouses/north/setup": "Set up North",
+    "/warehouses/north/setup?tab=readers": "Set up North",
+    "/warehouses/north/setup?tab=items": "Set up North",
+    "/new-warehouse": "New warehouse",
+    "/items": "Items",
+    [`/items/${PEAS[0]}`]: "Peas",
+    [`/items/${CASES[0]}`]: "Crate",
+    "/alerts/rules": "Alerts",
+    "/alerts/rules?edit=thawing": "Alerts",
+    "/alerts": "Alerts",
+  };
+  for (const [address, title] of Object.entries(pages)) {
+    await open(page, address);
+    await expect(heading(page)).toHaveText(title);
+    await checkPresentation(page);
+  }
+  await button(page, "Acknowledge").first().click();
   await checkPresentation(page);
 });
 

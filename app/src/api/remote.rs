@@ -1,11 +1,14 @@
 //! API calls as reactive values.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use leptos::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Answer, Api};
+use crate::timer;
+
+const WATCH_PERIOD: Duration = Duration::from_secs(3);
 
 /// An answer that is fetched again when its source changes. It is shared, since each read clones.
 pub type Remote<T> = Resource<Answer<Arc<T>>>;
@@ -29,6 +32,33 @@ where
         let answer = call(api.clone(), source);
         async { answer.await.map(Arc::new) }
     })
+}
+
+/// Like [`load`], and asks again now and then. The view is left alone unless the answer differs.
+pub fn watch<Source, T, Call>(
+    source: impl Fn() -> Source + Copy + Send + Sync + 'static,
+    call: impl Fn(Api, Source) -> Call + Copy + Send + Sync + 'static,
+) -> Remote<T>
+where
+    Source: Clone + PartialEq + Send + Sync + 'static,
+    T: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'static,
+    Call: Future<Output = Answer<T>> + Send + 'static,
+{
+    let (api, remote) = (Api::current(), load(source, call));
+    Effect::new(move || {
+        let (api, source, shown) = (api.clone(), source(), remote.get());
+        // Asking again would not cure a refusal.
+        if matches!(&shown, Some(Err(problem)) if problem.status < 500) {
+            return;
+        }
+        timer::every(WATCH_PERIOD, async move || {
+            let answer = Some(call(api.clone(), source.clone()).await.map(Arc::new));
+            if answer != shown {
+                remote.set(answer);
+            }
+        });
+    });
+    remote
 }
 
 pub fn operation<Input, Output, Call>(

@@ -1,7 +1,8 @@
 //! Sending files from a browser, by `XMLHttpRequest` since `fetch` reports no progress.
 
 use js_sys::Promise;
-use model::upload::UploadAnswer;
+use model::{receipt::Receipt, upload::UploadAnswer};
+use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FormData, ProgressEvent, XmlHttpRequest};
@@ -13,20 +14,40 @@ pub async fn upload<'a>(
     files: impl Iterator<Item = (&'a str, &'a File)>,
     on_progress: impl Fn(f64) + 'static,
 ) -> Answer<UploadAnswer> {
-    match send(files, on_progress).await {
+    let send = |request: &XmlHttpRequest| {
+        let form = FormData::new()?;
+        for (path, file) in files {
+            form.append_with_blob_and_filename("file", file, path)?;
+        }
+        request.send_with_opt_form_data(Some(&form))
+    };
+    post("/families", send, on_progress).await
+}
+
+pub async fn upload_items(file: &File, on_progress: impl Fn(f64) + 'static) -> Answer<Receipt> {
+    let send = |request: &XmlHttpRequest| {
+        request.set_request_header("Content-Type", "text/csv")?;
+        request.send_with_opt_blob(Some(file))
+    };
+    post("/items", send, on_progress).await
+}
+
+async fn post<T: DeserializeOwned>(
+    path: &str,
+    send: impl FnOnce(&XmlHttpRequest) -> Result<(), JsValue>,
+    on_progress: impl Fn(f64) + 'static,
+) -> Answer<T> {
+    match exchange(path, send, on_progress).await {
         Ok((0, _)) | Err(_) => Err(no_answer()),
         Ok((status, body)) => read_answer(status, body.as_bytes()),
     }
 }
 
-async fn send<'a>(
-    files: impl Iterator<Item = (&'a str, &'a File)>,
+async fn exchange(
+    path: &str,
+    send: impl FnOnce(&XmlHttpRequest) -> Result<(), JsValue>,
     on_progress: impl Fn(f64) + 'static,
 ) -> Result<(u16, String), JsValue> {
-    let form = FormData::new()?;
-    for (path, file) in files {
-        form.append_with_blob_and_filename("file", file, path)?;
-    }
     let on_progress = Closure::<dyn Fn(ProgressEvent)>::new(move |event: ProgressEvent| {
         on_progress(event.loaded() / event.total().max(1.0));
     });
@@ -36,8 +57,8 @@ async fn send<'a>(
         .upload()?
         .set_onprogress(Some(on_progress.as_ref().unchecked_ref()));
     let ended = Promise::new(&mut |resolve, _| request.set_onloadend(Some(&resolve)));
-    request.open("POST", &format!("{ROOT}/families"))?;
-    request.send_with_opt_form_data(Some(&form))?;
+    request.open("POST", &format!("{ROOT}{path}"))?;
+    send(&request)?;
     JsFuture::from(ended).await?;
     Ok((
         request.status()?,

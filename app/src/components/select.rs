@@ -1,4 +1,4 @@
-//! A drop-down list that changes the page's address.
+//! Drop-down lists.
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_url;
@@ -33,4 +33,20 @@ pub fn Select(
             <button class="without-scripts">"Apply"</button>
         </AddressForm>
     }
+}
+
+/// The options of a list whose choice is kept in a signal. Each is a value and its label.
+pub fn choices<T>(
+    all: impl IntoIterator<Item = (T, String)>,
+    chosen: impl Fn() -> T + Copy + Send + Sync + 'static,
+) -> AnyView
+where
+    T: ToString + PartialEq + Clone + Send + Sync + 'static,
+{
+    let option = |(own, label): (T, String)| {
+        let (value, selected) = (own.to_string(), move || chosen() == own);
+        let again = selected.clone();
+        view! { <option value=value selected=selected prop:selected=again>{label}</option> }
+    };
+    all.into_iter().map(option).collect_view().into_any()
 }

@@ -82,6 +82,7 @@ fn TokenRow(token: Token, revoke: Operation<String, ()>) -> impl IntoView {
         name,
         owner,
         role,
+        site,
         created_at,
         last_used_at,
     } = token;
@@ -91,6 +92,10 @@ fn TokenRow(token: Token, revoke: Operation<String, ()>) -> impl IntoView {
             revoke.dispatch(id.clone());
         }
     };
+    let allows = match site {
+        Some(site) => format!("Posts to {site}"),
+        None => capitalized(role.as_str()),
+    };
     let last_used = match last_used_at {
         Some(at) => view! { <Time at /> }.into_any(),
         None => "Never".into_any(),
@@ -99,7 +104,7 @@ fn TokenRow(token: Token, revoke: Operation<String, ()>) -> impl IntoView {
         <tr>
             <th scope="row">{name}</th>
             <td>{owner}</td>
-            <td>{capitalized(role.as_str())}</td>
+            <td>{allows}</td>
             <td><Time at=created_at /></td>
             <td>{last_used}</td>
             <td><button class="small" on:click=confirm>"Revoke"</button></td>

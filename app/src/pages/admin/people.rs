@@ -106,8 +106,9 @@ fn AddPerson(create: Operation<NewUser, User>) -> impl IntoView {
     view! {
         <Panel
             title="Add a person"
-            hint="Viewers and supervisors browse, download and query. Librarians also upload and \
-                retire. Admins also manage people and storage."
+            hint="Viewers browse, download and query. Librarians also upload and retire families. \
+                Supervisors also set up warehouses and rules, and acknowledge alerts. Admins do \
+                all of that, and manage people and storage."
         >
             <ApiForm operation=create submit="Add person" done="Added. Tell them their password.">
                 <NameField />

@@ -3,10 +3,7 @@
 use std::sync::Arc;
 
 use leptos::{html::Textarea, prelude::*};
-use model::{
-    family::FamilyId,
-    sql::{SqlAnswer, SqlColumn, SqlSpan},
-};
+use model::sql::{SqlAnswer, SqlColumn, SqlSpan};
 use serde_json::Value;
 
 use super::{href, run::Run, span::Cut};
@@ -107,8 +104,10 @@ fn heading(column: &SqlColumn) -> AnyView {
 
 fn row(columns: &[SqlColumn], values: &[Value]) -> AnyView {
     let cell = |(column, value): (&SqlColumn, &Value)| {
-        let content = match (value, family_id(column, value)) {
-            (_, Some(id)) => view! { <a href=address::family(id)>{id.to_string()}</a> }.into_any(),
+        let content = match (value, page_of(column, value)) {
+            (Value::String(text), Some(href)) => {
+                view! { <a href=href>{text.clone()}</a> }.into_any()
+            }
             (Value::Null, _) => view! { <span class="null">"null"</span> }.into_any(),
             (Value::String(text), _) => text.clone().into_any(),
             (Value::Number(number), _) => number
@@ -124,12 +123,14 @@ fn row(columns: &[SqlColumn], values: &[Value]) -> AnyView {
     view! { <tr>{columns.iter().zip(values).map(cell).collect_view()}</tr> }.into_any()
 }
 
-fn family_id(column: &SqlColumn, value: &Value) -> Option<FamilyId> {
-    value
-        .as_str()
-        .filter(|_| column.name == "family_id")?
-        .parse()
-        .ok()
+/// The address of the family or the tag that a value names.
+fn page_of(column: &SqlColumn, value: &Value) -> Option<String> {
+    let text = value.as_str()?;
+    match &*column.name {
+        "family_id" => text.parse().ok().map(address::family),
+        "epc" | "container" => text.parse().ok().as_ref().map(address::item),
+        _ => None,
+    }
 }
 
 fn is_numeric(column: &SqlColumn) -> bool {

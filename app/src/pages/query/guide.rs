@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use super::href;
 
 /// None names a parameter as a column, so each runs on any library.
-const EXAMPLES: [(&str, &str); 5] = [
+const EXAMPLES: [(&str, &str); 7] = [
     (
         "Families by category",
         "SELECT category, count(*) AS families, sum(type_count) AS types\n\
@@ -45,9 +45,25 @@ const EXAMPLES: [(&str, &str); 5] = [
          HAVING count(DISTINCT guid) > 1\n\
          ORDER BY guids DESC",
     ),
+    (
+        "Stock by zone",
+        "SELECT site, zone, product, count(*) AS items\n\
+         FROM items\n\
+         WHERE kind = 'item' AND zone IS NOT NULL\n\
+         GROUP BY site, zone, product\n\
+         ORDER BY site, zone, items DESC",
+    ),
+    (
+        "Longest in one place",
+        "SELECT epc, site, zone, entered_at\n\
+         FROM stays\n\
+         WHERE left_at IS NULL\n\
+         ORDER BY entered_at\n\
+         LIMIT 50",
+    ),
 ];
 
-const TABLES: [(&str, &str); 3] = [
+const TABLES: [(&str, &str); 8] = [
     (
         "families",
         "family_id, family, collection, category, revit_version, revision, type_count, \
@@ -61,6 +77,17 @@ const TABLES: [(&str, &str); 3] = [
     (
         "parameters",
         "family_id, family, category, type_id, type_name, name, kind, value, number, unit, guid",
+    ),
+    (
+        "items",
+        "epc, uri, kind, product, class, site, zone, container, confidence, last_seen, type_id",
+    ),
+    ("stays", "epc, site, zone, container, entered_at, left_at"),
+    ("reads", "time, site, reader, antenna, epc, rssi"),
+    ("measurements", "time, site, zone, metric, value"),
+    (
+        "alerts",
+        "id, rule, epc, site, raised_at, acknowledged_at, cleared_at",
     ),
 ];
 
@@ -76,7 +103,7 @@ pub fn Guide() -> impl IntoView {
             <dl>{TABLES.map(table)}</dl>
             <h2>"Units"</h2>
             <p>
-                "Numbers are in SI units. Write " <code>"mm(900)"</code> " or " <code>"inch(36)"</code>
+                "Parameters are in SI units. Write " <code>"mm(900)"</code> " or " <code>"inch(36)"</code>
                 " to compare with them, and " <code>"to_mm(\"Width\")"</code> " to read them."
             </p>
         </aside>

@@ -74,6 +74,7 @@ pub struct Item {
 #[serde(default)]
 pub struct ItemFilter {
     /// Part of an EPC, a URI or a product's name.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub q: String,
     pub site: Option<String>,
     pub zone: Option<String>,

@@ -1,0 +1,117 @@
+//! The warehouse's part of the client.
+
+use std::collections::BTreeMap;
+
+use http::Method;
+use model::{
+    alert::{Acknowledgement, AlertFilter, Alerts},
+    item::{ItemDetail, ItemFilter, Items},
+    live::Snapshot,
+    rule::{Rule, Rules},
+    site::{Site, Sites},
+};
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, Api, ROOT, json};
+use crate::address::{segment, with_query};
+
+impl Api {
+    pub async fn sites(self) -> Answer<Sites> {
+        self.get("/sites").await
+    }
+
+    pub async fn site(self, id: String) -> Answer<Site> {
+        self.get(site_path(&id)).await
+    }
+
+    pub async fn put_site(self, site: Site) -> Answer<Site> {
+        self.call(Method::PUT, site_path(&site.id), json(site))
+            .await
+    }
+
+    pub async fn snapshot(self, id: String) -> Answer<Snapshot> {
+        self.get(format!("{}/live", site_path(&id))).await
+    }
+
+    pub async fn items(self, filter: ItemFilter) -> Answer<Items> {
+        self.get(with_query("/items", &filter)).await
+    }
+
+    pub async fn item(self, epc: String) -> Answer<ItemDetail> {
+        self.get(format!("/items/{}", segment(&epc))).await
+    }
+
+    pub async fn rules(self) -> Answer<Rules> {
+        self.get("/rules").await
+    }
+
+    pub async fn put_rule(self, rule: Rule) -> Answer<Rule> {
+        self.call(Method::PUT, rule_path(&rule.id), json(rule))
+            .await
+    }
+
+    pub async fn delete_rule(self, id: String) -> Answer<()> {
+        self.call(Method::DELETE, rule_path(&id), Vec::new()).await
+    }
+
+    pub async fn alerts(self, filter: AlertFilter) -> Answer<Alerts> {
+        self.get(with_query("/alerts", &filter)).await
+    }
+
+    pub async fn acknowledge(self, acknowledgement: Acknowledgement) -> Answer<Alerts> {
+        let body = json(acknowledgement);
+        self.call(Method::POST, "/alerts/acknowledgements", body)
+            .await
+    }
+
+    /// An answer that knows sites by their ids, with their names beside it.
+    pub async fn named<T>(self, answer: impl Future<Output = Answer<T>>) -> Answer<(T, SiteNames)> {
+        let (answer, sites) = futures::try_join!(answer, self.sites())?;
+        Ok((answer, SiteNames::new(&sites)))
+    }
+}
+
+/// Where a site's `events` come from, or its `reads` and `sensors` go.
+pub fn site_route(id: &str, route: &str) -> String {
+    format!("{ROOT}{}/{route}", site_path(id))
+}
+
+fn site_path(id: &str) -> String {
+    format!("/sites/{}", segment(id))
+}
+
+fn rule_path(id: &str) -> String {
+    format!("/rules/{}", segment(id))
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct SiteNames(BTreeMap<String, String>);
+
+impl SiteNames {
+    pub fn new(sites: &Sites) -> Self {
+        let sites = sites.sites.iter().map(|summary| &summary.site);
+        Self(
+            sites
+                .map(|site| (site.id.clone(), Self::title(site)))
+                .collect(),
+        )
+    }
+
+    /// A site need not have a name.
+    pub fn title(site: &Site) -> String {
+        match site.name.trim() {
+            "" => site.id.clone(),
+            name => name.to_owned(),
+        }
+    }
+
+    pub fn of(&self, id: &str) -> String {
+        self.0.get(id).map_or(id, String::as_str).to_owned()
+    }
+
+    /// For a drop-down list: no site, and then each one's id and name.
+    pub fn options(&self) -> Vec<(String, String)> {
+        let all = (String::new(), "All warehouses".into());
+        [all].into_iter().chain(self.0.clone()).collect()
+    }
+}

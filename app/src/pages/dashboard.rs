@@ -1,0 +1,116 @@
+//! One site, live.
+
+mod alerts;
+mod feed;
+mod figures;
+mod floor;
+mod flow;
+mod health;
+mod live;
+mod map;
+mod moves;
+mod readers;
+mod zone;
+
+pub use floor::{Area, Floor, fitted};
+pub use health::is_heard;
+use leptos::prelude::*;
+use model::{live::Snapshot, people::Permission};
+use serde::{Deserialize, Serialize};
+
+use self::{
+    alerts::OpenAlerts,
+    feed::{Feed, Freshness, Staleness},
+    figures::Figures,
+    flow::FlowChart,
+    live::Live,
+    map::FloorPanel,
+    moves::LatestMoves,
+    readers::Readers,
+    zone::ZoneSheet,
+};
+use crate::{
+    address::{self, use_query_or_default, use_segment, with_query},
+    api::{SiteNames, load},
+    components::{Heading, Loaded},
+    session::Session,
+};
+
+#[component]
+pub fn Dashboard() -> impl IntoView {
+    let state = State {
+        site: use_segment("id"),
+        shown: use_query_or_default(),
+    };
+    let snapshot = load(move || state.site.get(), |api, id| api.snapshot(id));
+    view! {
+        <div class="dashboard">
+            <Loaded data=snapshot heading="Warehouse" let:snapshot>
+                <Board snapshot=Snapshot::clone(&snapshot) state />
+            </Loaded>
+            <Show when=move || state.shown.read().zone.is_some()><ZoneSheet state /></Show>
+        </div>
+    }
+}
+
+#[component]
+fn Board(snapshot: Snapshot, state: State) -> impl IntoView {
+    let id = snapshot.site.id.clone();
+    let live = Live::new(snapshot);
+    let feed = Feed::follow(id.clone(), live);
+    let may_set_up = Session::current().may(Permission::Supervise);
+    let title = Memo::new(move |_| SiteNames::title(&live.site.read()));
+    let heading = move || {
+        let items = with_query("/items", &[("site", &id)]);
+        let setup = address::site_setup(&id);
+        view! {
+            <Heading title=title.get()>
+                <Freshness feed live />
+                <a class="button end" href=items>"Items"</a>
+                {may_set_up.then(|| view! { <a class="button" href=setup>"Set up"</a> })}
+            </Heading>
+        }
+    };
+    view! {
+        {heading}
+        <Staleness feed live />
+        <div class="board" class:stale=move || feed.is_stale()>
+            <Figures live />
+            <div class="board-wide">
+                <FloorPanel live state />
+                <div class="board-pair"><FlowChart live /><Readers live /></div>
+            </div>
+            <div class="board-side"><OpenAlerts live /><LatestMoves live /></div>
+        </div>
+    }
+}
+
+/// What the dashboard's address says.
+#[derive(Clone, Copy)]
+struct State {
+    site: Memo<String>,
+    shown: Memo<Shown>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Shown {
+    /// Shows the zones as a table, in place of the map.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    list: bool,
+    /// The zone whose tags are listed, and the page of them.
+    zone: Option<String>,
+    page: Option<u32>,
+}
+
+impl State {
+    /// The address after a change. It is of a zone's first page unless the change says so.
+    fn href(self, change: impl FnOnce(&mut Shown)) -> String {
+        let mut shown = Shown {
+            page: None,
+            ..self.shown.get()
+        };
+        change(&mut shown);
+        with_query(&address::site(&self.site.read()), &shown)
+    }
+}

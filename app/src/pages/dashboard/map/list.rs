@@ -1,0 +1,71 @@
+//! The zones as a table, for a floor with too many to read on a map.
+
+use leptos::prelude::*;
+use model::{live::Gauge, site::Zone};
+
+use crate::{
+    components::{Badge, Table, Tone, number_heading, text_heading},
+    pages::{
+        dashboard::{State, live::Live},
+        site::kind_name,
+    },
+    text::{count, counted, duration, reading},
+};
+
+/// A value older than this is shown with its age.
+const OLD_S: i64 = 600;
+
+#[component]
+pub fn ZoneList(live: Live, state: State) -> impl IntoView {
+    let head = vec![
+        text_heading("Zone"),
+        text_heading("Kind"),
+        number_heading("Tags"),
+        number_heading("Unheard"),
+        text_heading("Sensors"),
+        text_heading("State"),
+    ];
+    let row = move |zone| view! { <Row zone live state /> };
+    let rows = live.site.get_untracked().zones.into_iter().map(row);
+    view! { <div class="scrolling"><Table label="Zones" head>{rows.collect_view()}</Table></div> }
+}
+
+#[component]
+fn Row(zone: Zone, live: Live, state: State) -> impl IntoView {
+    let name = StoredValue::new(zone.id.clone());
+    let gauge = move |gauge: &Gauge| {
+        let words = format!("{} {}", gauge.metric, reading(&gauge.metric, gauge.value));
+        match (live.time.get() - gauge.time).num_seconds() {
+            age_s @ OLD_S.. => format!("{words}, {} ago", duration(age_s - age_s % 60)),
+            _ => words,
+        }
+    };
+    let figures = Memo::new(move |_| {
+        let (name, zones) = (name.read_value(), live.zones.read());
+        let zone = zones.get(&*name)?;
+        let gauges: Vec<_> = zone.measurements.iter().map(gauge).collect();
+        let counts = [zone.count, zone.unheard, zone.open_alerts];
+        Some((counts, gauges.join("; "), live.is_deaf(&name)))
+    });
+    let cells = move || {
+        let ([tags, unheard, alerts], gauges, is_deaf) = figures.get().unwrap_or_default();
+        let text = counted(alerts, "open alert");
+        view! {
+            <td class="number">{count(tags)}</td>
+            <td class="number">{count(unheard)}</td>
+            <td>{gauges}</td>
+            <td>
+                {(alerts > 0).then(|| view! { <Badge tone=Tone::Bad text /> " " })}
+                {is_deaf.then(|| view! { <Badge tone=Tone::Warning text="No reader heard" /> })}
+            </td>
+        }
+    };
+    let href = move || state.href(|shown| shown.zone = Some(name.get_value()));
+    view! {
+        <tr>
+            <th scope="row"><a href=href data-noscroll>{zone.id}</a></th>
+            <td>{kind_name(zone.kind)}</td>
+            {cells}
+        </tr>
+    }
+}

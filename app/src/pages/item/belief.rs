@@ -1,0 +1,149 @@
+//! Where a tag is and what it is in, with how sure that is, in plain words.
+
+use leptos::prelude::*;
+use model::{
+    epc::Epc,
+    item::{Chance, Item, ItemDetail, ItemKind, Presence},
+};
+
+use crate::{
+    api::SiteNames,
+    components::{Bar, DAY_AND_CLOCK, Panel, TagLink, Time},
+    pages::items::zone_link,
+    text::chance,
+};
+
+/// An alternative is worth showing from this chance up.
+const NOTABLE: f32 = 0.01;
+
+pub fn location(detail: &ItemDetail, names: &SiteNames) -> AnyView {
+    let item = &detail.item;
+    let time = |at: Option<_>| at.map(|at| view! { <Time at format=DAY_AND_CLOCK /> });
+    let place = |site: &str| zone_link(names, site, item.zone.as_deref());
+    let (since, heard) = (time(item.since), time(item.last_seen));
+    let content = match item.presence.zip(item.site.as_deref()) {
+        None => view! {
+            <p class="verdict">"No reader has heard it yet."</p>
+            <p class="muted">"It is known only from the item list."</p>
+        }
+        .into_any(),
+        Some((Presence::Left, site)) => view! {
+            <p class="verdict">"It has left " {place(site)} "."</p>
+            <p class="muted">"It went out by an exit, and was last heard on " {heard} "."</p>
+        }
+        .into_any(),
+        Some((Presence::Unheard, site)) => view! {
+            <p class="verdict">"It was last in " {place(site)} "."</p>
+            <p class="muted">
+                "The antennas there are working, but have not heard it since " {heard}
+                ". It may be shielded, or have gone where no antenna reaches."
+            </p>
+        }
+        .into_any(),
+        Some((Presence::Present, site)) => {
+            let confidence = item.zone_confidence;
+            let zones = odds("Zones", &detail.zones, |zone| zone.to_owned().into_any());
+            view! {
+                <p class="verdict">
+                    {format!("It is {}in ", sureness(confidence))} {place(site)} {aside(confidence)}
+                </p>
+                <p class="muted">"It came there on " {since} ", and was last heard on " {heard} "."</p>
+                {zones}
+            }
+            .into_any()
+        }
+    };
+    view! { <Panel title="Where it is">{content}</Panel> }.into_any()
+}
+
+/// Nothing for a pallet, which goes in nothing, or for a tag that has never been read.
+pub fn container(detail: &ItemDetail) -> Option<AnyView> {
+    let item = &detail.item;
+    let kind = item.kind.container().filter(|_| item.presence.is_some())?;
+    let (noun, confidence) = (kind.as_str(), item.container_confidence);
+    let verb = if item.presence == Some(Presence::Left) {
+        "was"
+    } else {
+        "is"
+    };
+    let start = format!("It {verb} {}{}", sureness(confidence), preposition(kind));
+    let verdict = match item.container.clone() {
+        Some(epc) => view! { {format!("{start} {noun} ")} <TagLink epc /> }.into_any(),
+        None => format!("{start} no {noun}").into_any(),
+    };
+    let evidence = match (&item.container, &detail.proven_in, detail.proven_at) {
+        (None, ..) => format!("No {noun} has been heard with it steadily enough.").into_any(),
+        (_, Some(zone), Some(at)) => view! {
+            {format!("The two were heard together, and apart from every other {noun}, in {zone} on ")}
+            <Time at format=DAY_AND_CLOCK /> "."
+        }
+        .into_any(),
+        _ => format!(
+            "The two are heard together, but have not yet been heard apart from the {noun}s \
+             around them. A belt or a door will settle it."
+        )
+        .into_any(),
+    };
+    let candidates = odds("Containers", &detail.containers, |name| {
+        let link = |epc: Epc| view! { <TagLink epc /> };
+        name.parse().ok().map(link).into_any()
+    });
+    let outer = detail
+        .within
+        .get(1)
+        .map(|outer| outer_container(noun, outer));
+    let panel = view! {
+        <Panel title="What it is in">
+            <p class="verdict">{verdict} {aside(confidence)}</p>
+            <p class="muted">{evidence}</p>
+            {outer}
+            {candidates}
+        </Panel>
+    };
+    Some(panel.into_any())
+}
+
+fn outer_container(noun: &str, outer: &Item) -> AnyView {
+    let (place, kind) = (preposition(outer.kind), outer.kind.as_str());
+    let (words, epc) = (format!("That {noun} is {place} {kind} "), outer.epc.clone());
+    view! { <p>{words} <TagLink epc /> "."</p> }.into_any()
+}
+
+fn preposition(container: ItemKind) -> &'static str {
+    match container {
+        ItemKind::Pallet => "on",
+        _ => "in",
+    }
+}
+
+fn sureness(confidence: Option<f32>) -> &'static str {
+    match confidence {
+        None => "",
+        Some(0.99..) => "almost certainly ",
+        Some(0.9..) => "very likely ",
+        Some(0.7..) => "probably ",
+        Some(_) => "possibly ",
+    }
+}
+
+/// Ends a sentence.
+fn aside(confidence: Option<f32>) -> String {
+    confidence.map_or(".".into(), |sure| format!(" ({}).", chance(sure)))
+}
+
+/// The candidates side by side, where there is more than one to speak of.
+fn odds(label: &'static str, all: &[Chance], name: impl Fn(&str) -> AnyView) -> Option<AnyView> {
+    let notable = all.iter().filter(|one| one.chance >= NOTABLE);
+    let line = |one: &Chance| {
+        let part = (one.chance * 1000.0) as u64;
+        view! {
+            <li>
+                <span>{name(&one.name)}</span>
+                <span>{chance(one.chance)}</span>
+                <Bar part whole=1000 />
+            </li>
+        }
+    };
+    let lines: Vec<_> = notable.map(line).collect();
+    (lines.len() > 1).then(|| view! { <ul class="shares" aria-label=label>{lines}</ul> }.into_any())
+}

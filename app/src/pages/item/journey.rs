@@ -1,0 +1,65 @@
+//! A tag's stays, on one line of time.
+
+use chrono::{DateTime, Utc};
+use leptos::prelude::*;
+use model::item::{ItemDetail, Stay};
+
+use crate::{
+    api::SiteNames,
+    components::{DAY_AND_CLOCK, Panel, Table, TagLink, Time, number_heading, text_heading},
+    pages::items::zone_link,
+    text::duration,
+};
+
+/// Nothing for a tag that has never been read.
+pub fn journey(detail: &ItemDetail, names: &SiteNames) -> Option<AnyView> {
+    let start = detail.stays.first()?.entered_at;
+    // The site's time, as nearly as the answer tells it.
+    let end = (detail.stays.iter())
+        .map(|stay| stay.left_at.unwrap_or(stay.entered_at))
+        .chain(detail.item.last_seen)
+        .chain(detail.exposures.iter().map(|exposure| exposure.until))
+        .max()?;
+    let head = vec![
+        text_heading("From"),
+        text_heading("Zone"),
+        text_heading("In"),
+        number_heading("For"),
+        text_heading("Timeline"),
+    ];
+    let rows = (detail.stays.iter())
+        .map(|stay| row(stay, names, start, end))
+        .collect_view();
+    let panel = view! {
+        <Panel title="Journey">
+            <div class="records"><Table label="Stays" head>{rows}</Table></div>
+        </Panel>
+    };
+    Some(panel.into_any())
+}
+
+fn row(stay: &Stay, names: &SiteNames, start: DateTime<Utc>, end: DateTime<Utc>) -> AnyView {
+    let (at, until) = (stay.entered_at, stay.left_at.unwrap_or(end));
+    let whole = (end - start).num_milliseconds().max(1) as f64;
+    let percent = |time: DateTime<Utc>| 100.0 * (time - start).num_milliseconds() as f64 / whole;
+    let span = format!(
+        "left: {:.2}%; width: {:.2}%",
+        percent(at),
+        percent(until) - percent(at)
+    );
+    let so_far = if stay.left_at.is_none() {
+        " so far"
+    } else {
+        ""
+    };
+    view! {
+        <tr>
+            <td class="fit"><Time at format=DAY_AND_CLOCK /></td>
+            <td>{zone_link(names, &stay.site, Some(&stay.zone))}</td>
+            <td>{stay.container.clone().map(|epc| view! { <TagLink epc /> })}</td>
+            <td class="number">{format!("{}{so_far}", duration((until - at).num_seconds()))}</td>
+            <td class="timeline"><span><span style=span></span></span></td>
+        </tr>
+    }
+    .into_any()
+}

@@ -1,0 +1,69 @@
+//! Tags, a row each.
+
+use leptos::prelude::*;
+use model::item::{Item, Presence};
+
+use crate::{
+    address,
+    api::SiteNames,
+    components::{Badge, Table, TagLink, Time, Tone, text_heading},
+    text::capitalized,
+};
+
+#[component]
+pub fn ItemTable(label: &'static str, items: Vec<Item>, names: SiteNames) -> impl IntoView {
+    let head = ["EPC", "Kind", "Product", "Where", "In", "Last heard"]
+        .map(text_heading)
+        .into();
+    let rows = items
+        .into_iter()
+        .map(|item| row(item, &names))
+        .collect_view();
+    view! { <div class="records"><Table label head>{rows}</Table></div> }
+}
+
+fn row(item: Item, names: &SiteNames) -> impl IntoView + use<> {
+    let place = item
+        .site
+        .as_ref()
+        .map(|site| zone_link(names, site, item.zone.as_deref()));
+    let presence = presence_badge(item.presence);
+    view! {
+        <tr>
+            <th scope="row"><TagLink epc=item.epc /></th>
+            <td class="fit">{capitalized(item.kind.as_str())}</td>
+            <td>{item.product}</td>
+            <td>{place} " " {presence}</td>
+            <td>{item.container.map(|epc| view! { <TagLink epc /> })}</td>
+            <td class="fit">{item.last_seen.map(|at| view! { <Time at /> })}</td>
+        </tr>
+    }
+}
+
+/// What to call a tag: its product, or else its kind.
+pub fn title(item: &Item) -> String {
+    item.product
+        .clone()
+        .unwrap_or_else(|| capitalized(item.kind.as_str()))
+}
+
+/// Nothing for a tag that is present.
+pub fn presence_badge(presence: Option<Presence>) -> impl IntoView {
+    let (tone, text) = match presence {
+        Some(Presence::Present) => return None,
+        Some(Presence::Unheard) => (Tone::Warning, "Unheard"),
+        Some(Presence::Left) => (Tone::Plain, "Left"),
+        None => (Tone::Plain, "Never read"),
+    };
+    Some(view! { <Badge tone text /> })
+}
+
+/// A site, or one of its zones, leading to the dashboard.
+pub fn zone_link(names: &SiteNames, site: &str, zone: Option<&str>) -> impl IntoView + use<> {
+    let name = names.of(site);
+    let (href, text) = match zone {
+        Some(zone) => (address::zone(site, zone), format!("{zone}, {name}")),
+        None => (address::site(site), name),
+    };
+    view! { <a href=href>{text}</a> }
+}

@@ -1,0 +1,58 @@
+//! The URL that a reader sends its reads to, with a token that can do nothing else.
+
+use leptos::prelude::*;
+use model::people::{CreatedToken, NewToken};
+
+use crate::{
+    address::with_query,
+    api::{Api, operation, site_route},
+    components::{ApiForm, CopyField, NameField, Notice, Panel, Tone},
+};
+
+#[component]
+pub fn ReaderUrl(site: String) -> impl IntoView {
+    let create = operation(move |api: Api, token: NewToken| {
+        let site = Some(site.clone());
+        api.create_token(NewToken { site, ..token })
+    });
+    view! {
+        <Panel
+            title="Connect a reader"
+            hint="Each reader gets a URL of its own, to paste into its webhook settings. The URL \
+                can only post this warehouse's reads and sensor values."
+        >
+            <ApiForm operation=create submit="Make URL"><NameField label="Reader name" /></ApiForm>
+            {move || create.value().get()?.ok().map(urls)}
+        </Panel>
+    }
+}
+
+fn urls(CreatedToken { token, secret }: CreatedToken) -> impl IntoView {
+    let (site, origin) = (token.site.unwrap_or_default(), location().origin());
+    let origin = origin.unwrap_or_default();
+    let url = |route, query: &[(&str, &String)]| {
+        with_query(&format!("{origin}{}", site_route(&site, route)), &query)
+    };
+    let reads = url("reads", &[("reader", &token.name), ("token", &secret)]);
+    let sensors = url("sensors", &[("token", &secret)]);
+    let host = location().hostname().unwrap_or_default();
+    let unreachable = matches!(&*host, "localhost" | "127.0.0.1" | "[::1]").then(|| {
+        let advice = format!(
+            "A reader on another machine cannot reach {host}. Put this server's address on your \
+             network in its place."
+        );
+        view! { <p>{advice}</p> }
+    });
+    view! {
+        <Notice tone=Tone::Good>
+            <p>
+                "Copy it now: it is not shown again. It works until its token is revoked under "
+                <a href="/account">"Account"</a>
+                ", or you are no longer an active supervisor or admin."
+            </p>
+            <CopyField label="URL for reads" text=reads />
+            <CopyField label="URL for sensor values" text=sensors />
+            {unreachable}
+        </Notice>
+    }
+}
