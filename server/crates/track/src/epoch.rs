@@ -3,44 +3,34 @@
 
 use std::collections::BTreeMap;
 
-use model::{item::ItemKind, site::ZoneKind};
+use model::site::ZoneKind;
 
 use crate::{
     Engine, Millis,
-    clock::{EPOCH_MS, Epoch, epoch_of},
+    clock::{EPOCH_MS, Epoch},
+    convoys::Span,
     inference::{
         belief::{Air, Belief, Evidence},
         container::Votes,
-        containment::{Containment, Offer},
         radio::Hit,
     },
     intake::OpenRead,
     layout::ZoneId,
-    log::Event,
-    tags::{Parent, Tag, TagId},
+    tags::{Tag, TagId},
 };
 
 /// The chance at which a tag is moved to a zone; and a tag that would thereby leave its container.
 const MOVE_CHANCE: f32 = 0.7;
 const PARTING_CHANCE: f32 = 0.95;
 
-/// The chance from which a zone is learnt from, and a container is proven; and below which it no
-/// longer is.
+/// The chance from which a zone is learnt from.
 const SURE: f32 = 0.95;
-const DOUBTED: f32 = 0.8;
 
 /// A tag that returns within so many of its zone's scans did not leave in between.
 const LEARNING_SCANS: i64 = 8;
 
-/// For this long after a tag arrives, its container may yet be heard for the first time.
-const ARRIVAL_S: i64 = 60;
-
-/// Tags that came into a zone within about this time of each other may have come together.
-const TOGETHER_S: f32 = 15.0;
-const UNLIKELY_FIT: f32 = 0.03;
-
-/// The containers that came into a zone last. Among more than this, none could stand out.
-const OFFERS: usize = 64;
+/// After so many hearings in one stay, the next teaches half as much.
+const NEWS_HEARINGS: f32 = 3.0;
 
 struct Hearing {
     tag: TagId,
@@ -48,16 +38,6 @@ struct Hearing {
     last: Millis,
     hits: std::ops::Range<usize>,
     evidence: Evidence,
-}
-
-/// What is assumed of a kind of tag before its reads: the chance that it is in one of the
-/// containers beside it, and how many times rarer being taken out is than a move.
-fn habits(kind: ItemKind) -> (f32, f32) {
-    if kind == ItemKind::Item {
-        (0.99, 30.0)
-    } else {
-        (0.3, 3.0)
-    }
 }
 
 impl Engine {
@@ -74,10 +54,12 @@ impl Engine {
         let (hearings, hits) = self.hearings(&reads);
         self.follow_containers(&hearings);
         for hearing in &hearings {
-            self.weigh_containers(hearing);
+            self.weigh_containers(hearing.tag, hearing.evidence);
             self.locate(hearing, &hits[hearing.hits.clone()]);
         }
-        self.radio.finish_epoch(epoch, &self.scans);
+        self.radio.finish_epoch(epoch, &self.scans, &self.layout);
+        self.follow_convoys();
+        self.count_cases();
     }
 
     fn hearings(&mut self, reads: &[OpenRead]) -> (Vec<Hearing>, Vec<Hit>) {
@@ -161,202 +143,6 @@ impl Engine {
         }
     }
 
-    fn weigh_containers(
-        &mut self,
-        &Hearing {
-            tag: id, evidence, ..
-        }: &Hearing,
-    ) {
-        let epoch = self.closed;
-        let mut containment =
-            std::mem::replace(&mut self.tags[id].containment, Containment::new(epoch));
-        let (tag, before) = (&self.tags[id], containment.epoch());
-        containment.retain(|other| self.tags.is_candidate(other, tag.kind, before));
-        for candidate in containment.candidates() {
-            self.advance_silently(candidate.container);
-        }
-
-        let (tag, air) = (
-            &self.tags[id],
-            Air {
-                scans: &self.scans,
-                zone_share: self.layout.zone_share(),
-            },
-        );
-        let (packed, rarity) = habits(tag.kind);
-        // As with moves, the longer it has been left alone, the longer it will be.
-        let change_rate = if tag.kind == ItemKind::Pallet {
-            0.0
-        } else {
-            1.0 / (rarity * (tag.stayed_s() + 300.0))
-        };
-        let container = |other| {
-            self.tags[other]
-                .holder
-                .as_ref()
-                .map(|holder| &holder.container)
-        };
-        containment.hear(
-            (epoch, evidence),
-            tag.stayed_s(),
-            change_rate,
-            container,
-            air,
-        );
-
-        if containment.wants_offers() {
-            let offers = self.offers(id, &containment);
-            offers
-                .iter()
-                .for_each(|offer| self.advance_silently(offer.container));
-            containment.place(offers, packed);
-        }
-        if before - self.tags[id].born < ARRIVAL_S {
-            for offer in self.newcomers(id, &containment, before) {
-                self.advance_silently(offer.container);
-                containment.introduce(offer);
-            }
-        }
-        let change = containment.settle();
-        self.tags[id].containment = containment;
-        self.adopt(id);
-
-        self.report_change(id, change);
-    }
-
-    pub(crate) fn report_change(&mut self, id: TagId, change: Option<Epoch>) {
-        let tag = &self.tags[id];
-        if let Some(taken) = change {
-            let container = tag
-                .containment
-                .best()
-                .map(|best| self.tags[best.container].epc.clone());
-            let time = taken * EPOCH_MS;
-            self.events.push(Event::Repacked {
-                epc: tag.epc.clone(),
-                kind: tag.kind,
-                container,
-                time,
-            });
-            self.part(id, time);
-        }
-    }
-
-    /// A container that was not heard in this epoch was silent in it.
-    fn advance_silently(&mut self, id: TagId) {
-        let air = Air {
-            scans: &self.scans,
-            zone_share: self.layout.zone_share(),
-        };
-        let tag = &mut self.tags[id];
-        let stayed_s = tag.stayed_s();
-        if let Some(holder) = &mut tag.holder {
-            holder.container.advance(self.closed, None, stayed_s, air);
-        }
-    }
-
-    /// The containers in a zone that could hold the tag, with the time that each came in.
-    fn containers_in(&self, zone: ZoneId, tag: &Tag) -> impl Iterator<Item = (TagId, Epoch)> {
-        let fitting = self
-            .floor
-            .containers(zone)
-            .iter()
-            .rev()
-            .filter(|&&other| Some(self.tags[other].kind) == tag.kind.container());
-        fitting
-            .take(OFFERS)
-            .filter_map(|&other| Some((other, epoch_of(self.tags[other].here()?.since))))
-    }
-
-    fn offers(&self, id: TagId, containment: &Containment) -> Vec<Offer> {
-        let (tag, mut offers) = (&self.tags[id], Vec::new());
-        for (zone, chance) in containment
-            .free_belief()
-            .iter()
-            .filter(|&(_, chance)| chance > 0.01)
-        {
-            let came = tag
-                .here()
-                .filter(|visit| visit.zone == zone)
-                .map_or(self.closed, |visit| epoch_of(visit.since));
-            let fit = |since: Epoch| match containment.taken_at() {
-                // It can only have been put into what was already there.
-                Some(taken) => {
-                    if since <= taken {
-                        1.0
-                    } else {
-                        UNLIKELY_FIT
-                    }
-                }
-                None => (-((since - came).abs() as f32) / TOGETHER_S).exp() + UNLIKELY_FIT,
-            };
-            let fits: Vec<_> = self
-                .containers_in(zone, tag)
-                .map(|(container, since)| (container, fit(since)))
-                .collect();
-            let total: f32 = fits.iter().map(|(_, fit)| fit).sum();
-            offers.extend(fits.into_iter().map(|(container, fit)| Offer {
-                container,
-                belief: Belief::at(zone),
-                fit: chance * fit / total,
-            }));
-        }
-        offers
-    }
-
-    /// The containers beside the tag that were first heard after it last was.
-    fn newcomers(&self, id: TagId, containment: &Containment, before: Epoch) -> Vec<Offer> {
-        let (tag, mut offers) = (&self.tags[id], Vec::new());
-        let (packed, _) = habits(tag.kind);
-        for (zone, chance) in containment
-            .free_belief()
-            .iter()
-            .filter(|&(_, chance)| chance > 0.01)
-        {
-            let new = self
-                .containers_in(zone, tag)
-                .take_while(|&(_, since)| since > before);
-            for (container, _) in new.filter(|&(container, _)| self.tags[container].born > before) {
-                // The odds of being packed, shared with the containers that it might have come with.
-                let fit =
-                    chance * packed / (1.0 - packed) / (containment.candidates().len() + 1) as f32;
-                offers.push(Offer {
-                    container,
-                    belief: Belief::at(zone),
-                    fit,
-                });
-            }
-        }
-        offers
-    }
-
-    fn adopt(&mut self, id: TagId) {
-        let tag = &self.tags[id];
-        let best = tag
-            .containment
-            .best()
-            .map(|best| (best.container, tag.containment.chance_of(best.container)));
-        let parent = best
-            .filter(|&(_, chance)| chance > 0.5)
-            .map(|(container, chance)| {
-                let proven = tag
-                    .parent
-                    .filter(|parent| parent.id == container && chance > DOUBTED)
-                    .and_then(|parent| parent.proven);
-                let now = || {
-                    self.tags[container]
-                        .here()
-                        .filter(|_| chance > SURE)
-                        .map(|visit| (visit.zone, self.closed))
-                };
-                Parent {
-                    id: container,
-                    proven: proven.or_else(now),
-                }
-            });
-        self.tags.set_parent(id, parent);
-    }
-
     fn locate(&mut self, hearing: &Hearing, hits: &[Hit]) {
         let (id, epoch) = (hearing.tag, self.closed);
         let tag = &mut self.tags[id];
@@ -370,8 +156,15 @@ impl Engine {
             && Some(zone) == sure_of
             && epoch - before <= LEARNING_SCANS * self.layout.zone_at(zone).period_s
         {
-            self.radio
-                .learn(zone, before, hits, &mut tag.loudness, &self.layout);
+            // One tag tells of one spot, however often it is heard there.
+            let weight = 1.0
+                / (1.0 + f32::from(tag.here().map_or(0, |visit| visit.hearings)) / NEWS_HEARINGS);
+            self.radio.learn(
+                (zone, before, weight),
+                hits,
+                &mut tag.loudness,
+                &self.layout,
+            );
         }
 
         let parting = tag.containment.chance_of_change() > 0.5;
@@ -407,6 +200,20 @@ impl Engine {
             }),
         }
         self.await_glimpse(id);
+        let loudest = hearing.evidence.iter().next().map(|(zone, _)| zone);
+        if let Some((zone, _)) = belief
+            .iter()
+            .find(|&(zone, chance)| Some(zone) == loudest && chance > 0.1)
+        {
+            self.note_passage(
+                zone,
+                id,
+                Span {
+                    first: hearing.first,
+                    last: hearing.last,
+                },
+            );
+        }
         self.review(id, time);
     }
 }

@@ -1,15 +1,19 @@
 //! One site's tracking: a log in, stays and alerts out. It does no I/O and reads no clock.
 //!
 //! The same entries always give the same events, so replay, tests and crash recovery are one path.
-//! Reads go `intake` (sorted into epochs) → `epoch` (inference) → `presence` (moves and stays) →
-//! `rules` (alerts).
+//! Reads go `intake` (sorted into epochs) → `epoch` (inference, helped by `convoys` and `packing`) →
+//! `presence` and `absence` (moves and stays) → `rules` (alerts).
 
+mod absence;
+mod candidates;
 mod clock;
+mod convoys;
 mod epoch;
 mod inference;
 mod intake;
 mod layout;
 mod log;
+mod packing;
 mod presence;
 mod replay;
 mod rules;
@@ -24,9 +28,11 @@ use serde::{Deserialize, Serialize};
 
 use self::{
     clock::{Clock, EPOCH_MS, Epoch},
+    convoys::Convoys,
     inference::{radio::Radio, scans::Scans},
     intake::OpenRead,
     layout::Layout,
+    packing::Packing,
     presence::Floor,
     rules::Rules,
     sensors::Sensors,
@@ -50,6 +56,8 @@ pub struct Engine {
     scans: Scans,
     tags: Tags,
     floor: Floor,
+    packing: Packing,
+    convoys: Convoys,
     sensors: Sensors,
     rules: Rules,
     /// The reads of the epochs that are still waited for. All come after `closed`.
@@ -104,8 +112,9 @@ impl Engine {
     }
 
     /// The whole state. An engine restored from it goes on exactly as this one would.
-    pub fn checkpoint(&self) -> Result<Vec<u8>, CheckpointError> {
-        Ok(postcard::to_extend(self, vec![CHECKPOINT_VERSION])?)
+    pub fn write_checkpoint(&self, to: impl std::io::Write) -> Result<(), CheckpointError> {
+        postcard::to_io(&(CHECKPOINT_VERSION, self), to)?;
+        Ok(())
     }
 
     pub fn restore(checkpoint: &[u8]) -> Result<Self, CheckpointError> {

@@ -73,6 +73,8 @@ pub enum Event {
         container: Option<Epc>,
         time: Millis,
     },
+    /// The engine keeps nothing more of a tag that left, or went unheard, long ago.
+    Forgotten(crate::TagState),
     Raised(Alert),
     Cleared {
         id: AlertId,

@@ -1,4 +1,4 @@
-//! Where each tag is taken to be: its moves and stays, and when it has left or gone unheard.
+//! Where each tag is taken to be: its moves and stays.
 
 use std::collections::BTreeMap;
 
@@ -7,27 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Engine, Event, Millis, Stay,
-    clock::{EPOCH_MS, Epoch, epoch_of},
+    clock::{Epoch, epoch_of},
     layout::{Layout, ZoneId},
     tags::{Tag, TagId},
 };
 
-/// A tag has left once an exit has not heard it for this long, plus two scans.
-const LEAVE_MS: Millis = 30_000;
-
-/// A tag is unheard after this long on a shelf, or on the way to one; and only if its antennas have
-/// meanwhile kept this much silence of it and its members.
-const UNHEARD_ON_SHELF_MS: Millis = 60_000;
-const UNHEARD_ON_THE_WAY_MS: Millis = 600_000;
-const UNHEARD_SILENCE: f32 = 15.0;
-const REGULAR_HEARINGS: u8 = 8;
-
-/// A tag is forgotten this long after it left, or after it was last heard.
-const KEEP_LEFT_MS: Millis = 3_600_000;
-const KEEP_UNHEARD_MS: Millis = 30 * 86_400_000;
+/// A tag that is not heard goes to an exit only with a container that it is this likely in.
+const LEAVING_CHANCE: f32 = 0.9;
 
 /// Between looks at a quiet tag.
-const CHECK_S: i64 = 15;
+pub const CHECK_S: i64 = 15;
 
 /// A tag's current or last stay.
 #[derive(Serialize, Deserialize)]
@@ -36,11 +25,11 @@ pub struct Visit {
     pub since: Millis,
     pub presence: Presence,
     /// In how many epochs it was heard here.
-    hearings: u8,
+    pub hearings: u8,
     /// Its parent when it was last heard here, and when that took its id.
     container: Option<(TagId, Epoch)>,
     /// The silence kept of it since it was last vouched for, and the epoch that this counts to.
-    silence: (f32, Epoch),
+    pub silence: (f32, Epoch),
 }
 
 impl Visit {
@@ -64,7 +53,7 @@ pub struct Floor {
     /// By zone, how many tags are shown there as present, and as unheard.
     counts: Vec<[u32; 2]>,
     /// An entry counts only while it matches its tag's `check_at`.
-    checks: BTreeMap<Epoch, Vec<TagId>>,
+    pub checks: BTreeMap<Epoch, Vec<TagId>>,
 }
 
 impl Floor {
@@ -145,7 +134,22 @@ impl Engine {
             self.tags.contents(id)
         } {
             // A case with members of its own has better evidence than its pallet's.
-            if !is_heard(inner) && self.tags[inner].members() == 0 {
+            let needed = if self.layout.zone_at(zone).kind == ZoneKind::Exit {
+                LEAVING_CHANCE
+            } else {
+                0.0
+            };
+            let tag = &self.tags[inner];
+            // Only its own read brings a tag back from an exit.
+            let is_out = tag
+                .visit
+                .as_ref()
+                .is_some_and(|visit| self.layout.zone_at(visit.zone).kind == ZoneKind::Exit);
+            if !is_out
+                && !is_heard(inner)
+                && tag.members() == 0
+                && tag.containment.chance_of(id) > needed
+            {
                 self.hear_in(inner, zone, time);
                 self.review(inner, time);
             }
@@ -165,6 +169,9 @@ impl Engine {
         self.events
             .extend(self.stay(id, Some(since)).map(Event::StayEnded));
         let tag = &mut self.tags[id];
+        if tag.visit.is_none() && tag.holder.is_none() {
+            self.packing.note_arrival(id, self.closed);
+        }
         self.floor.lift(id, tag);
         tag.visit = Some(Visit {
             zone,
@@ -178,7 +185,7 @@ impl Engine {
         self.check_by(id, self.closed + CHECK_S);
     }
 
-    fn set_presence(&mut self, id: TagId, presence: Presence) {
+    pub(crate) fn set_presence(&mut self, id: TagId, presence: Presence) {
         let tag = &mut self.tags[id];
         if tag
             .visit
@@ -244,159 +251,5 @@ impl Engine {
                 time,
             });
         }
-    }
-
-    /// How long a zone's antennas get to answer a read from elsewhere.
-    pub(crate) fn patience_ms(&self, zone: ZoneId) -> Millis {
-        (3 * self.layout.zone_at(zone).period_s + 2) * EPOCH_MS
-    }
-
-    pub(crate) fn await_glimpse(&mut self, id: TagId) {
-        let tag = &self.tags[id];
-        if let Some((glimpse, visit)) = tag.glimpse.zip(tag.here()) {
-            self.check_by(id, epoch_of(glimpse.latest + self.patience_ms(visit.zone)));
-        }
-    }
-
-    fn check_by(&mut self, id: TagId, epoch: Epoch) {
-        let (epoch, tag) = (epoch.max(self.closed + 1), &mut self.tags[id]);
-        if epoch < tag.check_at {
-            tag.check_at = epoch;
-            self.floor.checks.entry(epoch).or_default().push(id);
-        }
-    }
-
-    pub(crate) fn check_presence(&mut self) {
-        while let Some(due) = self
-            .floor
-            .checks
-            .first_entry()
-            .filter(|due| *due.key() <= self.closed)
-        {
-            let (epoch, ids) = due.remove_entry();
-            for id in ids {
-                if self.tags.get(id).is_some_and(|tag| tag.check_at == epoch) {
-                    self.tags[id].check_at = Epoch::MAX;
-                    self.answer_glimpse(id);
-                    self.check(id);
-                }
-            }
-        }
-    }
-
-    /// A tag that was last heard elsewhere, and that its own zone has not heard since, has moved.
-    fn answer_glimpse(&mut self, id: TagId) {
-        let tag = &self.tags[id];
-        let Some((glimpse, visit)) = tag.glimpse.zip(tag.here()) else {
-            return;
-        };
-        if glimpse.latest + self.patience_ms(visit.zone) > self.settled_until() {
-            return self.await_glimpse(id);
-        }
-        let alone = tag.containment.best().is_none() && tag.members() == 0;
-        self.tags[id].glimpse = None;
-        if alone {
-            self.hear_in(id, glimpse.zone, glimpse.since);
-            self.review(id, glimpse.since);
-        }
-        self.show(id, glimpse.latest);
-    }
-
-    fn check(&mut self, id: TagId) {
-        // A member that is seldom heard relies on its container. One that was heard all the time
-        // and then stops has been taken away.
-        let is_regular = self.tags[id].here().is_some_and(|visit| {
-            visit.hearings >= REGULAR_HEARINGS
-                && self.layout.zone_at(visit.zone).kind == ZoneKind::Shelf
-        });
-        let (now, vouched) = (
-            self.settled_until(),
-            if is_regular {
-                self.tags[id].last_heard
-            } else {
-                self.tags.vouched(id)
-            },
-        );
-        let needed = UNHEARD_SILENCE
-            * if self.tags[id].member_of().is_some() {
-                1.5
-            } else {
-                1.0
-            };
-        let tag = &mut self.tags[id];
-        let (members, last_seen) = (tag.members(), tag.last_seen);
-        let Some(visit) = &mut tag.visit else { return };
-        let (zone, presence, vouched) = (
-            self.layout.zone_at(visit.zone),
-            visit.presence,
-            vouched.max(visit.since),
-        );
-        let (kept, counted) = visit.silence;
-        let kept = if epoch_of(vouched) > counted {
-            0.0
-        } else {
-            kept
-        };
-        visit.silence = (
-            kept + self
-                .scans
-                .silence(visit.zone, counted.max(epoch_of(vouched)), self.closed),
-            self.closed,
-        );
-        let silent = visit.is_established() && visit.silence.0 * (1.0 + members as f32) >= needed;
-
-        let wait_ms = match (presence, zone.kind) {
-            (Presence::Left, _) => KEEP_LEFT_MS,
-            (_, ZoneKind::Exit) => LEAVE_MS + 2 * zone.period_s * EPOCH_MS,
-            (Presence::Unheard, _) => KEEP_UNHEARD_MS,
-            (_, ZoneKind::Shelf) => UNHEARD_ON_SHELF_MS,
-            _ => UNHEARD_ON_THE_WAY_MS,
-        };
-        // A read in an open epoch is about to bring news.
-        let due = vouched + wait_ms <= now && last_seen < now;
-        match (presence, zone.kind) {
-            (Presence::Left, _) if due => return self.forget(id),
-            (Presence::Unheard, _) | (_, ZoneKind::Exit) if due => {
-                self.leave(id, vouched + EPOCH_MS)
-            }
-            (Presence::Present, _) if due && silent => self.lose(id),
-            _ => {}
-        }
-        let soonest = self.closed + CHECK_S;
-        self.check_by(id, soonest.max(epoch_of(vouched + wait_ms)));
-    }
-
-    fn lose(&mut self, id: TagId) {
-        self.set_presence(id, Presence::Unheard);
-        self.show(id, self.settled_until());
-        for inner in self.tags.contents(id) {
-            let tag = &self.tags[inner];
-            if tag.member_of().is_some()
-                && tag.here().is_some()
-                && tag.last_heard <= self.tags[id].last_heard + EPOCH_MS
-            {
-                self.lose(inner);
-            }
-        }
-    }
-
-    fn leave(&mut self, id: TagId, time: Millis) {
-        let change = self.tags[id].containment.conclude();
-        self.report_change(id, change);
-        self.events
-            .extend(self.stay(id, Some(time)).map(Event::StayEnded));
-        self.set_presence(id, Presence::Left);
-        let tag = &mut self.tags[id];
-        tag.visit.iter_mut().for_each(|visit| visit.since = time);
-        tag.holder
-            .iter_mut()
-            .for_each(|holder| holder.container.forget_steps());
-        self.show(id, time);
-        self.review(id, time);
-    }
-
-    fn forget(&mut self, id: TagId) {
-        self.end_runs(id);
-        self.tags.remove(id);
     }
 }

@@ -79,6 +79,10 @@ pub struct Holder {
     pub container: Container,
     /// The tags whose parent it is.
     pub contents: Vec<TagId>,
+    /// When it last passed along a belt with its items.
+    pub convoy_at: Option<Millis>,
+    /// When an entry last heard its own tag.
+    pub door_at: Millis,
 }
 
 impl Tag {
@@ -292,6 +296,8 @@ fn holder(kind: ItemKind, epoch: Epoch) -> Option<Box<Holder>> {
         Box::new(Holder {
             container: Container::new(epoch),
             contents: Vec::new(),
+            convoy_at: None,
+            door_at: 0,
         })
     })
 }

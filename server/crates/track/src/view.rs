@@ -88,6 +88,15 @@ impl Engine {
         self.tags.ids().filter_map(|id| self.state(id))
     }
 
+    /// The codes of [`Engine::tags`], without working out the rest.
+    pub fn epcs(&self) -> impl Iterator<Item = &Epc> {
+        self.tags.ids().map(|id| &self.tags[id].epc)
+    }
+
+    pub fn tag_state(&self, epc: &Epc) -> Option<TagState> {
+        self.state(self.tags.find(epc)?)
+    }
+
     pub fn tags_in(&self, zone: &str) -> impl Iterator<Item = TagState> {
         let zone = self.layout.zone(zone);
         let is_in = move |&id: &TagId| {
@@ -209,7 +218,7 @@ impl Engine {
         readers.collect()
     }
 
-    fn state(&self, id: TagId) -> Option<TagState> {
+    pub(crate) fn state(&self, id: TagId) -> Option<TagState> {
         let tag = &self.tags[id];
         let since = tag
             .glimpse

@@ -203,9 +203,7 @@ impl Belief {
                 chance * (1.0 - moves) * silent * last_epoch(zone, kept),
             );
         }
-        let anywhere = |from, to| {
-             air.zone_share * air.scans.silence_everywhere(from, to)
-        };
+        let anywhere = |from, to| air.scans.silence_anywhere(from, to);
         let kept = anywhere(from, to - 1);
         elsewhere += self.elsewhere
             * witnesses
@@ -242,9 +240,7 @@ impl Belief {
         self.iter()
             .map(|(zone, chance)| chance * scans.silence(zone, stretch.from, stretch.to))
             .sum::<f32>()
-            + self.elsewhere
-                *  scans.silence_everywhere(stretch.from, stretch.to)
-                / scans.zones()
+            + self.elsewhere * scans.silence_anywhere(stretch.from, stretch.to)
     }
 
     fn normalised(mut sums: Sums, elsewhere: f32) -> (Self, f32) {

@@ -9,22 +9,21 @@
 //! flowing to "taken out", and when the reads favour that, it is shared among the containers in the
 //! zone that they point to.
 
+mod hearing;
+
 use serde::{Deserialize, Serialize};
 
-use super::{
-    belief::{Air, Belief, Evidence, Stretch, Witness},
-    container::Container,
-};
+use super::belief::Belief;
 use crate::{clock::Epoch, tags::TagId};
+
+/// The chance that an item beside cases is in none of them, before its reads are weighed.
+pub const LOOSE: f32 = 0.01;
 
 const MAX_CANDIDATES: usize = 12;
 const LEAST_WEIGHT: f32 = 1e-5;
 
 /// "Taken out" is shared among containers once it has this much weight.
 const WORTH_PLACING: f32 = 0.02;
-
-/// A tag that found no container to be in is taken for loose over about this time.
-const PLACING_S: f32 = 30.0;
 
 /// A change is believed once it has had this weight for so long, and the new zone is as sure.
 const CHANGE_WEIGHT: f32 = 0.99;
@@ -50,6 +49,8 @@ pub struct Candidate {
     /// The tag is in it only if it was taken out of another.
     after_change: bool,
     pair: Belief,
+    /// The part of `weight` that comes from counting the cases' items, in log odds.
+    bias: f32,
 }
 
 /// The tag is in none of the candidates.
@@ -140,120 +141,46 @@ impl Containment {
             + self.free.weight * self.free.after_change
     }
 
+    /// The containers that it may have arrived in, weighed by the reads alone.
+    pub fn unbiased(&self) -> impl Iterator<Item = (TagId, f32)> {
+        let original = || {
+            self.candidates
+                .iter()
+                .filter(|candidate| !candidate.after_change)
+        };
+        let unbiased = |candidate: &Candidate| candidate.weight * (-candidate.bias).exp();
+        let scale = original().map(|candidate| candidate.weight).sum::<f32>()
+            / original().map(unbiased).sum::<f32>().max(f32::MIN_POSITIVE);
+        original().map(move |candidate| (candidate.container, scale * unbiased(candidate)))
+    }
+
+    /// Replaces the biases of those containers. Together they keep their weight.
+    pub fn bias(&mut self, bias_of: impl Fn(TagId) -> Option<f32>) {
+        let (mut before, mut after) = (0.0, f32::MIN_POSITIVE);
+        for candidate in self
+            .candidates
+            .iter_mut()
+            .filter(|candidate| !candidate.after_change)
+        {
+            let bias = bias_of(candidate.container).unwrap_or(candidate.bias);
+            before += candidate.weight;
+            candidate.weight *= (bias - std::mem::replace(&mut candidate.bias, bias)).exp();
+            after += candidate.weight;
+        }
+        for candidate in self
+            .candidates
+            .iter_mut()
+            .filter(|candidate| !candidate.after_change)
+        {
+            candidate.weight *= before / after;
+        }
+        self.candidates
+            .sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    }
+
     pub fn retain(&mut self, keep: impl Fn(TagId) -> bool) {
         self.candidates
             .retain(|candidate| keep(candidate.container));
-    }
-
-    /// Weighs every hypothesis by one hearing. Each candidate has been advanced to its epoch.
-    /// `change_rate` is the chance, each second, of being taken out of a container.
-    pub fn hear<'a>(
-        &mut self,
-        (epoch, evidence): (Epoch, Evidence),
-        stayed_s: f32,
-        change_rate: f32,
-        container: impl Fn(TagId) -> Option<&'a Container>,
-        air: Air,
-    ) {
-        let heard = Witness {
-            heard: Some(evidence),
-            tags: 1.0,
-            silence: 0.0,
-        };
-        let whole = Stretch {
-            from: self.epoch,
-            to: epoch,
-            stayed_s,
-        };
-        let last = Stretch {
-            from: epoch - 1,
-            ..whole
-        };
-        let calm = self.chance_of_change() < WORTH_PLACING;
-        let taken = (change_rate * (epoch - self.epoch) as f32).min(0.5);
-
-        // All hypotheses must be weighed on the same evidence, so if one has forgotten part of the
-        // tag's silence, none counts it.
-        let recalled = self.candidates.iter().all(|candidate| {
-            container(candidate.container)
-                .is_some_and(|container| container.steps_after(self.epoch).is_some())
-        });
-        let mut likelihoods = [0.0; MAX_CANDIDATES];
-        let (mut taken_out, mut silent) = (0.0, 0.0);
-        for (candidate, likelihood) in self.candidates.iter_mut().zip(&mut likelihoods) {
-            let Some(container) = container(candidate.container) else {
-                continue;
-            };
-            let kept = if recalled {
-                candidate.pair.expected_silence(whole, air.scans)
-            } else {
-                0.0
-            };
-            // As in `Belief::advance`, it may have been taken at any time in its silence.
-            (taken_out, silent) = (
-                taken_out + candidate.weight * taken,
-                silent + candidate.weight * taken * 2.0 / (2.0 + kept),
-            );
-            *likelihood = f64::from(1.0 - taken)
-                * if recalled {
-                    travel(&mut candidate.pair, container, whole, heard, air)
-                } else {
-                    candidate.pair = container.belief;
-                    candidate.pair.advance(last, &[heard], air).into()
-                };
-        }
-
-        let free = &mut self.free;
-        let mut carried = free.belief;
-        let mut stayed = f64::from(free.weight * carried.advance(whole, &[heard], air));
-        if !recalled {
-            let silence = Stretch {
-                to: epoch - 1,
-                ..whole
-            };
-            stayed /= f64::from({ free.belief }.advance(
-                silence,
-                &[Witness {
-                    heard: None,
-                    ..heard
-                }],
-                air,
-            ));
-        }
-        // A loose tag can be packed, too.
-        let repacked = if taken_out > 0.0 { 0.0 } else { taken };
-        let mut fresh = Belief::ELSEWHERE;
-        let joined = f64::from(silent * fresh.advance(last, &[heard], air));
-        let share = (joined / (stayed + joined).max(f64::MIN_POSITIVE)) as f32;
-        free.belief = Belief::mix([(carried, 1.0 - share), (fresh, share)]);
-        let unplaced = free.unplaced
-            * if free.weight > 0.5 {
-                (-((epoch - self.epoch) as f32) / PLACING_S).exp()
-            } else {
-                1.0
-            };
-        free.unplaced = (unplaced + repacked).min(1.0) * (1.0 - share) + share;
-        free.after_change = free.after_change * (1.0 - share) + share;
-        if calm {
-            self.taken_at = self.epoch.midpoint(epoch);
-        }
-
-        let weighed =
-            |(candidate, likelihood): (&Candidate, f64)| f64::from(candidate.weight) * likelihood;
-        let total = (self
-            .candidates
-            .iter()
-            .zip(likelihoods)
-            .map(weighed)
-            .sum::<f64>()
-            + stayed
-            + joined)
-            .max(f64::MIN_POSITIVE);
-        for (candidate, likelihood) in self.candidates.iter_mut().zip(likelihoods) {
-            candidate.weight = (f64::from(candidate.weight) * likelihood / total) as f32;
-        }
-        free.weight = ((stayed + joined) / total) as f32;
-        self.epoch = epoch;
     }
 
     pub fn wants_offers(&self) -> bool {
@@ -290,10 +217,12 @@ impl Containment {
     /// Until now that looked the same as being loose.
     pub fn introduce(&mut self, offer: Offer) {
         if self.chance_of(offer.container) == 0.0 {
+            // Being heard late makes it no likelier than the containers that it came with.
+            let most = self.best().map_or(f32::MAX, |best| best.weight);
             self.add(
                 offer.container,
                 offer.belief,
-                self.free.weight * offer.fit,
+                most.min(self.free.weight * offer.fit),
                 false,
             );
         }
@@ -313,12 +242,12 @@ impl Containment {
                 weight,
                 after_change,
                 pair,
+                bias: 0.0,
             }),
         }
     }
 
-    /// Ends an epoch's work. Gives the time of a change of container, once it is believed.
-    pub fn settle(&mut self) -> Option<Epoch> {
+    fn normalise(&mut self) {
         self.candidates
             .sort_by(|a, b| b.weight.total_cmp(&a.weight));
         self.candidates.truncate(MAX_CANDIDATES);
@@ -338,6 +267,11 @@ impl Containment {
             .iter_mut()
             .for_each(|candidate| candidate.weight /= total);
         self.free.weight /= total;
+    }
+
+    /// Ends an epoch's work. Gives the time of a change of container, once it is believed.
+    pub fn settle(&mut self) -> Option<Epoch> {
+        self.normalise();
 
         let since = (self.chance_of_change() >= CHANGE_WEIGHT)
             .then(|| self.changed_since.unwrap_or(self.epoch));
@@ -387,6 +321,27 @@ impl Containment {
         }
     }
 
+    /// The tag was seen to travel with a container, which was first heard in the epoch `born`.
+    pub fn favour(&mut self, container: TagId, pair: Belief, chance: f32, born: Epoch) {
+        self.candidates
+            .iter_mut()
+            .for_each(|candidate| candidate.weight *= 1.0 - chance);
+        self.free.weight *= 1.0 - chance;
+        self.add(container, pair, chance, false);
+        self.epoch = self.epoch.max(born);
+        self.normalise();
+    }
+
+    /// The tag was seen to travel with some other container than these, so it has not changed.
+    pub fn rule_out(&mut self, containers: &[TagId]) {
+        let ruled_out = self
+            .candidates
+            .extract_if(.., |candidate| containers.contains(&candidate.container));
+        self.free.weight += LOOSE * ruled_out.map(|candidate| candidate.weight).sum::<f32>();
+        (self.free.unplaced, self.free.after_change) = (1.0, 0.0);
+        self.normalise();
+    }
+
     /// Starts again from a sighting that came too late to be weighed.
     pub fn restart(&mut self, belief: Belief) {
         self.candidates = Vec::new();
@@ -397,27 +352,4 @@ impl Containment {
             after_change: 0.0,
         };
     }
-}
-
-/// Takes the container's steps again with the tag inside, and gives the likelihood of the tag's
-/// silence and its hearing: that of the two together, over that of the container alone.
-fn travel(
-    pair: &mut Belief,
-    container: &Container,
-    whole: Stretch,
-    heard: Witness,
-    air: Air,
-) -> f64 {
-    let (mut likelihood, mut silence) = (1.0, 0.0);
-    for step in container.steps_after(whole.from).into_iter().flatten() {
-        let tag = Witness {
-            heard: heard.heard.filter(|_| step.stretch.to == whole.to),
-            silence,
-            ..heard
-        };
-        likelihood *= f64::from(pair.advance(step.stretch, &[step.witness, tag], air))
-            / f64::from(step.likelihood);
-        silence += pair.expected_silence(step.stretch, air.scans);
-    }
-    likelihood
 }

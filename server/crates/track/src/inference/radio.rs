@@ -26,6 +26,9 @@ const UNKNOWN_RATE: f32 = 0.3;
 /// How many observations each of those guesses is worth.
 const GUESS_WEIGHT: f32 = 5.0;
 
+/// And the guess that two zones hear each other alike.
+const MIRROR_WEIGHT: f32 = 50.0;
+
 /// Counts are halved at this size, so that a site that changes is followed.
 const MAX_COUNT: f32 = 20_000.0;
 
@@ -66,6 +69,8 @@ struct Link {
     trials: f32,
     hits: f32,
     dbm: Mean,
+    /// The rate at which this zone's antennas hear that antenna's zone.
+    mirrored: f32,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -85,10 +90,14 @@ pub struct Mean {
 
 impl Mean {
     fn add(&mut self, value: f32) {
+        self.add_some(value, 1.0);
+    }
+
+    fn add_some(&mut self, value: f32, weight: f32) {
         let keep = if self.count >= MAX_COUNT { 0.5 } else { 1.0 };
         *self = Self {
-            sum: self.sum * keep + value,
-            count: self.count * keep + 1.0,
+            sum: self.sum * keep + weight * value,
+            count: self.count * keep + weight,
         };
     }
 
@@ -114,6 +123,25 @@ impl ZoneCounts {
         self.links
             .iter()
             .any(|away| !away.home && homes().all(|home| beats(away, home)))
+    }
+
+    /// The place of an antenna's link, which is made if need be.
+    fn link(&mut self, antenna: AntennaId, layout: &Layout) -> usize {
+        let known = self.links.iter().position(|link| link.antenna == antenna);
+        known.unwrap_or_else(|| {
+            // Until now this antenna has missed every tag here.
+            let trials =
+                (self.tag_seconds / layout.antenna_at(antenna).period_s as f32).min(MAX_COUNT);
+            self.links.push(Link {
+                antenna,
+                home: false,
+                trials,
+                hits: 0.0,
+                dbm: Mean::default(),
+                mirrored: 0.0,
+            });
+            self.links.len() - 1
+        })
     }
 
     fn forget(&mut self) {
@@ -151,6 +179,7 @@ impl Radio {
                     trials: 0.0,
                     hits: 0.0,
                     dbm: Mean::default(),
+                    mirrored: 0.0,
                 };
                 self.zones[usize::from(zone)].links.push(link);
             }
@@ -198,10 +227,10 @@ impl Radio {
 
     /// Learns from a tag that was surely in `zone` when last heard, at `before`, and is now. It was
     /// there for every scan between, which a tag that has since moved on might not have been.
+    /// `weight` is how much the lesson counts.
     pub fn learn(
         &mut self,
-        zone: ZoneId,
-        before: Epoch,
+        (zone, before, weight): (ZoneId, Epoch, f32),
         hits: &[Hit],
         loudness: &mut Mean,
         layout: &Layout,
@@ -212,32 +241,15 @@ impl Radio {
             .iter_mut()
             .find(|(epoch, _)| *epoch == before)
         {
-            Some((_, tags)) => *tags += 1.0,
-            None => counts.returning.push((before, 1.0)),
+            Some((_, tags)) => *tags += weight,
+            None => counts.returning.push((before, weight)),
         }
         for hit in hits {
-            let place = counts
-                .links
-                .iter()
-                .position(|link| link.antenna == hit.antenna)
-                .unwrap_or_else(|| {
-                    // Until now this antenna has missed every tag here.
-                    let trials = (counts.tag_seconds
-                        / layout.antenna_at(hit.antenna).period_s as f32)
-                        .min(MAX_COUNT);
-                    counts.links.push(Link {
-                        antenna: hit.antenna,
-                        home: false,
-                        trials,
-                        hits: 0.0,
-                        dbm: Mean::default(),
-                    });
-                    counts.links.len() - 1
-                });
+            let place = counts.link(hit.antenna, layout);
             let link = &mut counts.links[place];
-            link.hits += 1.0;
+            link.hits += weight;
             let Some(rssi) = hit.rssi_dbm else { continue };
-            link.dbm.add(rssi);
+            link.dbm.add_some(rssi, weight);
             if link.home {
                 &mut self.home_dbm
             } else {
@@ -252,7 +264,7 @@ impl Radio {
         }
     }
 
-    pub fn finish_epoch(&mut self, epoch: Epoch, scans: &Scans) {
+    pub fn finish_epoch(&mut self, epoch: Epoch, scans: &Scans, layout: &Layout) {
         for counts in &mut self.zones {
             for (before, tags) in counts.returning.drain(..) {
                 counts.tag_seconds += tags * (epoch - before) as f32;
@@ -267,7 +279,39 @@ impl Radio {
                 counts.forget();
             }
         }
+        self.mirror(layout);
         self.derive();
+    }
+
+    /// If one zone's antenna hears another zone, that zone's antennas are taken to hear the first
+    /// as well, until many tags say otherwise. Without this, a zone whose first tag was a weak one
+    /// would seem to have no neighbours, and they would go on to claim all its goods.
+    fn mirror(&mut self, layout: &Layout) {
+        for (antenna, reach) in (0..).zip(&self.reach) {
+            let Some(home) = layout.antenna_at(antenna).zone else {
+                continue;
+            };
+            for away in reach.iter().filter(|reach| reach.zone != home) {
+                let links = &self.zones[usize::from(away.zone)].links;
+                let Some(link) = links
+                    .iter()
+                    .find(|link| link.antenna == antenna && link.hits > GUESS_WEIGHT)
+                else {
+                    continue;
+                };
+                let rate = (link.hits / (link.trials + GUESS_WEIGHT)).min(UNKNOWN_RATE);
+                let others: Vec<_> = links
+                    .iter()
+                    .filter(|link| link.home)
+                    .map(|link| link.antenna)
+                    .collect();
+                for other in others {
+                    let counts = &mut self.zones[usize::from(home)];
+                    let place = counts.link(other, layout);
+                    counts.links[place].mirrored = rate;
+                }
+            }
+        }
     }
 
     /// Before anything is learnt, signal strength can still rank the antennas that hear one tag.
@@ -306,13 +350,14 @@ impl Radio {
                 let (rate, dbm) = if link.home {
                     (HOME_RATE, home_dbm)
                 } else {
-                    (STRAY_RATE, self.stray_dbm)
+                    (STRAY_RATE.max(link.mirrored), self.stray_dbm)
                 };
-                let rate = Mean {
-                    sum: link.hits,
-                    count: link.trials,
-                }
-                .or_guess(rate);
+                let guesses = if link.mirrored > 0.0 {
+                    MIRROR_WEIGHT
+                } else {
+                    GUESS_WEIGHT
+                };
+                let rate = (link.hits + guesses * rate) / (link.trials + guesses);
                 if link.home || rate >= *RATES.start() {
                     let rate = rate.clamp(*RATES.start(), *RATES.end());
                     let reach = Reach {

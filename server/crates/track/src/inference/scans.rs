@@ -101,11 +101,9 @@ impl Scans {
         self.between(&self.silence[usize::from(zone)], from, to)
     }
 
-    pub fn silence_everywhere(&self, from: Epoch, to: Epoch) -> f32 {
-        self.between(&self.everywhere, from, to)
-    }
-    pub fn zones(&self) -> f32 {
-        self.silence.len() as f32
+    /// The same for a tag in any one zone, on average.
+    pub fn silence_anywhere(&self, from: Epoch, to: Epoch) -> f32 {
+        self.between(&self.everywhere, from, to) / self.silence.len().max(2) as f32
     }
 
     pub fn count(&self, antenna: AntennaId, from: Epoch, to: Epoch) -> f32 {
