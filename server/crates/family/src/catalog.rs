@@ -1,23 +1,21 @@
 //! Type catalogs: `Name.txt` beside `Name.rfa`, whose rows replace the family's types.
 
 mod header;
-mod rows;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use std::borrow::Cow;
+
 use foldhash::{HashMap, HashSet};
 use model::{
     family::{Family, FamilyType, Parameter},
     units::Notation,
 };
 
-use self::{
-    header::Header,
-    rows::{Row, Rows},
-};
+use self::header::Header;
 use crate::{
     File,
     limits::{LimitError, MEGABYTE},
     path, signature,
+    text::{self, Row, Rows},
     type_list::TypeList,
     value,
     warnings::{Warnings, quoted},
@@ -95,21 +93,14 @@ pub fn check(catalog: &File) -> Result<(), CatalogError> {
     header::find(&text).map(drop)
 }
 
-fn decode(bytes: &[u8]) -> Result<String, CatalogError> {
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, CatalogError> {
     if bytes.len() > MAX_BYTES {
         return Err(CatalogError::TooLarge);
     }
     if let Some(format) = signature::binary_format(bytes) {
         return Err(CatalogError::OtherFormat(format));
     }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    // `decode` lets a byte-order mark overrule the guess.
-    Ok(detector
-        .guess(None, Utf8Detection::Allow)
-        .decode(bytes)
-        .0
-        .into_owned())
+    Ok(text::decode(bytes))
 }
 
 fn notation(header: &Header, rows: Rows) -> Notation {

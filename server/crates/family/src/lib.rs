@@ -12,6 +12,7 @@ mod limits;
 mod path;
 mod revit;
 mod signature;
+pub mod text;
 mod type_list;
 mod value;
 mod warnings;

@@ -1,5 +1,7 @@
 //! The code that identifies a tag.
 
+mod gs1;
+
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};

@@ -1,13 +1,16 @@
-//! Seeded libraries for the demo, tests and benchmarks. The same seed gives the same bytes.
+//! Seeded libraries and warehouses for the demo, tests and benchmarks. The same seed gives the same
+//! bytes.
 
 mod drawing;
 mod language;
 mod library;
 mod revit;
+mod warehouse;
 
 pub use crate::{
     library::library,
     revit::{compound_file, revit_file},
+    warehouse::{Plan, ROUND_OF_INCIDENTS_S, Second, Tag, Warehouse, csv},
 };
 
 #[derive(Clone, Debug, PartialEq)]

@@ -7,13 +7,11 @@ use model::{
     units::Unit,
 };
 
-use super::{
-    CatalogError,
-    rows::{Row, Rows, split_line},
-};
+use super::CatalogError;
 use crate::{
     language,
     limits::{self, LimitError, MAX_PARAMETERS},
+    text::{Row, Rows, split_line},
     warnings::quoted,
 };
 
