@@ -1,0 +1,94 @@
+//! The item list: what each tag is on.
+
+use family::text::quoted;
+use model::{epc::Epc, item::ItemKind, receipt::Receipt};
+use serde::{Deserialize, Serialize};
+use track::Listed;
+
+use super::{
+    FormatError,
+    cell::{self, MAX_NAME_CHARS},
+    decode,
+    table::{Header, Schema, key},
+    tally::{Fault, Tally},
+};
+
+/// Of a product, family or type.
+const MAX_TEXT_CHARS: usize = 500;
+
+const SCHEMA: Schema<6> = Schema {
+    columns: [
+        &["epc", "epchex"],
+        &["kind"],
+        &["product", "productname"],
+        &["class"],
+        &["family"],
+        &["typename"],
+    ],
+    required: &[0],
+    may_end_early: true,
+    example: "epc,kind,product,class",
+};
+
+/// A text is empty for none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ListedItem {
+    pub epc: Epc,
+    pub kind: ItemKind,
+    pub product: String,
+    pub class: String,
+    pub family: String,
+    pub type_name: String,
+}
+
+impl ListedItem {
+    pub fn listed(&self) -> Listed {
+        Listed {
+            epc: self.epc.clone(),
+            kind: self.kind,
+            class: self.class.clone(),
+        }
+    }
+}
+
+/// In the order of the file, so that the later of two rows for one tag can win.
+pub fn items(body: &[u8]) -> Result<(Vec<ListedItem>, Receipt), FormatError> {
+    let text = decode(body)?;
+    let (header, mut rows) = Header::find(&text, &SCHEMA)?;
+    let (mut items, mut tally) = (Vec::new(), Tally::for_body());
+    for name in header.unknown() {
+        tally.warn(format!(
+            "The column {} was left out. The known ones are epc, kind, product, class, family and type_name.",
+            quoted(name)
+        ));
+    }
+    header.read(
+        &mut rows,
+        &mut tally,
+        |[epc, kind, product, class, family, type_name]| {
+            items.push(ListedItem {
+                epc: cell::epc(epc)?,
+                kind: parse_kind(kind)?,
+                product: cell::text("product", product, MAX_TEXT_CHARS)?,
+                class: cell::text("class", class, MAX_NAME_CHARS)?,
+                family: cell::text("family", family, MAX_TEXT_CHARS)?,
+                type_name: cell::text("type", type_name, MAX_TEXT_CHARS)?,
+            });
+            Ok(())
+        },
+    )?;
+    Ok((items, tally.into_receipt()))
+}
+
+fn parse_kind(text: &str) -> Result<ItemKind, Fault> {
+    match key(text).as_str() {
+        _ if text.is_empty() => Ok(ItemKind::Item),
+        "item" => Ok(ItemKind::Item),
+        "case" => Ok(ItemKind::Case),
+        "pallet" => Ok(ItemKind::Pallet),
+        _ => Err(format!(
+            "The kind {} is not item, case or pallet.",
+            quoted(text)
+        )),
+    }
+}
