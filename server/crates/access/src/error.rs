@@ -20,6 +20,8 @@ pub enum Error {
     LastAdmin(String),
     #[error("A token cannot allow more than its maker, and your role is {}.", .0.as_str())]
     RoleTooHigh(Role),
+    #[error("A site token has no role of its own. Give `site` or `role`, not both.")]
+    SiteAndRole,
     #[error("You have {0} tokens, which is the limit. Revoke one first.")]
     TooManyTokens(i64),
     #[error("{0} is not a Revit release. Give its year, such as 2024.")]

@@ -19,7 +19,9 @@ use std::sync::Arc;
 
 use catalog::Catalog;
 
-pub use crate::{caller::Caller, error::Error, secret::Secret, sessions::SESSION_LIFETIME};
+pub use crate::{
+    caller::Caller, error::Error, secret::Secret, sessions::SESSION_LIFETIME, tokens::SiteToken,
+};
 use crate::{password::Hasher, throttle::Throttle};
 
 /// Decides who a request comes from, and keeps the accounts.

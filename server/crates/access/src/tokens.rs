@@ -1,4 +1,7 @@
 //! API tokens. Each acts for its owner, in a role that is never above the owner's present one.
+//!
+//! A site token lives in a reader's settings, where many can see it. It never gives a [`Caller`],
+//! so nothing that asks for one can be reached with it.
 
 use model::people::{CreatedToken, NewToken, Permission, Role, Token};
 use sqlx::{Row, any::AnyRow};
@@ -7,9 +10,24 @@ use crate::{Access, Caller, Error, Secret, caller::role_in, clock, name, secret}
 
 /// Lets people and secret scanners recognise a token.
 const PREFIX: &str = "tly_";
+const SITE_PREFIX: &str = "tlysite_";
 const TOKENS_PER_USER: i64 = 100;
 /// Noting every use would turn each read into a synced write.
 const LAST_USE_STEP_MS: i64 = 60_000;
+
+/// Leave to post one site's reads and sensor values.
+#[derive(Clone, Debug)]
+pub struct SiteToken {
+    pub name: String,
+    pub site: String,
+}
+
+impl Secret {
+    /// Judges by its form alone.
+    pub fn is_site_token(&self) -> bool {
+        self.reveal().starts_with(SITE_PREFIX)
+    }
+}
 
 impl Access {
     pub async fn token_caller(&self, token: &Secret) -> Result<Option<Caller>, Error> {
@@ -19,7 +37,7 @@ impl Access {
         let row = sqlx::query(
             "SELECT users.*, tokens.role AS token_role, last_used_at
              FROM tokens JOIN users ON users.id = tokens.user_id
-             WHERE secret_hash = $1 AND disabled = 0",
+             WHERE secret_hash = $1 AND disabled = 0 AND site IS NULL",
         )
         .bind(token.stored())
         .fetch_optional(self.catalog.pool())
@@ -31,16 +49,40 @@ impl Access {
         Ok(Some(caller))
     }
 
-    /// The caller's own tokens, or everyone's for an admin. Newest first.
+    /// It counts for as long as its owner may supervise.
+    pub async fn site_token(&self, token: &Secret) -> Result<Option<SiteToken>, Error> {
+        let row = sqlx::query(
+            "SELECT tokens.name, site, last_used_at, users.role
+             FROM tokens JOIN users ON users.id = tokens.user_id
+             WHERE secret_hash = $1 AND disabled = 0 AND site IS NOT NULL",
+        )
+        .bind(token.stored())
+        .fetch_optional(self.catalog.pool())
+        .await?;
+        let Some(row) = row else { return Ok(None) };
+        if !role_in(&row, "role")?.may(Permission::Supervise) {
+            return Ok(None);
+        }
+        self.note_use(token, row.try_get("last_used_at")?).await;
+        Ok(Some(SiteToken {
+            name: row.try_get("name")?,
+            site: row.try_get("site")?,
+        }))
+    }
+
+    /// The caller's own tokens, with every site token for a supervisor, or everyone's for an admin.
+    /// Newest first.
     pub async fn tokens(&self, caller: &Caller) -> Result<Vec<Token>, Error> {
         let all = caller.me.role.may(Permission::Administer);
         let rows = sqlx::query(
             "SELECT tokens.*, users.name AS owner, users.role AS owner_role
              FROM tokens JOIN users ON users.id = tokens.user_id
-             WHERE $1 = 1 OR user_id = $2 ORDER BY tokens.created_at DESC, tokens.id",
+             WHERE $1 = 1 OR user_id = $2 OR ($3 = 1 AND site IS NOT NULL)
+             ORDER BY tokens.created_at DESC, tokens.id",
         )
         .bind(i64::from(all))
         .bind(caller.user_id().unwrap_or_default())
+        .bind(i64::from(caller.me.role.may(Permission::Supervise)))
         .fetch_all(self.catalog.pool())
         .await?;
         Ok(rows.iter().map(token_from).collect::<Result<_, _>>()?)
@@ -53,18 +95,23 @@ impl Access {
     ) -> Result<CreatedToken, Error> {
         let user_id = caller.user_id()?;
         let name = name::checked(&new.name)?;
-        let role = new.role.unwrap_or(caller.me.role);
+        let (role, prefix) = match (&new.site, new.role) {
+            (None, role) => (role.unwrap_or(caller.me.role), PREFIX),
+            (Some(_), None) => (Role::Supervisor, SITE_PREFIX),
+            (Some(_), Some(_)) => return Err(Error::SiteAndRole),
+        };
         if !caller.me.role.covers(role) {
             return Err(Error::RoleTooHigh(caller.me.role));
         }
         let (id, secret, now_ms) = (
             secret::new_id()?,
-            Secret::generate(PREFIX)?,
+            Secret::generate(prefix)?,
             clock::now_ms(),
         );
         let inserted = sqlx::query(
-            "INSERT INTO tokens (id, secret_hash, user_id, name, role, created_at)
-             SELECT $1, $2, $3, $4, $5, $6 WHERE (SELECT count(*) FROM tokens WHERE user_id = $3) < $7",
+            "INSERT INTO tokens (id, secret_hash, user_id, name, role, created_at, site)
+             SELECT $1, $2, $3, $4, $5, $6, $7
+             WHERE (SELECT count(*) FROM tokens WHERE user_id = $3) < $8",
         )
         .bind(&id)
         .bind(secret.stored())
@@ -72,6 +119,7 @@ impl Access {
         .bind(&name)
         .bind(role.as_str())
         .bind(now_ms)
+        .bind(new.site.clone())
         .bind(TOKENS_PER_USER)
         .execute(self.catalog.pool())
         .await?;
@@ -84,6 +132,7 @@ impl Access {
                 name,
                 owner: caller.me.name.clone(),
                 role,
+                site: new.site,
                 created_at: clock::from_ms(now_ms),
                 last_used_at: None,
             },
@@ -141,6 +190,7 @@ fn token_from(row: &AnyRow) -> Result<Token, sqlx::Error> {
         name: row.try_get("name")?,
         owner: row.try_get("owner")?,
         role: within_both(role_in(row, "owner_role")?, role_in(row, "role")?),
+        site: row.try_get("site")?,
         created_at: clock::from_ms(row.try_get("created_at")?),
         last_used_at: row
             .try_get::<Option<i64>, _>("last_used_at")?
@@ -161,6 +211,7 @@ mod tests {
             for permission in [
                 Permission::Read,
                 Permission::EditLibrary,
+                Permission::Supervise,
                 Permission::Administer,
             ] {
                 let both = owner.may(permission) && token.may(permission);

@@ -168,6 +168,8 @@ pub struct Token {
     /// The name of the user that it acts for.
     pub owner: String,
     pub role: Role,
+    /// Set for a site token, which can only post that site's reads and sensor values.
+    pub site: Option<String>,
     pub created_at: DateTime<Utc>,
     pub last_used_at: Option<DateTime<Utc>>,
 }
@@ -178,6 +180,8 @@ pub struct NewToken {
     pub name: String,
     /// A role that allows no more than the owner's. The default is the owner's.
     pub role: Option<Role>,
+    /// Makes it a site token, for the readers and sensors of this site. It then takes no `role`.
+    pub site: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
