@@ -26,6 +26,7 @@ use store::Store;
 
 pub use catalog::PackInfo;
 pub use error::Error;
+pub use name::fold;
 pub use open::{OpenError, Options, catalog_file};
 pub use pack::{Pack, PackError};
 pub use record::{Action, Record};

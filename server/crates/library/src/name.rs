@@ -49,7 +49,7 @@ fn key(part: &'static str, text: &str) -> Result<String, NameError> {
 
 /// Ignores letter case, and whether accents are composed, as on Windows, or not, as on a Mac.
 /// `ß` stays apart from `ss`, as it does in file names.
-fn fold(text: &str) -> String {
+pub fn fold(text: &str) -> String {
     let lower = text.nfd().flat_map(char::to_lowercase);
     // The one capital with two lower cases.
     let one_sigma = lower.map(|c| if c == 'ς' { 'σ' } else { c });

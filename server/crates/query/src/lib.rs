@@ -1,4 +1,4 @@
-//! SQL, search and facets over the library.
+//! SQL over the library and the warehouses, and the library's search and facets.
 
 mod browse;
 mod parameters;
@@ -15,6 +15,7 @@ use model::{
     parameters::{ParameterFilter, ParameterName, ParameterPage, ParameterValues},
     sql::{SqlAnswer, SqlSpan},
 };
+use warehouse::Warehouse;
 
 pub use self::sql::MAX_SQL_BYTES;
 use self::{sql::Sql, workers::Workers};
@@ -64,6 +65,8 @@ pub enum QueryError {
     Busy,
     #[error(transparent)]
     Index(#[from] IndexError),
+    #[error(transparent)]
+    Warehouse(warehouse::Error),
     #[error("The query failed: {0}")]
     Internal(String),
 }
@@ -82,8 +85,8 @@ impl QueryError {
 }
 
 impl Engine {
-    pub fn new(index: Index, limits: Limits) -> Result<Self, QueryError> {
-        let sql = Arc::new(Sql::new(limits).map_err(QueryError::internal)?);
+    pub fn new(index: Index, warehouse: Warehouse, limits: Limits) -> Result<Self, QueryError> {
+        let sql = Arc::new(Sql::new(warehouse, limits).map_err(QueryError::internal)?);
         let workers = Workers::new(limits.timeout).map_err(QueryError::internal)?;
         Ok(Self(Arc::new(Inner {
             index,

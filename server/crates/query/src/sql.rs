@@ -1,4 +1,4 @@
-//! Read-only SQL over one snapshot of the library.
+//! Read-only SQL over one snapshot of the library, and the warehouses as they are.
 
 mod answer;
 mod bare_numbers;
@@ -8,11 +8,13 @@ mod rows;
 mod scan;
 mod statement;
 mod tables;
+mod tracking;
 mod units;
 mod wildcard;
 
 use std::{sync::Arc, time::Instant};
 
+use chrono::SubsecRound;
 use datafusion::{
     catalog::{
         CatalogProvider, CatalogProviderList, MemoryCatalogProvider, MemoryCatalogProviderList,
@@ -33,9 +35,12 @@ use datafusion::{
 };
 use library::index::{Snapshot, State};
 use model::sql::SqlAnswer;
+use warehouse::{Table, Warehouse};
 
 pub use self::statement::MAX_SQL_BYTES;
-use self::{errors::Explainer, statement::Statement, tables::ParameterColumn};
+use self::{
+    errors::Explainer, statement::Statement, tables::ParameterColumn, tracking::TrackingTable,
+};
 use crate::{Limits, QueryError, scope::Scope};
 
 const CATALOG: &str = "tallyard";
@@ -45,11 +50,12 @@ const BATCH_ROWS: usize = 4096;
 pub struct Sql {
     /// Everything but the tables, which differ for each query.
     template: SessionState,
+    warehouse: Warehouse,
     limits: Limits,
 }
 
 impl Sql {
-    pub fn new(limits: Limits) -> Result<Self, DataFusionError> {
+    pub fn new(warehouse: Warehouse, limits: Limits) -> Result<Self, DataFusionError> {
         // With no store registered and nowhere to spill, a query has no way to any file.
         let runtime = RuntimeEnvBuilder::new()
             .with_memory_limit(limits.memory_bytes, 1.0)
@@ -74,7 +80,11 @@ impl Sql {
             template.register_udf(Arc::new(function))?;
         }
         growth::bound(&mut template)?;
-        Ok(Self { template, limits })
+        Ok(Self {
+            template,
+            warehouse,
+            limits,
+        })
     }
 
     pub async fn run(&self, text: &str, snapshot: Arc<Snapshot>) -> Result<SqlAnswer, QueryError> {
@@ -141,6 +151,14 @@ impl Sql {
         for table in tables::all(scopes, parameters) {
             schema.register_table(table.name().to_owned(), Arc::new(table))?;
         }
+        for table in Table::ALL {
+            let provider = TrackingTable {
+                table,
+                warehouse: self.warehouse.clone(),
+                scopes: scopes.clone(),
+            };
+            schema.register_table(table.name().to_owned(), Arc::new(provider))?;
+        }
         let catalog = MemoryCatalogProvider::new();
         catalog.register_schema(SCHEMA, Arc::new(schema))?;
         let catalogs = MemoryCatalogProviderList::new();
@@ -149,6 +167,10 @@ impl Sql {
         let mut state = self.template.clone();
         state.register_catalog_list(Arc::new(catalogs));
         state.mark_start_execution();
+        // With a finer `now()`, a column that is compared with it would be cast to nanoseconds,
+        // which cannot hold the year that a wrong clock may give.
+        let now = &mut state.execution_props_mut().query_execution_start_time;
+        *now = now.map(|now| now.trunc_subsecs(3));
         Ok(state)
     }
 }

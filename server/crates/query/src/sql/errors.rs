@@ -6,6 +6,7 @@ use datafusion::{
 };
 use library::index::IndexError;
 use model::sql::SqlSpan;
+use warehouse::Table;
 
 use super::{
     statement::{Words, sentence},
@@ -42,6 +43,9 @@ impl Explainer<'_> {
             )),
             DataFusionError::External(cause) if cause.is::<IndexError>() => {
                 QueryError::internal(cause)
+            }
+            DataFusionError::External(cause) if let Some(cause) = cause.downcast_ref() => {
+                QueryError::Warehouse(warehouse::Error::clone(cause))
             }
             DataFusionError::SchemaError(cause, _) => match &**cause {
                 SchemaError::FieldNotFound {
@@ -122,7 +126,9 @@ impl Explainer<'_> {
                 format!(
                     "There is no table {}. The tables are {}.",
                     quote(found.typed),
-                    tables::NAMES.join(", ")
+                    [&tables::NAMES[..], &Table::ALL.map(Table::name)]
+                        .concat()
+                        .join(", ")
                 )
             }
             _ => {

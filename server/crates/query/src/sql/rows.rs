@@ -274,6 +274,6 @@ impl Rows {
     }
 }
 
-fn external(error: IndexError) -> DataFusionError {
+pub fn external(error: IndexError) -> DataFusionError {
     DataFusionError::External(Box::new(error))
 }

@@ -1,9 +1,9 @@
-//! The leaf of a physical plan that reads segments.
+//! The leaf of a physical plan that reads a table.
 
 use std::{fmt, sync::Arc};
 
 use datafusion::{
-    arrow::datatypes::SchemaRef,
+    arrow::{array::RecordBatch, datatypes::SchemaRef},
     common::{Result, Statistics, stats::Precision, tree_node::TreeNodeRecursion},
     execution::{SendableRecordBatchStream, TaskContext},
     physical_expr::{EquivalenceProperties, PhysicalExpr},
@@ -14,39 +14,22 @@ use datafusion::{
         stream::RecordBatchStreamAdapter,
     },
 };
+use futures::stream::BoxStream;
 
-use super::rows::Rows;
-
-#[derive(Debug)]
-pub struct LibraryScan {
+pub struct TableScan {
     table: &'static str,
     partitions: Vec<Partition>,
     properties: Arc<PlanProperties>,
 }
 
-#[derive(Clone, Debug, Default)]
-struct Partition {
-    segments: Vec<Arc<Rows>>,
-    estimate: usize,
+pub struct Partition {
+    /// Of its rows.
+    pub estimate: usize,
+    pub open: Box<dyn Fn() -> BoxStream<'static, Result<RecordBatch>> + Send + Sync>,
 }
 
-impl LibraryScan {
-    pub fn new(
-        table: &'static str,
-        schema: SchemaRef,
-        segments: Vec<Rows>,
-        most_partitions: usize,
-    ) -> Self {
-        let mut partitions = vec![Partition::default(); segments.len().clamp(1, most_partitions)];
-        for rows in segments {
-            if let Some(lightest) = partitions
-                .iter_mut()
-                .min_by_key(|partition| partition.estimate)
-            {
-                lightest.estimate += rows.estimate();
-                lightest.segments.push(Arc::new(rows));
-            }
-        }
+impl TableScan {
+    pub fn new(table: &'static str, schema: SchemaRef, partitions: Vec<Partition>) -> Self {
         let properties = PlanProperties::new(
             EquivalenceProperties::new(schema),
             Partitioning::UnknownPartitioning(partitions.len()),
@@ -68,20 +51,26 @@ impl LibraryScan {
     }
 }
 
-impl DisplayAs for LibraryScan {
+impl fmt::Debug for TableScan {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.fmt_as(DisplayFormatType::Default, f)
+    }
+}
+
+impl DisplayAs for TableScan {
     fn fmt_as(&self, _: DisplayFormatType, f: &mut fmt::Formatter) -> fmt::Result {
         write!(
             f,
-            "LibraryScan: table={}, estimated_rows={}",
+            "Scan: table={}, estimated_rows={}",
             self.table,
             self.estimate()
         )
     }
 }
 
-impl ExecutionPlan for LibraryScan {
+impl ExecutionPlan for TableScan {
     fn name(&self) -> &str {
-        "LibraryScan"
+        "Scan"
     }
 
     fn properties(&self) -> &Arc<PlanProperties> {
@@ -89,14 +78,9 @@ impl ExecutionPlan for LibraryScan {
     }
 
     fn execute(&self, partition: usize, _: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
-        let batches = self.partitions[partition]
-            .segments
-            .clone()
-            .into_iter()
-            .flat_map(Rows::batches);
         Ok(Box::pin(RecordBatchStreamAdapter::new(
             self.schema(),
-            futures::stream::iter(batches),
+            (self.partitions[partition].open)(),
         )))
     }
 

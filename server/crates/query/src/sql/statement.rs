@@ -72,7 +72,7 @@ impl Statement {
         };
         if !only_reads(&tree) {
             return Err(QueryError::Invalid {
-                detail: "SQL here only reads: SELECT from families, types or parameters, or EXPLAIN a SELECT.".into(),
+                detail: "SQL here only reads: send a SELECT, or EXPLAIN one.".into(),
                 span: words.0.first().map(|word| span(word.span)),
             });
         }

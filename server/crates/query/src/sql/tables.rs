@@ -14,12 +14,13 @@ use datafusion::{
     logical_expr::{Expr, TableProviderFilterPushDown, TableType},
     physical_plan::ExecutionPlan,
 };
+use futures::{StreamExt, stream};
 use library::index::IndexError;
 use model::kind::Kind;
 
 use super::{
     rows::{FamilyColumn, Grain, Rows, Source},
-    scan::LibraryScan,
+    scan::{Partition, TableScan},
 };
 use crate::{
     scope::Scope,
@@ -222,13 +223,27 @@ impl TableProvider for LibraryTable {
             }
         });
         let rows = rows.filter(|rows| rows.scope.count() > 0).collect();
-        Ok(Arc::new(LibraryScan::new(
-            self.name,
-            schema,
-            rows,
-            state.config().target_partitions(),
-        )))
+        let partitions = share_out(rows, state.config().target_partitions());
+        Ok(Arc::new(TableScan::new(self.name, schema, partitions)))
     }
+}
+
+/// Gives each segment to the partition that has the fewest rows so far.
+fn share_out(segments: Vec<Rows>, most_partitions: usize) -> Vec<Partition> {
+    let mut shares = vec![(0, Vec::new()); segments.len().clamp(1, most_partitions)];
+    for rows in segments {
+        if let Some((estimate, share)) = shares.iter_mut().min_by_key(|(estimate, _)| *estimate) {
+            *estimate += rows.estimate();
+            share.push(Arc::new(rows));
+        }
+    }
+    let partition = |(estimate, share): (usize, Vec<Arc<Rows>>)| Partition {
+        estimate,
+        open: Box::new(move || {
+            stream::iter(share.clone().into_iter().flat_map(Rows::batches)).boxed()
+        }),
+    };
+    shares.into_iter().map(partition).collect()
 }
 
 impl LibraryTable {

@@ -5,10 +5,12 @@ use model::{family::FamilyId, sql::SqlAnswer};
 use query::{Engine, Limits};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use warehouse::Warehouse;
 
 pub struct Fixture {
     pub library: Library,
     pub index: Index,
+    pub warehouse: Warehouse,
     pub engine: Engine,
     folder: TempDir,
 }
@@ -25,10 +27,15 @@ impl Fixture {
         let index = Index::open(library.clone(), folder.path().join("segments"), 1 << 20)
             .await
             .unwrap();
-        let engine = Engine::new(index.clone(), limits).unwrap();
+        let (catalog, store) = (library.catalog().clone(), library.store().clone());
+        let warehouse = Warehouse::open(catalog, store, warehouse::Options::default())
+            .await
+            .unwrap();
+        let engine = Engine::new(index.clone(), warehouse.clone(), limits).unwrap();
         Self {
             library,
             index,
+            warehouse,
             engine,
             folder,
         }
@@ -68,7 +75,12 @@ impl Fixture {
         self.index = Index::open(self.library.clone(), self.segments(), 1 << 20)
             .await
             .unwrap();
-        self.engine = Engine::new(self.index.clone(), Limits::default()).unwrap();
+        self.engine = Engine::new(
+            self.index.clone(),
+            self.warehouse.clone(),
+            Limits::default(),
+        )
+        .unwrap();
     }
 
     pub async fn upload(&self, families: &[Value]) -> Vec<FamilyId> {

@@ -7,3 +7,4 @@ mod parameters;
 mod sql;
 mod sql_errors;
 mod sql_limits;
+mod tracking;

@@ -239,5 +239,5 @@ async fn explain_shows_the_plan() {
         .rows("EXPLAIN SELECT family FROM types;")
         .await
         .to_string();
-    assert!(plan.contains("LibraryScan: table=types"), "{plan}");
+    assert!(plan.contains("Scan: table=types"), "{plan}");
 }
