@@ -1,12 +1,18 @@
 //! The routes under `/api/v1`. Each is listed once, under the permission that it needs.
 
 mod account;
+mod alerts;
+mod batch;
 mod downloads;
+mod events;
 mod families;
+mod items;
 mod openapi;
 mod parameters;
 mod room;
+mod rules;
 mod session;
+mod sites;
 mod sql;
 mod storage;
 mod tokens;
@@ -18,7 +24,10 @@ use model::people::Permission;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 pub(crate) use self::room::Room;
-use crate::web::{Services, credentials, problem};
+use crate::web::{
+    Services, credentials,
+    problem::{self, Answer, HttpError},
+};
 
 const PREFIX: &str = "/api/v1";
 
@@ -39,6 +48,14 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(parameters::list_parameters))
         .routes(routes!(parameters::list_parameter_values))
         .routes(routes!(sql::run_sql))
+        .routes(routes!(sites::list_sites))
+        .routes(routes!(sites::get_site))
+        .routes(routes!(sites::get_live))
+        .routes(routes!(events::follow_site))
+        .routes(routes!(items::list_items))
+        .routes(routes!(items::get_item))
+        .routes(routes!(rules::list_rules))
+        .routes(routes!(alerts::list_alerts))
         .routes(routes!(account::get_me))
         .routes(routes!(account::set_preferences))
         .routes(routes!(account::change_password))
@@ -49,6 +66,14 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(upload::upload_families))
         .routes(routes!(families::retire_family))
         .routes(routes!(families::restore_family));
+    let supervise = OpenApiRouter::new()
+        .routes(routes!(sites::put_site))
+        .routes(routes!(items::post_items))
+        .routes(routes!(rules::put_rule, rules::delete_rule))
+        .routes(routes!(alerts::acknowledge_alerts));
+    let mut site_token_or_supervise = OpenApiRouter::new()
+        .routes(routes!(sites::post_reads))
+        .routes(routes!(sites::post_sensor_values));
     let administer = OpenApiRouter::new()
         .routes(routes!(storage::get_storage))
         .routes(routes!(users::list_users, users::create_user))
@@ -60,13 +85,28 @@ pub(crate) fn router(services: Services) -> Router {
         let guard = (services.access.clone(), permission);
         routes.route_layer(from_fn_with_state(guard, credentials::require))
     };
+    openapi::note_site_token(site_token_or_supervise.get_openapi_mut());
+    let site_guard = from_fn_with_state(services.access.clone(), credentials::site::require);
     let all = open
         .merge(needing(Permission::Read, read))
         .merge(needing(Permission::EditLibrary, edit_library))
+        .merge(needing(Permission::Supervise, supervise))
+        .merge(site_token_or_supervise.route_layer(site_guard))
         .merge(needing(Permission::Administer, administer));
     let (router, routes) = OpenApiRouter::new().nest(PREFIX, all).split_for_parts();
     router
         .method_not_allowed_fallback(problem::wrong_method)
         .layer(Extension(openapi::document(routes)))
         .with_state(services)
+}
+
+/// The body of a `PUT` may leave out its id, but not differ from its path.
+fn take_id(in_body: &mut String, in_path: String) -> Answer<()> {
+    if !in_body.is_empty() && *in_body != in_path {
+        return Err(HttpError::bad_request(format!(
+            "The body's id is \"{in_body:.80}\", but the path's is \"{in_path:.80}\". Make them the same."
+        )));
+    }
+    *in_body = in_path;
+    Ok(())
 }

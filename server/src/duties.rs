@@ -39,6 +39,11 @@ impl Duties {
             let access = access.clone();
             async move { Ok(access.forget_expired_sessions().await?) }
         });
+        let warehouse = node.warehouse.clone();
+        duties.on_every_node("warehouse", Duration::from_secs(10), move || {
+            let warehouse = warehouse.clone();
+            async move { Ok(warehouse.maintain().await?) }
+        });
         let holder = format!("{:032x}", fastrand::u128(..));
         for duty in [Leased::Resync, Leased::CleanUp] {
             let (library, holder, stop) =

@@ -4,6 +4,8 @@ use std::{
     error::Error,
     io::{IsTerminal, stderr},
     iter,
+    sync::{Mutex, PoisonError},
+    time::{Duration, Instant},
 };
 
 use tracing_subscriber::EnvFilter;
@@ -26,6 +28,37 @@ pub(crate) fn start(
         Format::Json => logs.json().flatten_event(true).with_span_list(false).init(),
     }
     Ok(())
+}
+
+/// Keeps one kind of line from flooding the log.
+pub(crate) struct Ration {
+    kind: &'static str,
+    /// When it began, and how many lines were asked for in it.
+    period: Mutex<Option<(Instant, u64)>>,
+}
+
+impl Ration {
+    const LINES: u64 = 30;
+    const PERIOD: Duration = Duration::from_secs(60);
+
+    pub(crate) const fn new(kind: &'static str) -> Self {
+        Self {
+            kind,
+            period: Mutex::new(None),
+        }
+    }
+
+    /// Whether another line may be written.
+    pub(crate) fn take(&self) -> bool {
+        let mut period = self.period.lock().unwrap_or_else(PoisonError::into_inner);
+        period.take_if(|(start, _)| start.elapsed() >= Self::PERIOD);
+        let (_, asked) = period.get_or_insert_with(|| (Instant::now(), 0));
+        *asked += 1;
+        if *asked == Self::LINES + 1 {
+            tracing::warn!("more {} are left out for up to a minute", self.kind);
+        }
+        *asked <= Self::LINES
+    }
 }
 
 /// An error and what lies behind it, leaving out causes that their effects already quote.

@@ -9,18 +9,24 @@ use std::{
 use access::{Access, Secret};
 use library::{Library, index::Index};
 use query::Engine;
+use tokio_util::sync::CancellationToken;
+use warehouse::Warehouse;
 
 pub struct Node {
     pub library: Library,
     pub access: Access,
     pub index: Index,
+    pub warehouse: Warehouse,
     pub engine: Engine,
+    /// Cancelled when a clean stop begins.
+    pub stopping: CancellationToken,
     /// The system releases it however the process ends.
     _folder_lock: File,
 }
 
 pub struct Options {
     pub library: library::Options,
+    pub warehouse: warehouse::Options,
     pub admin_token: Option<Secret>,
     pub cache_bytes: u64,
     pub query_limits: query::Limits,
@@ -37,6 +43,8 @@ pub enum OpenError {
     #[error(transparent)]
     Index(#[from] library::index::IndexError),
     #[error(transparent)]
+    Warehouse(#[from] warehouse::Error),
+    #[error(transparent)]
     Query(#[from] query::QueryError),
 }
 
@@ -46,11 +54,15 @@ impl Node {
         let segments = options.library.data.join("segments");
         let library = Library::open(options.library).await?;
         let index = Index::open(library.clone(), segments, options.cache_bytes).await?;
+        let (catalog, store) = (library.catalog().clone(), library.store().clone());
+        let warehouse = Warehouse::open(catalog, store, options.warehouse).await?;
         Ok(Self {
             access: Access::new(library.catalog().clone(), options.admin_token.as_ref()),
-            engine: Engine::new(index.clone(), options.query_limits)?,
+            engine: Engine::new(index.clone(), warehouse.clone(), options.query_limits)?,
             library,
             index,
+            warehouse,
+            stopping: CancellationToken::new(),
             _folder_lock: folder_lock,
         })
     }

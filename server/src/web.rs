@@ -2,6 +2,7 @@
 
 mod assets;
 pub(crate) mod body;
+pub(crate) mod connection;
 pub(crate) mod credentials;
 mod cross_site;
 pub(crate) mod extract;
@@ -15,12 +16,14 @@ use access::Access;
 use axum::{Router, middleware::from_fn};
 use library::Library;
 use query::Engine;
+use tokio_util::sync::CancellationToken;
 use tower::ServiceBuilder;
 use tower_http::{
     CompressionLevel,
     catch_panic::CatchPanicLayer,
     compression::{CompressionLayer, DefaultPredicate, Predicate, predicate::NotForContentType},
 };
+use warehouse::Warehouse;
 
 use crate::{api, node::Node};
 
@@ -38,6 +41,8 @@ pub(crate) struct Services {
     pub(crate) library: Library,
     pub(crate) access: Access,
     pub(crate) engine: Engine,
+    pub(crate) warehouse: Warehouse,
+    pub(crate) stopping: CancellationToken,
     pub(crate) room: api::Room,
     pub(crate) options: Options,
 }
@@ -48,6 +53,8 @@ pub fn router(node: &Node, options: Options) -> Router {
         library: node.library.clone(),
         access: node.access.clone(),
         engine: node.engine.clone(),
+        warehouse: node.warehouse.clone(),
+        stopping: node.stopping.clone(),
         room: api::Room::default(),
         options,
     };
@@ -61,7 +68,7 @@ pub fn router(node: &Node, options: Options) -> Router {
 }
 
 fn wrap(routes: Router) -> Router {
-    // Revit files are compressed already.
+    // Revit files are compressed already. The default leaves event streams alone.
     let worth_compressing = DefaultPredicate::new()
         .and(NotForContentType::const_new("application/octet-stream"))
         .and(assets::is_worth_compressing);

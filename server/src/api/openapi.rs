@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::Extension;
-use model::{browse::LibrarySort, people::Permission, problem::Problem};
+use model::{alert::AlertState, browse::LibrarySort, people::Permission, problem::Problem};
 use utoipa::{
     OpenApi as _,
     openapi::{
@@ -19,7 +19,10 @@ use crate::web::{credentials, extract::Json, problem};
 
 /// Schemas that only query strings mention are not found by following the routes.
 #[derive(utoipa::OpenApi)]
-#[openapi(info(title = "Tallyard"), components(schemas(Problem, LibrarySort)))]
+#[openapi(
+    info(title = "Tallyard"),
+    components(schemas(Problem, LibrarySort, AlertState))
+)]
 struct Base;
 
 /// This document.
@@ -41,6 +44,12 @@ pub(super) fn document(routes: OpenApi) -> Arc<OpenApi> {
         SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)),
     );
     components.add_security_scheme("session", SecurityScheme::ApiKey(cookie));
+    let in_url = ApiKey::Query(ApiKeyValue::new("token"));
+    components.add_security_scheme("site_token_in_url", SecurityScheme::ApiKey(in_url));
+    components.add_security_scheme(
+        "site_token_as_password",
+        SecurityScheme::Http(Http::new(HttpAuthScheme::Basic)),
+    );
     for operation in operations(&mut document) {
         add_problem(
             operation,
@@ -64,6 +73,20 @@ pub(super) fn note_permission(routes: &mut OpenApi, permission: Permission) {
             let roles = credentials::roles_with(permission);
             add_problem(operation, "403", &format!("The role is not {roles}."));
         }
+    }
+}
+
+pub(super) fn note_site_token(routes: &mut OpenApi) {
+    note_permission(routes, Permission::Supervise);
+    for operation in operations(routes) {
+        let more = ["site_token_in_url", "site_token_as_password"]
+            .map(|scheme| SecurityRequirement::new(scheme, [""; 0]));
+        operation.security.get_or_insert_default().extend(more);
+        add_problem(
+            operation,
+            "429",
+            "The site is behind. Send the same again after `Retry-After`.",
+        );
     }
 }
 

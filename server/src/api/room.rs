@@ -1,5 +1,5 @@
-//! Bounds the memory that uploads and downloads hold at once. One that does not fit waits its turn,
-//! with nothing read.
+//! Bounds what uploads, downloads, batches and event streams hold at once. A body that does not fit
+//! waits its turn, with nothing read.
 
 use std::{sync::Arc, time::Duration};
 
@@ -19,11 +19,23 @@ const LEAST_BYTES: u64 = 4_000_000;
 const LARGE_DOWNLOAD_BYTES: u64 = 8_000_000;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
+pub(super) const MAX_BATCH_BYTES: u64 = 70_000_000;
+/// Batches up to this size have room of their own, so that a backfill never holds up live readers.
+pub(super) const SMALL_BATCH_BYTES: u64 = 256_000;
+const SMALL_BATCHES: usize = 256;
+/// A reader is better told to come back than left to time out.
+const LONGEST_BATCH_WAIT: Duration = Duration::from_secs(10);
+/// Leaves half of the usual limit on open files for everything else.
+const STREAMS: usize = 500;
+
 #[derive(Clone)]
 pub(crate) struct Room {
     uploads: Arc<Semaphore>,
     downloads: Arc<Semaphore>,
     unpacking: Arc<Semaphore>,
+    small_batches: Arc<Semaphore>,
+    large_batches: Arc<Semaphore>,
+    streams: Arc<Semaphore>,
 }
 
 impl Default for Room {
@@ -32,6 +44,9 @@ impl Default for Room {
             uploads: Arc::new(Semaphore::new(UPLOAD_BYTES as usize)),
             downloads: Arc::new(Semaphore::new(MAX_FILE_BYTES as usize)),
             unpacking: Arc::new(Semaphore::new(1)),
+            small_batches: Arc::new(Semaphore::new(SMALL_BATCHES)),
+            large_batches: Arc::new(Semaphore::new(2 * MAX_BATCH_BYTES as usize)),
+            streams: Arc::new(Semaphore::new(STREAMS)),
         }
     }
 }
@@ -61,6 +76,28 @@ impl Room {
     /// An archive's size says nothing of its files', so archives are unpacked one at a time.
     pub(super) async fn for_unpacking(&self) -> Answer<OwnedSemaphorePermit> {
         wait(&self.unpacking, 1).await
+    }
+
+    pub(super) async fn for_batch(&self, bytes: u64) -> Answer<OwnedSemaphorePermit> {
+        let place = if bytes <= SMALL_BATCH_BYTES {
+            self.small_batches.clone().acquire_many_owned(1)
+        } else {
+            self.large_batches.clone().acquire_many_owned(bytes as u32)
+        };
+        match timeout(LONGEST_BATCH_WAIT, place).await {
+            Ok(Ok(place)) => Ok(place),
+            _ => Err(HttpError::busy(
+                "The server is busy with other batches, and kept none of this one. Send it again shortly.",
+            )),
+        }
+    }
+
+    pub(super) fn for_stream(&self) -> Answer<OwnedSemaphorePermit> {
+        self.streams.clone().try_acquire_owned().map_err(|_| {
+            HttpError::busy(format!(
+                "{STREAMS} event streams are open, which is the limit. Close a dashboard, or try again shortly."
+            ))
+        })
     }
 }
 
@@ -101,5 +138,17 @@ mod tests {
         assert!(room.for_body(None).now_or_never().is_some());
         drop(first);
         assert!(second.await.is_ok());
+    }
+
+    #[tokio::test]
+    async fn large_batches_take_turns_and_hold_up_no_small_one() {
+        let room = Room::default();
+        let first = room.for_batch(MAX_BATCH_BYTES).await.unwrap();
+        let _second = room.for_batch(MAX_BATCH_BYTES).await.unwrap();
+        let mut third = Box::pin(room.for_batch(SMALL_BATCH_BYTES + 1));
+        assert!((&mut third).now_or_never().is_none());
+        assert!(room.for_batch(SMALL_BATCH_BYTES).now_or_never().is_some());
+        drop(first);
+        assert!(third.await.is_ok());
     }
 }

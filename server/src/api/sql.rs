@@ -1,4 +1,4 @@
-//! SQL over the library.
+//! SQL over the library and the warehouses.
 
 use axum::extract::State;
 use model::sql::{SqlAnswer, SqlRequest};

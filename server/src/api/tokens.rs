@@ -11,7 +11,7 @@ use crate::web::{
     problem::Answer,
 };
 
-/// The caller's tokens, or everyone's for an admin.
+/// The caller's tokens, with every site token for a supervisor, or everyone's for an admin.
 #[utoipa::path(
     get, path = "/tokens", tag = "account",
     responses((status = OK, description = "Newest first", body = Tokens)),
@@ -24,7 +24,7 @@ pub(super) async fn list_tokens(
     Ok(Json(Tokens { tokens }))
 }
 
-/// Makes a token that acts for the caller.
+/// Makes a token that acts for the caller, or with `site` one for that site's readers and sensors.
 #[utoipa::path(
     post, path = "/tokens", tag = "account",
     request_body = NewToken,
@@ -35,11 +35,14 @@ pub(super) async fn create_token(
     Extension(caller): Extension<Caller>,
     Json(new): Json<NewToken>,
 ) -> Answer<(StatusCode, Json<CreatedToken>)> {
+    if let Some(site) = &new.site {
+        services.warehouse.site(site)?;
+    }
     let created = services.access.create_token(&caller, new).await?;
     Ok((StatusCode::CREATED, Json(created)))
 }
 
-/// Revokes one of the caller's tokens, or anyone's for an admin.
+/// Revokes one of the tokens that the caller is shown.
 #[utoipa::path(
     delete, path = "/tokens/{id}", tag = "account",
     params(("id" = String, Path)),

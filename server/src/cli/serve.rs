@@ -14,13 +14,12 @@ use axum::serve::ListenerExt;
 use bytesize::ByteSize;
 use futures::{FutureExt, future::BoxFuture};
 use tokio::{net::TcpListener, time::timeout};
-use tokio_util::sync::CancellationToken;
 
 use crate::{
     duties::Duties,
     logs,
     node::{self, Node},
-    web,
+    web::{self, connection::Connections},
 };
 
 /// How long a stop waits for requests that are under way. Supervisors commonly kill after 30 s.
@@ -93,6 +92,10 @@ pub(super) struct Settings {
     #[arg(long, value_name = "ROWS", env = "TALLYARD_QUERY_ROWS")]
     #[arg(default_value_t = query::Limits::default().rows)]
     query_rows: usize,
+    /// How long raw reads are kept, from their arrival. Stays and alerts outlive them
+    #[arg(long, value_name = "TIME", env = "TALLYARD_READ_RETENTION")]
+    #[arg(default_value_t = warehouse::Options::default().read_retention.into())]
+    read_retention: humantime::Duration,
     /// What to log. "info,tallyard=debug" adds every request
     #[arg(
         long,
@@ -158,6 +161,10 @@ impl Server {
         }
         let node = Node::open(node::Options {
             library,
+            warehouse: warehouse::Options {
+                read_retention: settings.read_retention.into(),
+                ..warehouse::Options::default()
+            },
             admin_token: admin_token(),
             cache_bytes: settings.cache_memory.as_u64(),
             query_limits: query::Limits {
@@ -187,11 +194,15 @@ impl Server {
         let stop_asked = stop_signal()?;
         let app =
             web::router(&self.node, options).into_make_service_with_connect_info::<SocketAddr>();
-        let listener = self.listener.tap_io(|connection| {
+        let stop = &self.node.stopping;
+        let connections = Connections {
+            listener: self.listener,
+            stopping: stop.clone(),
+        };
+        let listener = connections.tap_io(|connection| {
             // Otherwise the last piece of a streamed answer can wait on a delayed acknowledgement.
-            let _ = connection.set_nodelay(true);
+            let _ = connection.socket.set_nodelay(true);
         });
-        let stop = CancellationToken::new();
         let serving =
             axum::serve(listener, app).with_graceful_shutdown(stop.clone().cancelled_owned());
         let serving = tokio::spawn(serving.into_future());
@@ -217,6 +228,7 @@ impl Server {
         }
         let closed = timeout(CLOSING, async {
             duties.stop().await;
+            self.node.warehouse.stop().await;
             self.node.library.catalog().close().await;
         });
         let catalog_closed = closed.await.is_ok();

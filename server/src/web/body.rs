@@ -18,7 +18,7 @@ use tokio::{runtime::Handle, time::timeout};
 
 use super::problem::{Answer, HttpError};
 
-const LONGEST_STALL: Duration = Duration::from_secs(60);
+pub(super) const LONGEST_STALL: Duration = Duration::from_secs(60);
 const LINGER: Duration = Duration::from_secs(10);
 
 /// The size that a request says its body has, unless that is over `limit_bytes`.
@@ -32,17 +32,39 @@ pub(crate) fn declared_bytes(request: &Request, limit_bytes: u64) -> Answer<Opti
 
 pub(crate) async fn read(request: Request, limit_bytes: u64) -> Answer<Bytes> {
     let declared = declared_bytes(&request, limit_bytes)?;
-    let mut bytes = Vec::with_capacity(declared.unwrap_or(0) as usize);
-    let mut chunks = request.into_body().into_data_stream();
-    while let Some(chunk) = unless_stalled(chunks.next()).await? {
-        let chunk =
-            chunk.map_err(|_| HttpError::bad_request("The request's body was cut short."))?;
-        if (bytes.len() + chunk.len()) as u64 > limit_bytes {
-            return Err(too_large(limit_bytes));
-        }
-        bytes.extend_from_slice(&chunk);
+    let mut reading = Reading::new(request, declared);
+    if !reading.ends_within(limit_bytes).await? {
+        return Err(too_large(limit_bytes));
     }
-    Ok(bytes.into())
+    Ok(reading.bytes.into())
+}
+
+/// A body, as far as it has come.
+pub(crate) struct Reading {
+    pub(crate) bytes: Vec<u8>,
+    rest: BodyDataStream,
+}
+
+impl Reading {
+    pub(crate) fn new(request: Request, declared_bytes: Option<u64>) -> Self {
+        Self {
+            bytes: Vec::with_capacity(declared_bytes.unwrap_or(0) as usize),
+            rest: request.into_body().into_data_stream(),
+        }
+    }
+
+    /// Reads to the end, or until there is more than `limit_bytes`.
+    pub(crate) async fn ends_within(&mut self, limit_bytes: u64) -> Answer<bool> {
+        while self.bytes.len() as u64 <= limit_bytes {
+            let Some(chunk) = unless_stalled(self.rest.next()).await? else {
+                return Ok(true);
+            };
+            let chunk =
+                chunk.map_err(|_| HttpError::bad_request("The request's body was cut short."))?;
+            self.bytes.extend_from_slice(&chunk);
+        }
+        Ok(false)
+    }
 }
 
 /// Waits for the next piece of a body.

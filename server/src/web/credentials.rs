@@ -1,5 +1,7 @@
 //! The token or session cookie that a request carries.
 
+pub(crate) mod site;
+
 use access::{Access, Caller, SESSION_LIFETIME, Secret};
 use axum::{
     extract::{Request, State},
@@ -21,8 +23,18 @@ pub(crate) async fn require(
     mut request: Request,
     next: Next,
 ) -> Answer<Response> {
-    let caller = identify(&access, request.headers()).await?;
-    let caller = caller.ok_or_else(|| unidentified(request.headers()))?;
+    let caller = permitted(&access, request.headers(), permission).await?;
+    request.extensions_mut().insert(caller);
+    Ok(next.run(request).await)
+}
+
+pub(crate) async fn permitted(
+    access: &Access,
+    headers: &HeaderMap,
+    permission: Permission,
+) -> Answer<Caller> {
+    let caller = identify(access, headers).await?;
+    let caller = caller.ok_or_else(|| unidentified(headers))?;
     if !caller.me.role.may(permission) {
         let detail = format!(
             "This needs the role {}, and yours is {}. An admin can change that.",
@@ -31,8 +43,7 @@ pub(crate) async fn require(
         );
         return Err(HttpError::new(StatusCode::FORBIDDEN, detail));
     }
-    request.extensions_mut().insert(caller);
-    Ok(next.run(request).await)
+    Ok(caller)
 }
 
 /// Such as "librarian or admin".
@@ -44,6 +55,10 @@ pub(crate) fn roles_with(permission: Permission) -> String {
 /// A token counts before a cookie, even if it is wrong.
 pub(crate) async fn identify(access: &Access, headers: &HeaderMap) -> Answer<Option<Caller>> {
     let caller = match (bearer_token(headers), session(headers)) {
+        (Some(token), _) if token.is_site_token() && access.site_token(&token).await?.is_some() => {
+            let detail = "A site token can only post its site's reads and sensor values.";
+            return Err(HttpError::new(StatusCode::FORBIDDEN, detail));
+        }
         (Some(token), _) => access.token_caller(&token).await?,
         (None, Some(session)) => access.session_caller(&session).await?,
         (None, None) => None,
@@ -65,14 +80,18 @@ fn unidentified(headers: &HeaderMap) -> HttpError {
 
 /// Other schemes are left alone: a proxy in front may have a sign-in of its own.
 fn bearer_token(headers: &HeaderMap) -> Option<Secret> {
-    let (scheme, token) = headers
+    authorization(headers, "bearer").map(Secret::from)
+}
+
+fn authorization<'a>(headers: &'a HeaderMap, wanted_scheme: &str) -> Option<&'a str> {
+    let (scheme, value) = headers
         .get(header::AUTHORIZATION)?
         .to_str()
         .ok()?
         .split_once(' ')?;
     scheme
-        .eq_ignore_ascii_case("bearer")
-        .then(|| token.trim().into())
+        .eq_ignore_ascii_case(wanted_scheme)
+        .then(|| value.trim())
 }
 
 pub(crate) fn session(headers: &HeaderMap) -> Option<Secret> {

@@ -11,10 +11,15 @@ use http::{HeaderValue, Method, StatusCode, header};
 use model::{people::FormError, problem::Problem, sql::SqlSpan};
 use query::QueryError;
 
-use crate::logs::with_causes;
+use crate::logs::{Ration, with_causes};
 
 pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
 const SHORT_WAIT: Duration = Duration::from_secs(5);
+/// A site's queue empties in moments, and its readers' own buffers are filling meanwhile.
+const QUEUE_WAIT: Duration = Duration::from_secs(1);
+
+/// While storage is down, every post of every reader fails.
+static FAILURES: Ration = Ration::new("failed requests");
 
 pub(crate) type Answer<T> = Result<T, HttpError>;
 
@@ -54,10 +59,20 @@ impl HttpError {
 
     /// Our failure, not the client's. The answer says what failed, and the log says why.
     pub(crate) fn failure(status: StatusCode, error: &dyn Error) -> Self {
-        tracing::error!(error = with_causes(error), "a request failed");
+        if FAILURES.take() {
+            tracing::error!(error = with_causes(error), "a request failed");
+        }
         let what = error.to_string();
         let detail = format!("{}. The server's log has more.", what.trim_end_matches('.'));
         Self::new(status, detail)
+    }
+
+    /// Storage or the catalog is down, perhaps not for long.
+    fn unavailable(error: &dyn Error) -> Self {
+        Self {
+            retry_after: Some(SHORT_WAIT),
+            ..Self::failure(StatusCode::SERVICE_UNAVAILABLE, error)
+        }
     }
 
     pub(crate) fn internal(error: &dyn Error) -> Self {
@@ -105,10 +120,12 @@ impl From<access::Error> for HttpError {
                 };
             }
             Form(FormError::NameTaken) | LastAdmin(_) | TooManyTokens(_) => StatusCode::CONFLICT,
-            Form(_) | WrongCurrentPassword | BadRevitVersion(_) => StatusCode::BAD_REQUEST,
+            Form(_) | WrongCurrentPassword | BadRevitVersion(_) | SiteAndRole => {
+                StatusCode::BAD_REQUEST
+            }
             RoleTooHigh(_) | NoAccount => StatusCode::FORBIDDEN,
             NoSuchUser | NoSuchToken => StatusCode::NOT_FOUND,
-            Database(_) => return Self::failure(StatusCode::SERVICE_UNAVAILABLE, &error),
+            Database(_) => return Self::unavailable(&error),
             Hashing(_) | Random(_) => return Self::internal(&error),
         };
         Self::new(status, error.to_string())
@@ -119,11 +136,25 @@ impl From<library::Error> for HttpError {
     fn from(error: library::Error) -> Self {
         match error {
             library::Error::NotFound(_) => Self::not_found(error.to_string()),
-            _ if error.is_temporary() => Self {
-                retry_after: Some(SHORT_WAIT),
-                ..Self::failure(StatusCode::SERVICE_UNAVAILABLE, &error)
-            },
+            _ if error.is_temporary() => Self::unavailable(&error),
             _ => Self::internal(&error),
+        }
+    }
+}
+
+impl From<warehouse::Error> for HttpError {
+    fn from(error: warehouse::Error) -> Self {
+        use warehouse::Error::*;
+        match error {
+            NotFound(detail) => Self::not_found(detail),
+            Invalid(detail) => Self::bad_request(detail),
+            TooLarge(detail) => Self::new(StatusCode::PAYLOAD_TOO_LARGE, detail),
+            Busy(detail) => Self {
+                retry_after: Some(QUEUE_WAIT),
+                ..Self::new(StatusCode::TOO_MANY_REQUESTS, detail)
+            },
+            Unavailable(_) => Self::unavailable(&error),
+            Internal(_) => Self::internal(&error),
         }
     }
 }
@@ -138,6 +169,7 @@ impl From<QueryError> for HttpError {
             QueryError::NotFound(detail) => Self::not_found(detail),
             QueryError::Limit(detail) => Self::new(StatusCode::UNPROCESSABLE_ENTITY, detail),
             QueryError::Busy => Self::busy(error.to_string()),
+            QueryError::Warehouse(error) => error.into(),
             QueryError::Index(_) | QueryError::Internal(_) => Self::internal(&error),
         }
     }

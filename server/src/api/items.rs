@@ -1,0 +1,57 @@
+//! The item list, and what is known of each tag.
+
+use axum::extract::State;
+use model::{
+    epc::Epc,
+    item::{ItemDetail, ItemFilter, Items},
+    receipt::Receipt,
+};
+
+use super::batch::Batch;
+use crate::web::{
+    Services,
+    extract::{Json, Path, Query},
+    problem::Answer,
+};
+
+/// Finds tags by EPC, URI or product, and by where they are.
+#[utoipa::path(
+    get, path = "/items", tag = "items",
+    params(ItemFilter),
+    responses((status = OK, description = "One page", body = Items)),
+)]
+pub(super) async fn list_items(
+    State(services): State<Services>,
+    Query(filter): Query<ItemFilter>,
+) -> Answer<Json<Items>> {
+    Ok(Json(services.warehouse.items(&filter).await?))
+}
+
+/// Where a tag is and on what evidence, with its stays, exposures and alerts.
+#[utoipa::path(
+    get, path = "/items/{epc}", tag = "items",
+    params(("epc" = String, Path, description = "In hex")),
+    responses((status = OK, description = "The tag", body = ItemDetail)),
+)]
+pub(super) async fn get_item(
+    State(services): State<Services>,
+    Path(epc): Path<Epc>,
+) -> Answer<Json<ItemDetail>> {
+    Ok(Json(services.warehouse.item(&epc).await?))
+}
+
+/// Adds tags to the item list, or replaces what it says of them.
+///
+/// The columns are `epc`, `kind`, `product` and `class`. `family` and `type_name` link a tag to the
+/// library.
+#[utoipa::path(
+    post, path = "/items", tag = "items",
+    request_body(content = String, content_type = "text/csv"),
+    responses((status = OK, description = "What was kept", body = Receipt)),
+)]
+pub(super) async fn post_items(
+    State(services): State<Services>,
+    batch: Batch,
+) -> Answer<Json<Receipt>> {
+    Ok(Json(services.warehouse.post_items(batch.bytes()).await?))
+}

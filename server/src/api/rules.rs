@@ -1,0 +1,60 @@
+//! The rules that raise alerts.
+
+use access::Caller;
+use axum::{Extension, extract::State, response::NoContent};
+use model::{
+    people::Permission,
+    rule::{Rule, Rules},
+};
+
+use super::take_id;
+use crate::web::{
+    Services,
+    extract::{Json, Path},
+    problem::Answer,
+};
+
+/// Every rule.
+///
+/// A webhook's URL is often its secret, so only supervisors and admins are shown it.
+#[utoipa::path(get, path = "/rules", tag = "alerts", responses((status = OK, description = "The rules", body = Rules)))]
+pub(super) async fn list_rules(
+    State(services): State<Services>,
+    Extension(caller): Extension<Caller>,
+) -> Json<Rules> {
+    let mut all = services.warehouse.rules();
+    if !caller.me.role.may(Permission::Supervise) {
+        all.rules.iter_mut().for_each(|rule| rule.webhook = None);
+    }
+    Json(all)
+}
+
+/// Makes or replaces a rule.
+#[utoipa::path(
+    put, path = "/rules/{id}", tag = "alerts",
+    params(("id" = String, Path)),
+    request_body = Rule,
+    responses((status = OK, description = "The rule", body = Rule)),
+)]
+pub(super) async fn put_rule(
+    State(services): State<Services>,
+    Path(id): Path<String>,
+    Json(mut rule): Json<Rule>,
+) -> Answer<Json<Rule>> {
+    take_id(&mut rule.id, id)?;
+    Ok(Json(services.warehouse.put_rule(rule).await?))
+}
+
+/// Deletes a rule. Its alerts are kept.
+#[utoipa::path(
+    delete, path = "/rules/{id}", tag = "alerts",
+    params(("id" = String, Path)),
+    responses((status = NO_CONTENT, description = "Deleted")),
+)]
+pub(super) async fn delete_rule(
+    State(services): State<Services>,
+    Path(id): Path<String>,
+) -> Answer<NoContent> {
+    services.warehouse.delete_rule(&id).await?;
+    Ok(NoContent)
+}

@@ -1,0 +1,105 @@
+//! Sites, and what their readers and sensors post.
+
+use axum::extract::State;
+use model::{
+    live::Snapshot,
+    receipt::Receipt,
+    site::{Site, Sites},
+};
+
+use super::{batch::Batch, take_id};
+use crate::web::{
+    Services,
+    extract::{Json, Path, Query},
+    problem::Answer,
+};
+
+/// Every site, with its counts.
+#[utoipa::path(get, path = "/sites", tag = "sites", responses((status = OK, description = "The sites", body = Sites)))]
+pub(super) async fn list_sites(State(services): State<Services>) -> Answer<Json<Sites>> {
+    Ok(Json(services.warehouse.sites().await?))
+}
+
+/// A site's zones and antennas.
+#[utoipa::path(
+    get, path = "/sites/{id}", tag = "sites",
+    params(("id" = String, Path)),
+    responses((status = OK, description = "The site", body = Site)),
+)]
+pub(super) async fn get_site(
+    State(services): State<Services>,
+    Path(id): Path<String>,
+) -> Answer<Json<Site>> {
+    Ok(Json(services.warehouse.site(&id)?))
+}
+
+/// Makes a site, or replaces its zones and antennas.
+#[utoipa::path(
+    put, path = "/sites/{id}", tag = "sites",
+    params(("id" = String, Path)),
+    request_body = Site,
+    responses((status = OK, description = "The site", body = Site)),
+)]
+pub(super) async fn put_site(
+    State(services): State<Services>,
+    Path(id): Path<String>,
+    Json(mut site): Json<Site>,
+) -> Answer<Json<Site>> {
+    take_id(&mut site.id, id)?;
+    Ok(Json(services.warehouse.put_site(site).await?))
+}
+
+/// What the site's dashboard shows now.
+#[utoipa::path(
+    get, path = "/sites/{id}/live", tag = "sites",
+    params(("id" = String, Path)),
+    responses((status = OK, description = "As the event stream's first event", body = Snapshot)),
+)]
+pub(super) async fn get_live(
+    State(services): State<Services>,
+    Path(id): Path<String>,
+) -> Answer<Json<Snapshot>> {
+    Ok(Json(services.warehouse.snapshot(&id).await?))
+}
+
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Sender {
+    /// Names the reader where the body does not.
+    reader: Option<String>,
+}
+
+/// Takes reads, as CSV or as a reader sends them.
+///
+/// The format is told from the body, whatever its `Content-Type`. A bad row is counted and named,
+/// and the rest are kept. Accepted reads are on disk, and count once however often they are sent.
+#[utoipa::path(
+    post, path = "/sites/{id}/reads", tag = "sites",
+    params(("id" = String, Path), Sender),
+    request_body(content((String = "text/csv"), (Object = "application/json"), (String = "application/x-www-form-urlencoded"))),
+    responses((status = OK, description = "What was kept", body = Receipt)),
+)]
+pub(super) async fn post_reads(
+    State(Services { warehouse, .. }): State<Services>,
+    Path(id): Path<String>,
+    Query(Sender { reader }): Query<Sender>,
+    batch: Batch,
+) -> Answer<Json<Receipt>> {
+    let receipt = warehouse.post_reads(&id, reader.as_deref(), batch.bytes());
+    Ok(Json(receipt.await?))
+}
+
+/// Takes sensor values, with the fields `time`, `zone`, `metric` and `value`.
+#[utoipa::path(
+    post, path = "/sites/{id}/sensors", tag = "sites",
+    params(("id" = String, Path)),
+    request_body(content((String = "text/csv"), (Object = "application/json"))),
+    responses((status = OK, description = "What was kept", body = Receipt)),
+)]
+pub(super) async fn post_sensor_values(
+    State(Services { warehouse, .. }): State<Services>,
+    Path(id): Path<String>,
+    batch: Batch,
+) -> Answer<Json<Receipt>> {
+    Ok(Json(warehouse.post_measurements(&id, batch.bytes()).await?))
+}
