@@ -26,6 +26,8 @@ pub trait Columns {
     fn time(&self, column: &str) -> Result<DateTime<Utc>> {
         DateTime::from_timestamp_millis(self.number(column)?).ok_or_else(|| out_of_range(column))
     }
+
+    fn optional_time(&self, column: &str) -> Result<Option<DateTime<Utc>>>;
 }
 
 impl Columns for AnyRow {
@@ -41,6 +43,11 @@ impl Columns for AnyRow {
         let text: Option<&str> = self.try_get(column)?;
         let parsed = text.map(str::parse).transpose();
         parsed.map_err(sqlx::Error::decode)
+    }
+
+    fn optional_time(&self, column: &str) -> Result<Option<DateTime<Utc>>> {
+        let number: Option<i64> = self.try_get(column)?;
+        number.map(|_| self.time(column)).transpose()
     }
 }
 

@@ -1,28 +1,37 @@
 //! Tallyard's own database: one code path for SQLite and PostgreSQL.
 
+mod alerts;
 mod batch;
 mod columns;
 mod commit;
+mod deliveries;
 mod families;
 mod lease;
 mod members;
 mod objects;
 mod open;
 mod packs;
+mod parts;
 mod revisions;
+mod settings;
+mod site_log;
 
 use std::time::SystemTime;
 
 use chrono::{DateTime, SubsecRound, Utc};
 use sqlx::{Any, AnyPool, Transaction};
 
+pub use alerts::AlertChange;
 pub use commit::{Commit, NewRevision};
+pub use deliveries::{Attempt, Delivery};
 pub use families::{Contents, FamilyRow};
 pub use lease::Lease;
-pub use objects::Address;
+pub use objects::{Address, Written};
 pub use open::OpenError;
 pub use packs::PackInfo;
+pub use parts::{Extent, NewParts, Part, PartFilter, Run};
 pub use revisions::{Located, Place};
+pub use site_log::{Progress, Save};
 
 #[derive(Clone, Debug)]
 pub struct Catalog {

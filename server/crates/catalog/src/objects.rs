@@ -1,5 +1,6 @@
 //! Which stored objects count. An object is pending from before it is written, and then turns
-//! live or void, once. Only a void object is ever deleted.
+//! live or void. A warehouse's live objects turn void when others take their place. Only a void
+//! object is ever deleted, and none turns live again.
 
 use std::time::Duration;
 
@@ -18,6 +19,20 @@ use crate::{
 pub struct Address {
     pub group: String,
     pub key: Key,
+}
+
+/// A pending object that a quorum has on disk.
+#[derive(Clone, Debug)]
+pub struct Written {
+    pub key: Key,
+    /// The members that do not hold it.
+    pub missed: Vec<MemberId>,
+}
+
+impl Written {
+    pub(crate) async fn make_live(&self, transaction: &mut AnyConnection) -> Result<(), Error> {
+        make_live(transaction, std::slice::from_ref(&self.key), &self.missed).await
+    }
 }
 
 impl Address {
@@ -163,6 +178,17 @@ pub(crate) async fn make_live(
             statement.bind(member.0).bind(key.as_str())
         })
         .await?;
+    }
+    Ok(())
+}
+
+/// Hands live objects that nothing refers to any more to clean-up.
+pub(crate) async fn give_up(transaction: &mut AnyConnection, keys: &[String]) -> sqlx::Result<()> {
+    for sql in [
+        "DELETE FROM missing_copies WHERE object_key IN ({})",
+        "UPDATE objects SET state = 'void' WHERE object_key IN ({})",
+    ] {
+        Batch::list(sql).execute(transaction, keys, text).await?;
     }
     Ok(())
 }

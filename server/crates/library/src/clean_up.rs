@@ -1,4 +1,4 @@
-//! The duty that removes what crashed writes leave behind.
+//! The duty that deletes void objects: what crashed writes leave, and what warehouses have given up.
 
 use std::time::Duration;
 
@@ -27,7 +27,7 @@ impl Library {
                 let keys: Vec<_> = run.iter().map(|object| object.key.clone()).collect();
                 if store.group(&run[0].group)?.delete(&keys).await {
                     catalog.forget(&keys).await?;
-                    tracing::info!(objects = keys.len(), "removed what a failed write left");
+                    tracing::debug!(objects = keys.len(), "deleted void objects");
                 }
             }
         }

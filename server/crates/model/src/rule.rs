@@ -1,6 +1,12 @@
 //! What should raise an alert.
 
+mod check;
+
 use serde::{Deserialize, Serialize};
+
+pub const MAX_RULES: usize = 200;
+pub const MAX_FOR_DAYS: u32 = 3_650;
+pub const MAX_WEBHOOK_CHARS: usize = 2_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

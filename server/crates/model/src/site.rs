@@ -1,6 +1,21 @@
 //! A warehouse's floor and antennas.
 
+mod check;
+
 use serde::{Deserialize, Serialize};
+
+pub use self::check::check_id;
+pub(crate) use self::check::check_label;
+
+pub const MAX_SITES: usize = 256;
+pub const MAX_ZONES: usize = 4_000;
+pub const MAX_ANTENNAS: usize = 8_000;
+/// Of a site's or a rule's id.
+pub const MAX_ID_CHARS: usize = 64;
+/// Of any other name.
+pub const MAX_NAME_CHARS: usize = 200;
+pub const MAX_METRES: f64 = 100_000.0;
+pub const MAX_PERIOD_S: f64 = 86_400.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

@@ -1,3 +1,90 @@
 //! Tracking in real time.
+//!
+//! A batch goes `intake` (parse) → its site's `tracker` (log it, apply it, answer) → `history`
+//! (sorted rows in storage). `live`, `items`, `alerts` and `tables` show what came of it.
 
+mod alerts;
+mod edits;
+mod envelope;
+mod error;
 pub mod formats;
+mod history;
+mod intake;
+mod item_list;
+mod items;
+mod live;
+mod open;
+mod settings;
+mod storage;
+mod tables;
+mod tracker;
+pub mod webhook;
+mod workers;
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use chrono::{DateTime, Utc};
+use tokio::sync::{Mutex, Notify};
+use tokio_util::{
+    sync::{CancellationToken, DropGuard},
+    task::TaskTracker,
+};
+use track::Millis;
+
+pub use self::{
+    error::Error,
+    live::LiveEvent,
+    open::Options,
+    tables::{Scan, Table},
+};
+use self::{settings::Settings, storage::Storage, workers::Workers};
+
+/// Every site, with its rules, items and alerts. Its tasks end when the last clone is dropped.
+#[derive(Clone)]
+pub struct Warehouse {
+    shared: Arc<Shared>,
+    _stop_on_drop: Arc<DropGuard>,
+}
+
+/// What the handle and its tasks both hold.
+struct Shared {
+    storage: Storage,
+    options: Options,
+    settings: RwLock<Arc<Settings>>,
+    /// Held from an edit's first look at the settings until they show it.
+    editing: Arc<Mutex<()>>,
+    parsers: Workers,
+    /// For work that goes through every tag, and for work on a few.
+    searches: Workers,
+    look_ups: Workers,
+    deliveries_queued: Notify,
+    stop: CancellationToken,
+    tasks: TaskTracker,
+}
+
+impl Shared {
+    fn settings(&self) -> Arc<Settings> {
+        let settings = self.settings.read();
+        settings.unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn change_settings(&self, change: impl FnOnce(&mut Settings)) {
+        let settings = self.settings.write();
+        change(Arc::make_mut(
+            &mut settings.unwrap_or_else(PoisonError::into_inner),
+        ));
+    }
+}
+
+fn now_ms() -> Millis {
+    catalog::now().timestamp_millis()
+}
+
+fn date(time: Millis) -> DateTime<Utc> {
+    DateTime::from_timestamp_millis(time).unwrap_or_default()
+}
+
+/// Formats keep an absent value as empty text.
+fn unless_empty(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.is_empty())
+}

@@ -1,0 +1,121 @@
+//! Changing sites, rules and the item list. An edit counts once the catalog has it. Each site's log
+//! then gets it ahead of any later read, after a crash too.
+
+use bytes::Bytes;
+use futures::future::join_all;
+use model::{
+    receipt::Receipt,
+    rule::{MAX_RULES, Rule, Rules},
+    site::{MAX_SITES, Site},
+};
+use tokio::task::spawn_blocking;
+
+use crate::{Error, Warehouse, formats, tracker::Tracker, webhook};
+
+impl Warehouse {
+    pub fn site(&self, id: &str) -> Result<Site, Error> {
+        Ok(Site::clone(self.shared.settings().site(id)?))
+    }
+
+    pub async fn put_site(&self, site: Site) -> Result<Site, Error> {
+        site.check().map_err(Error::Invalid)?;
+        let (id, shared) = (site.id.clone(), self.shared.clone());
+        let edit = async move {
+            let sites = &shared.settings().sites;
+            let is_new = !sites.contains_key(&site.id);
+            if is_new && sites.len() >= MAX_SITES {
+                let full = format!("A server holds at most {MAX_SITES} sites.");
+                return Err(Error::Invalid(full));
+            }
+            let json = serde_json::to_string(&site).map_err(Error::internal)?;
+            shared.storage.catalog.put_site(&site.id, &json).await?;
+            shared.change_settings(|settings| {
+                settings.sites.insert(site.id.clone(), site.clone().into());
+            });
+            if is_new {
+                Tracker::start(&shared, &site.id);
+            }
+            Ok(site)
+        };
+        self.edit(Some(&id), edit).await
+    }
+
+    /// In order of id.
+    pub fn rules(&self) -> Rules {
+        let rules = self.shared.settings().rules.values().cloned().collect();
+        Rules { rules }
+    }
+
+    pub async fn put_rule(&self, rule: Rule) -> Result<Rule, Error> {
+        rule.check().map_err(Error::Invalid)?;
+        if let Some(url) = &rule.webhook {
+            webhook::check_url(url).map_err(Error::Invalid)?;
+        }
+        let shared = self.shared.clone();
+        let edit = async move {
+            let rules = &shared.settings().rules;
+            if !rules.contains_key(&rule.id) && rules.len() >= MAX_RULES {
+                let full = format!("A server holds at most {MAX_RULES} rules. Delete one first.");
+                return Err(Error::Invalid(full));
+            }
+            let json = serde_json::to_string(&rule).map_err(Error::internal)?;
+            shared.storage.catalog.put_rule(&rule.id, &json).await?;
+            shared.change_settings(|settings| {
+                settings.rules.insert(rule.id.clone(), rule.clone());
+            });
+            Ok(rule)
+        };
+        self.edit(None, edit).await
+    }
+
+    /// Its open alerts clear.
+    pub async fn delete_rule(&self, id: &str) -> Result<(), Error> {
+        let (id, shared) = (id.to_owned(), self.shared.clone());
+        let edit = async move {
+            if !shared.settings().rules.contains_key(&id) {
+                let unknown = format!("There is no rule with the id {id:.80}.");
+                return Err(Error::NotFound(unknown));
+            }
+            shared.storage.catalog.delete_rule(&id).await?;
+            shared.change_settings(|settings| drop(settings.rules.remove(&id)));
+            Ok(())
+        };
+        self.edit(None, edit).await
+    }
+
+    /// Adds these tags to the item list, or replaces what it says of them.
+    pub async fn post_items(&self, body: Bytes) -> Result<Receipt, Error> {
+        let shared = self.shared.clone();
+        let add = move || {
+            let (listed, receipt) = formats::items(&body)?;
+            drop(body);
+            let items = shared.settings().items.add(&shared.storage, listed)?;
+            shared.change_settings(|settings| settings.items = items);
+            Ok(receipt)
+        };
+        self.edit(None, async { spawn_blocking(add).await? }).await
+    }
+
+    /// Makes an edit, and waits for the engine of `site`, or of all, to have it.
+    async fn edit<T: Send + 'static>(
+        &self,
+        site: Option<&str>,
+        edit: impl Future<Output = Result<T, Error>> + Send + 'static,
+    ) -> Result<T, Error> {
+        let shared = &self.shared;
+        let turn = shared.editing.clone().lock_owned().await;
+        if shared.stop.is_cancelled() {
+            return Err(Error::stopping());
+        }
+        // In a task of its own, a dropped request cannot part the catalog from the settings.
+        let edited = shared.tasks.spawn(async move {
+            let _turn = turn;
+            edit.await
+        });
+        let outcome = edited.await??;
+        let settings = shared.settings();
+        // A site that cannot be written to now catches up when it can.
+        join_all(settings.trackers_of(site).map(|site| site.catch_up())).await;
+        Ok(outcome)
+    }
+}

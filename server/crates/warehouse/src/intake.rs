@@ -1,0 +1,83 @@
+//! Taking reads and sensor values.
+
+use std::collections::{BTreeSet, HashSet};
+
+use bytes::Bytes;
+use model::{receipt::Receipt, site::Site};
+use track::{Entry, Measurement};
+
+use crate::{
+    Error, Warehouse,
+    formats::{self, Origin},
+    now_ms,
+};
+
+const MAX_ZONES_NAMED: usize = 10;
+
+impl Warehouse {
+    /// Returns once the reads are on disk and show in queries. `reader` names the reader where the
+    /// body does not.
+    pub async fn post_reads(
+        &self,
+        site: &str,
+        reader: Option<&str>,
+        body: Bytes,
+    ) -> Result<Receipt, Error> {
+        self.post(site, reader, body, |body, origin| {
+            let (reads, receipt) = formats::reads(body, origin)?;
+            let is_news = !reads.readers.is_empty();
+            Ok((is_news.then_some(Entry::Reads(reads)), receipt))
+        })
+        .await
+    }
+
+    pub async fn post_measurements(&self, site: &str, body: Bytes) -> Result<Receipt, Error> {
+        let layout = self.shared.settings().site(site)?.clone();
+        self.post(site, None, body, move |body, origin| {
+            let (values, mut receipt) = formats::measurements(body, origin)?;
+            receipt.warnings.extend(unknown_zones(&layout, &values));
+            let is_news = !values.is_empty();
+            Ok((is_news.then_some(Entry::Measurements(values)), receipt))
+        })
+        .await
+    }
+
+    async fn post(
+        &self,
+        site: &str,
+        reader: Option<&str>,
+        body: Bytes,
+        parse: impl FnOnce(&[u8], &Origin) -> Result<(Option<Entry>, Receipt), Error> + Send + 'static,
+    ) -> Result<Receipt, Error> {
+        let tracker = self.shared.settings().tracker(site)?;
+        let room = tracker.make_room(body.len(), self.shared.options.queue_bytes)?;
+        let (site, reader, arrived) = (site.to_owned(), reader.map(String::from), now_ms());
+        let parsed = self.shared.parsers.run(move || {
+            let origin = Origin {
+                site: &site,
+                reader: reader.as_deref(),
+                arrived,
+            };
+            Ok((parse(&body, &origin)?, room))
+        });
+        let ((entry, receipt), room) = parsed.await?;
+        if entry.is_some() {
+            tracker.submit(entry, Some(room)).await?;
+        }
+        Ok(receipt)
+    }
+}
+
+fn unknown_zones(site: &Site, values: &[Measurement]) -> Vec<String> {
+    let known: HashSet<_> = site.zones.iter().map(|zone| &zone.id).collect();
+    let zones = values.iter().map(|value| &value.zone);
+    let unknown: BTreeSet<_> = zones.filter(|zone| !known.contains(zone)).collect();
+    let warning = |zone| {
+        format!(
+            "Site {} has no zone {zone}. Its values are kept, but no rule sees them.",
+            site.id
+        )
+    };
+    let named = unknown.into_iter().take(MAX_ZONES_NAMED);
+    named.map(warning).collect()
+}

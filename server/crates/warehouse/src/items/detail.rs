@@ -1,0 +1,175 @@
+//! All that is known of one tag.
+
+use std::{iter, sync::Arc};
+
+use catalog::PartFilter;
+use model::{
+    alert::{AlertFilter, AlertState},
+    epc::Epc,
+    item::{Chance, ITEMS_PER_PAGE, Item, ItemDetail, Items, RuleProgress, Stay},
+};
+use track::{Millis, TagDetail};
+
+use super::{Known, Roster, Scope, exposure};
+use crate::{
+    Error, Shared, Warehouse, date,
+    history::{Merge, Source, StayRow},
+    now_ms, unless_empty,
+};
+
+const MAX_STAYS: usize = 200;
+
+pub struct Visit {
+    pub site: Arc<str>,
+    pub stay: StayRow,
+    /// When it ended, or else the site's time now.
+    pub until: Millis,
+}
+
+impl Warehouse {
+    pub async fn item(&self, epc: &Epc) -> Result<ItemDetail, Error> {
+        let (shared, tag) = (self.shared.clone(), epc.clone());
+        let detail = self.shared.look_ups.run(move || detail(&shared, &tag));
+        let mut detail = detail.await?;
+        let filter = AlertFilter {
+            state: AlertState::All,
+            epc: Some(epc.clone()),
+            ..AlertFilter::default()
+        };
+        detail.alerts = self.alerts(&filter).await?.alerts;
+        Ok(detail)
+    }
+}
+
+fn detail(shared: &Shared, epc: &Epc) -> Result<ItemDetail, Error> {
+    let Some(tag) = Roster::new(shared, Scope::Tag(epc))?.next().transpose()? else {
+        return Err(Error::NotFound(format!(
+            "The tag {epc} is not on the item list, and no zone's antenna has heard it."
+        )));
+    };
+    let visits = visits(shared, epc)?;
+    let class = tag.listed(|listing| &listing.class);
+    let mut detail = ItemDetail {
+        item: tag.item(),
+        family: tag.listed(|listing| &listing.family).map(String::from),
+        type_name: tag.listed(|listing| &listing.type_name).map(String::from),
+        zones: Vec::new(),
+        containers: Vec::new(),
+        proven_in: None,
+        proven_at: None,
+        within: Vec::new(),
+        contents: Items {
+            items: Vec::new(),
+            total: 0,
+        },
+        exposures: exposure::exposures(shared, class, &visits)?,
+        stays: visits.into_iter().map(Visit::shown).collect(),
+        rules: Vec::new(),
+        alerts: Vec::new(),
+    };
+    if let Some(site) = tag.site() {
+        add_beliefs(shared, site, &mut detail)?;
+    }
+    Ok(detail)
+}
+
+/// What the site's engine makes of the tag, unless it has forgotten it.
+fn add_beliefs(shared: &Shared, site: &str, detail: &mut ItemDetail) -> Result<(), Error> {
+    let settings = shared.settings();
+    let tracker = settings.tracker(site)?;
+    let state = shared.storage.wait(tracker.lock())?;
+    let Some(TagDetail {
+        state: own,
+        zones,
+        containers,
+        proven,
+        mut contents,
+        rules,
+        ..
+    }) = state.engine.tag(&detail.item.epc)
+    else {
+        return Ok(());
+    };
+    let shown = |state| Known::at(&tracker.id, state, &settings.items).item();
+    let other = |epc: &Epc| state.engine.tag_state(epc).map(shown);
+    let container = |item: &Item| item.container.as_ref().and_then(other);
+
+    detail.item = shown(own);
+    detail.within = iter::successors(container(&detail.item), container).collect();
+    contents.sort();
+    let first_page = contents.iter().take(ITEMS_PER_PAGE as usize);
+    detail.contents.items = first_page.filter_map(other).collect();
+    detail.contents.total = contents.len() as u64;
+    (detail.zones, detail.containers) = (chances(zones), chances(containers));
+    detail.proven_in = proven.as_ref().map(|(zone, _)| zone.to_string());
+    detail.proven_at = proven.map(|(_, time)| date(time));
+    for progress in rules {
+        let rule = settings.rules.get(&progress.rule);
+        let name = rule.and_then(|rule| unless_empty(rule.name.as_deref()?));
+        detail.rules.push(RuleProgress {
+            rule_name: name.unwrap_or(&progress.rule).to_owned(),
+            rule: progress.rule,
+            elapsed_s: progress.elapsed_ms as f64 / 1000.0,
+            limit_s: progress.limit_ms as f64 / 1000.0,
+            running: progress.running,
+        });
+    }
+    Ok(())
+}
+
+fn chances(chances: Vec<(impl ToString, f32)>) -> Vec<Chance> {
+    let chance = |(name, chance): (String, f32)| Chance { name, chance };
+    let named = chances.into_iter().map(|(of, p)| (of.to_string(), p));
+    named.map(chance).collect()
+}
+
+/// The tag's latest stays at every site, oldest first.
+fn visits(shared: &Shared, epc: &Epc) -> Result<Vec<Visit>, Error> {
+    let (storage, mut visits) = (&shared.storage, Vec::new());
+    let keep = |row: &StayRow| row.epc == *epc;
+    for tracker in shared.settings().trackers.values() {
+        // Under the lock, a stay cannot end between the looks and be found as both.
+        let state = storage.wait(tracker.lock())?;
+        let open: Vec<_> = state.engine.open_stays_of(epc).collect();
+        let (now, unsaved) = (
+            state.engine.time_at(now_ms()),
+            state.unsaved(Millis::MIN, keep),
+        );
+        let mut sources = storage.sources::<StayRow>(&tracker.id, &PartFilter::default())?;
+        drop(state);
+
+        sources.retain(|source| source.spans(epc, |row| &row.epc));
+        sources.extend(Source::in_memory(unsaved));
+        let open = open.into_iter().map(|stay| Ok(stay.into()));
+        for stay in Merge::new(shared, sources, keep).chain(open) {
+            let stay = stay?;
+            visits.push(Visit {
+                site: tracker.id.clone(),
+                until: stay.left_at.unwrap_or(now).max(stay.entered_at),
+                stay,
+            });
+            if visits.len() > 2 * MAX_STAYS {
+                keep_latest(&mut visits);
+            }
+        }
+    }
+    keep_latest(&mut visits);
+    Ok(visits)
+}
+
+fn keep_latest(visits: &mut Vec<Visit>) {
+    visits.sort_by_key(|visit| visit.stay.entered_at);
+    visits.drain(..visits.len().saturating_sub(MAX_STAYS));
+}
+
+impl Visit {
+    fn shown(self) -> Stay {
+        Stay {
+            site: self.site.to_string(),
+            zone: self.stay.zone.to_string(),
+            container: self.stay.container,
+            entered_at: date(self.stay.entered_at),
+            left_at: self.stay.left_at.map(date),
+        }
+    }
+}

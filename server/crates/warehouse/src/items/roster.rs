@@ -1,0 +1,108 @@
+//! Every known tag once, in order of EPC: the item list, the engines' tags, and the forgotten.
+
+use std::{iter::Peekable, ops::Range, sync::Arc, vec};
+
+use catalog::PartFilter;
+use model::epc::Epc;
+use track::Millis;
+
+use super::Known;
+use crate::{
+    Error, Shared,
+    history::{Merge, Sighting, Source},
+    item_list::ItemList,
+};
+
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
+    All,
+    Tag(&'a Epc),
+    /// The tags that are in a zone now, at one site or at any.
+    Zone(Option<&'a str>, &'a str),
+}
+
+/// It blocks. Its tags are not yet located.
+pub struct Roster<'a> {
+    list: Arc<ItemList>,
+    listed: Range<usize>,
+    followed: Peekable<vec::IntoIter<Sighting>>,
+    forgotten: Peekable<Merge<'a, Sighting>>,
+}
+
+impl<'a> Roster<'a> {
+    pub fn new(shared: &'a Shared, scope: Scope<'a>) -> Result<Self, Error> {
+        let (settings, storage) = (shared.settings(), &shared.storage);
+        let list = settings.items.clone();
+        let (site, epc, listed) = match scope {
+            Scope::All => (None, None, 0..list.items.len()),
+            Scope::Tag(epc) => (None, Some(epc), list.place(epc).map_or(0..0, |n| n..n + 1)),
+            Scope::Zone(site, _) => (site, None, 0..0),
+        };
+        let keep = move |row: &Sighting| epc.is_none_or(|epc| row.epc == *epc);
+
+        let (mut followed, mut sources) = (Vec::new(), Vec::new());
+        for tracker in settings.trackers_of(site) {
+            let state = storage.wait(tracker.lock())?;
+            let (engine, sighting) = (&state.engine, |tag| Sighting::new(&tracker.id, &tag));
+            match scope {
+                Scope::All => followed.extend(engine.tags().map(sighting)),
+                Scope::Tag(epc) => followed.extend(engine.tag_state(epc).map(sighting)),
+                Scope::Zone(_, zone) => {
+                    followed.extend(engine.tags_in(zone).map(sighting));
+                    continue;
+                }
+            }
+            let unsaved = state.unsaved(Millis::MIN, keep);
+            drop(state);
+            sources.extend(Source::in_memory(unsaved));
+            sources.extend(storage.sources(&tracker.id, &PartFilter::default())?);
+        }
+        sources.retain(|source| epc.is_none_or(|epc| source.spans(epc, |row| &row.epc)));
+        followed.sort_unstable();
+        Ok(Self {
+            list,
+            listed,
+            followed: followed.into_iter().peekable(),
+            forgotten: Merge::new(shared, sources, keep).peekable(),
+        })
+    }
+}
+
+impl Iterator for Roster<'_> {
+    type Item = Result<Known, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if let Some(Err(error)) = self.forgotten.next_if(Result::is_err) {
+            return Some(Err(error));
+        }
+        let listed = self.list.items[self.listed.clone()].first();
+        let forgotten = self.forgotten.peek().and_then(|row| row.as_ref().ok());
+        let sighted = self.followed.peek().into_iter().chain(forgotten);
+        let epcs = sighted.map(|sighting| &sighting.epc);
+        let epc = epcs.chain(listed.map(|(epc, _)| epc)).min()?.clone();
+
+        let listing = match listed {
+            Some((listed, listing)) if *listed == epc => {
+                self.listed.next();
+                Some(listing)
+            }
+            // A zone's roster does not walk the list.
+            None => self.list.get(&epc),
+            Some(_) => None,
+        };
+        let mut sighting = None;
+        let is_of_tag = |sighting: &Sighting| sighting.epc == epc;
+        while let Some(next) = self.followed.next_if(is_of_tag) {
+            sighting = sighting.max(Some(next));
+        }
+        while let Some(Ok(next)) = self.forgotten.next_if(|r| r.as_ref().is_ok_and(is_of_tag)) {
+            sighting = sighting.max(Some(next));
+        }
+        Some(Ok(Known {
+            listing: listing.cloned(),
+            epc,
+            sighting,
+            state: None,
+        }))
+    }
+}

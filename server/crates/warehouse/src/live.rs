@@ -1,0 +1,80 @@
+//! What dashboards are shown.
+
+mod activity;
+mod feed;
+mod view;
+
+use std::sync::Arc;
+
+use futures::{StreamExt, stream, stream::BoxStream};
+use model::{
+    live::Snapshot,
+    site::{Site, SiteSummary, Sites},
+};
+use tokio::sync::broadcast::Receiver;
+
+use self::view::View;
+pub use self::{activity::Activity, feed::Feed};
+use crate::{Error, Warehouse, date, tracker::State};
+
+/// A server-sent event. Every subscriber shares its text.
+#[derive(Clone, Debug)]
+pub struct LiveEvent {
+    /// `snapshot`, `update` or `alert`.
+    pub name: &'static str,
+    /// One line.
+    pub json: Arc<str>,
+}
+
+impl Warehouse {
+    /// In order of id. A site that is not running is listed with no tags.
+    pub async fn sites(&self) -> Result<Sites, Error> {
+        let (settings, mut sites) = (self.shared.settings(), Vec::new());
+        for (id, tracker) in &settings.trackers {
+            let summary = tracker.with_state(|state: &mut State| {
+                let zones = state.engine.zones();
+                let tags = zones.iter().map(|z| u64::from(z.present + z.unheard));
+                let readers = state.engine.readers();
+                let last_heard = readers.iter().filter_map(|reader| reader.last_heard).max();
+                (tags.sum(), last_heard.map(date))
+            });
+            let (tags, last_heard) = summary.await.unwrap_or_default();
+            let open = self.shared.storage.catalog.open_alerts(id).await?;
+            sites.push(SiteSummary {
+                site: Site::clone(settings.site(id)?),
+                tags,
+                open_alerts: open.iter().map(|(_, count)| count).sum(),
+                last_heard,
+            });
+        }
+        Ok(Sites { sites })
+    }
+
+    pub async fn snapshot(&self, site: &str) -> Result<Snapshot, Error> {
+        let tracker = self.shared.settings().tracker(site)?;
+        let mut view = View::new(&self.shared, site)?;
+        let alerts = view.fetch_alerts(&self.shared).await?;
+        let snapshot = move |state: &mut State| view.snapshot(state, alerts);
+        tracker.with_state(snapshot).await
+    }
+
+    /// A snapshot, then updates and alerts. A subscriber that falls behind skips to a new snapshot.
+    /// It ends at a stop, or if no snapshot can be made.
+    pub fn subscribe(&self, site: &str) -> Result<BoxStream<'static, LiveEvent>, Error> {
+        let tracker = self.shared.settings().tracker(site)?;
+        let events = stream::unfold(None, move |events: Option<Receiver<LiveEvent>>| {
+            let tracker = tracker.clone();
+            async move {
+                if let Some(mut events) = events
+                    && let Ok(event) = events.recv().await
+                {
+                    return Some((event, Some(events)));
+                }
+                let (snapshot, events) = tracker.feed.join().await?;
+                Some((snapshot, Some(events)))
+            }
+        });
+        let stopped = self.shared.stop.clone().cancelled_owned();
+        Ok(events.take_until(stopped).boxed())
+    }
+}

@@ -1,0 +1,55 @@
+//! The sites, rules and item list as the catalog has them. Each site's log follows these.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use model::{rule::Rule, site::Site};
+use serde::de::DeserializeOwned;
+
+use crate::{Error, item_list::ItemList, storage::Storage, tracker::Tracker};
+
+#[derive(Clone)]
+pub struct Settings {
+    pub sites: BTreeMap<String, Arc<Site>>,
+    pub rules: BTreeMap<String, Rule>,
+    pub items: Arc<ItemList>,
+    /// One for each of `sites`.
+    pub trackers: BTreeMap<String, Arc<Tracker>>,
+}
+
+impl Settings {
+    pub async fn load(storage: &Storage) -> Result<Self, Error> {
+        let sites = parse::<Site>(&storage.catalog.sites().await?)?.into_iter();
+        let rules = parse::<Rule>(&storage.catalog.rules().await?)?.into_iter();
+        let storage = storage.clone();
+        let items = tokio::task::spawn_blocking(move || ItemList::load(&storage));
+        Ok(Self {
+            sites: sites.map(|site| (site.id.clone(), site.into())).collect(),
+            rules: rules.map(|rule| (rule.id.clone(), rule)).collect(),
+            items: items.await??.into(),
+            trackers: BTreeMap::new(),
+        })
+    }
+
+    pub fn site(&self, id: &str) -> Result<&Arc<Site>, Error> {
+        self.sites.get(id).ok_or_else(|| no_site(id))
+    }
+
+    pub fn tracker(&self, id: &str) -> Result<Arc<Tracker>, Error> {
+        self.trackers.get(id).cloned().ok_or_else(|| no_site(id))
+    }
+
+    /// That of `site`, if it exists, or with none all.
+    pub fn trackers_of(&self, site: Option<&str>) -> impl Iterator<Item = &Arc<Tracker>> {
+        let trackers = self.trackers.values();
+        trackers.filter(move |tracker| site.is_none_or(|site| *site == *tracker.id))
+    }
+}
+
+fn no_site(id: &str) -> Error {
+    Error::NotFound(format!("There is no site with the id {id:.80}."))
+}
+
+fn parse<T: DeserializeOwned>(definitions: &[String]) -> Result<Vec<T>, Error> {
+    let parsed = definitions.iter().map(|json| serde_json::from_str(json));
+    parsed.collect::<Result<_, _>>().map_err(Error::internal)
+}

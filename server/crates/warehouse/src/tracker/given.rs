@@ -1,0 +1,48 @@
+//! The settings that a site's log has had so far, and the entries that bring them up to date.
+
+use std::collections::BTreeMap;
+
+use model::{rule::Rule, site::Site};
+use serde::{Deserialize, Serialize};
+use track::Entry;
+
+use crate::settings::Settings;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Given {
+    site: Option<Site>,
+    pub rules: BTreeMap<String, Rule>,
+    /// The last upload of items that the log has whole.
+    pub item_list: i64,
+}
+
+impl Given {
+    pub fn note(&mut self, entry: &Entry) {
+        match entry {
+            Entry::Site(site) => self.site = Some(site.clone()),
+            Entry::Rule(rule) => drop(self.rules.insert(rule.id.clone(), rule.clone())),
+            Entry::RemoveRule(id) => drop(self.rules.remove(id)),
+            _ => {}
+        }
+    }
+
+    pub fn is_behind(&self, id: &str, settings: &Settings) -> bool {
+        self.new_layout(id, settings).is_some()
+            || self.item_list < settings.items.number
+            || self.rules != settings.rules
+    }
+
+    pub fn new_layout(&self, id: &str, settings: &Settings) -> Option<Entry> {
+        let site = &**settings.sites.get(id)?;
+        (self.site.as_ref() != Some(site)).then(|| Entry::Site(site.clone()))
+    }
+
+    pub fn new_rules(&self, settings: &Settings) -> Vec<Entry> {
+        let ids = self.rules.keys();
+        let removed = ids.filter(|&id| !settings.rules.contains_key(id));
+        let rules = settings.rules.values();
+        let changed = rules.filter(|&rule| self.rules.get(&rule.id) != Some(rule));
+        let removed = removed.cloned().map(Entry::RemoveRule);
+        removed.chain(changed.cloned().map(Entry::Rule)).collect()
+    }
+}

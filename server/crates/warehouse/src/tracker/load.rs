@@ -1,0 +1,61 @@
+//! Rebuilding a site from its checkpoint and the log after it.
+
+use std::sync::Arc;
+
+use tokio::task::spawn_blocking;
+
+use super::{Slot, State, given::Given};
+use crate::{Error, Shared, envelope};
+
+const PAGE: u32 = 1_000;
+
+/// Fills `slot`, and gives the end of the log and the settings that it has had.
+pub async fn load(
+    shared: Arc<Shared>,
+    site: Arc<str>,
+    mut slot: Slot,
+) -> Result<(i64, Given), Error> {
+    spawn_blocking(move || {
+        *slot = replay(&shared, &site);
+        let state = slot.as_ref().map_err(Error::clone)?;
+        Ok((state.position, state.given.clone()))
+    })
+    .await?
+}
+
+/// Rows and alerts that the catalog has already are not recorded again.
+fn replay(shared: &Shared, site: &Arc<str>) -> Result<State, Error> {
+    let (storage, items) = (&shared.storage, &shared.settings().items);
+    let catalog = &storage.catalog;
+    let progress = storage.wait(catalog.progress(site))?;
+    let mut state = match &progress.checkpoint {
+        Some(address) => {
+            State::restore(&storage.wait(storage.get(address))?, progress.checkpointed)?
+        }
+        None => State::default(),
+    };
+    state.archived = progress.archived;
+
+    while state.position < progress.logged {
+        let page = storage.wait(catalog.log(site, state.position, PAGE))?;
+        if page.first().map(|&(first, _)| first) != Some(state.position + 1) {
+            let gap = format!("the log lacks its object {}.", state.position + 1);
+            return Err(Error::Internal(gap));
+        }
+        for (position, address) in page {
+            if shared.stop.is_cancelled() {
+                return Err(Error::stopping());
+            }
+            let object = storage.wait(storage.get(&address))?;
+            let changes = state.apply(site, &envelope::unpack(&object)?, object.len(), items);
+            if position > progress.alerted {
+                storage.wait(catalog.record_alerts(site, position, &changes))?;
+            }
+        }
+    }
+    let replayed = state.position - progress.checkpointed;
+    if replayed > 0 {
+        tracing::info!(site = &**site, objects = replayed, "replayed a site's log");
+    }
+    Ok(state)
+}

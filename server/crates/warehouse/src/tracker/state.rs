@@ -1,0 +1,163 @@
+//! All that a site's log adds up to. Replay and live running go through the one `apply`.
+
+use std::{sync::Arc, time::Instant};
+
+use catalog::AlertChange;
+use model::alert::Alert;
+use serde::{Deserialize, Serialize};
+use track::{Engine, Entry, Event, Millis, Subject};
+
+use super::{given::Given, repeats::Repeats};
+use crate::{
+    Error, date,
+    envelope::{self, Packed},
+    history::{Recent, Row},
+    item_list::ItemList,
+    live::Activity,
+};
+
+/// A file takes a block on disk and a read at a restart, however little it holds.
+const LEAST_OBJECT_BYTES: usize = 4_000;
+
+/// What one log object holds.
+#[derive(Serialize, Deserialize)]
+pub struct Batch {
+    pub arrived: Millis,
+    pub entries: Vec<Entry>,
+    /// Set if the log now has the item list whole, up to this upload.
+    pub item_list: Option<i64>,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub engine: Engine,
+    pub activity: Activity,
+    pub(super) given: Given,
+    pub(super) repeats: Repeats,
+    /// Of the last log object applied, and of the last whose rows are in storage.
+    pub(super) position: i64,
+    pub(super) archived: i64,
+    /// The rows that are not yet in storage: the newest, and those being written.
+    pub(super) recent: Recent,
+    pub(super) saving: Option<Arc<Recent>>,
+    pub(super) tail: Tail,
+}
+
+/// The log since the last checkpoint.
+#[derive(Default)]
+pub struct Tail {
+    pub bytes: usize,
+    pub since: Option<Instant>,
+    pub checkpoint_bytes: usize,
+}
+
+impl State {
+    /// Takes the log's next object, which is `size_bytes` as stored.
+    pub fn apply(
+        &mut self,
+        site: &Arc<str>,
+        batch: &Batch,
+        size_bytes: usize,
+        items: &ItemList,
+    ) -> Vec<AlertChange> {
+        self.position += 1;
+        self.tail.bytes += size_bytes.max(LEAST_OBJECT_BYTES);
+        self.tail.since.get_or_insert_with(Instant::now);
+        self.given.item_list = batch.item_list.unwrap_or(self.given.item_list);
+        let mut changes = Vec::new();
+        for entry in &batch.entries {
+            self.given.note(entry);
+            let stand_in = self.repeats.stand_in(entry);
+            let news = stand_in.as_ref().unwrap_or(entry);
+            let events = self.engine.apply(batch.arrived, news);
+            if self.position > self.archived {
+                self.recent.add(site, batch.arrived, entry, &events);
+            }
+            for event in events {
+                match event {
+                    Event::Moved {
+                        epc,
+                        from,
+                        to,
+                        time,
+                    } => self.activity.note(epc, from, to, time),
+                    Event::Raised(alert) => changes.push(self.raised(site, alert, items)),
+                    Event::Cleared { id, time } => changes.push(AlertChange::Cleared {
+                        id: id.to_string(),
+                        time_ms: time,
+                    }),
+                    _ => {}
+                }
+            }
+        }
+        changes
+    }
+
+    /// The rows that may not be in storage yet. Take them before listing the parts: a row that is
+    /// saved in between then comes twice, and is merged, rather than not at all.
+    pub fn unsaved<R: Row>(&self, arrived_from: Millis, keep: impl Fn(&R) -> bool) -> Vec<R> {
+        let held = self.saving.as_deref().into_iter().chain([&self.recent]);
+        let held = held.filter(|recent| recent.arrived.is_some_and(|(_, at)| at >= arrived_from));
+        let rows = held.flat_map(R::among);
+        rows.filter(|row| keep(row)).cloned().collect()
+    }
+
+    pub(super) fn checkpoint(&self) -> Result<Packed, Error> {
+        let given = serde_json::to_string(&self.given).map_err(Error::internal)?;
+        envelope::pack_with(|contents| {
+            envelope::write(&(given, &self.activity, &self.repeats), &mut *contents)?;
+            let written = self.engine.write_checkpoint(contents);
+            written.map_err(Error::internal)
+        })
+    }
+
+    pub(super) fn restore(checkpoint: &[u8], position: i64) -> Result<Self, Error> {
+        let contents = envelope::contents(checkpoint)?;
+        let ((given, activity, repeats), engine) =
+            postcard::take_from_bytes(&contents).map_err(envelope::malformed)?;
+        Ok(Self {
+            engine: Engine::restore(engine).map_err(Error::internal)?,
+            given: serde_json::from_str(given).map_err(envelope::malformed)?,
+            activity,
+            repeats,
+            position,
+            tail: Tail {
+                checkpoint_bytes: checkpoint.len(),
+                ..Tail::default()
+            },
+            ..Self::default()
+        })
+    }
+
+    fn raised(&self, site: &str, raised: track::Alert, items: &ItemList) -> AlertChange {
+        let rule = self.given.rules.get(&raised.rule);
+        let name = rule.and_then(|rule| crate::unless_empty(rule.name.as_deref()?));
+        let (epc, reader, metric) = match raised.subject {
+            Subject::Tag(epc) => (Some(epc), None, None),
+            Subject::Reader(reader) => (None, Some(reader), None),
+            Subject::Sensor(metric) => (None, None, Some(metric)),
+        };
+        let alert = Alert {
+            id: raised.id.to_string(),
+            rule_name: name.unwrap_or(&raised.rule).to_owned(),
+            rule: raised.rule,
+            site: site.to_owned(),
+            zone: raised.zone.as_deref().map(String::from),
+            product: epc.as_ref().and_then(|epc| items.product(epc)),
+            epc,
+            reader,
+            metric,
+            started_at: date(raised.started_at),
+            raised_at: date(raised.raised_at),
+            acknowledged_at: None,
+            acknowledged_by: None,
+            note: None,
+            cleared_at: None,
+            delivery_error: None,
+        };
+        AlertChange::Raised {
+            alert: Box::new(alert),
+            webhook: rule.and_then(|rule| rule.webhook.clone()),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Posting alerts to their rules' webhooks, at least once each.
+//!
+//! Each rule with calls queued has a task of its own, so a slow endpoint holds up only its own.
+
+mod guard;
+
+use std::{collections::HashMap, error::Error as _, iter, sync::Arc, time::Duration};
+
+use catalog::{Attempt, Delivery};
+use futures::future::join_all;
+use reqwest::{Client, redirect};
+use serde_json::json;
+use tokio::{
+    sync::OnceCell,
+    task::spawn_blocking,
+    time::{sleep, timeout},
+};
+use tokio_util::task::AbortOnDropHandle;
+
+pub use self::guard::{check_url, is_refused};
+use crate::{Error, Shared};
+
+const CALL_TIMEOUT: Duration = Duration::from_secs(10);
+const CALLS_AT_ONCE: u32 = 8;
+const LONGEST_PAUSE: Duration = Duration::from_secs(10 * 60);
+
+/// About a day's worth.
+const MAX_ATTEMPTS: u32 = 150;
+
+pub(crate) async fn deliver(shared: Arc<Shared>) {
+    let client = Arc::new(OnceCell::new());
+    let mut lanes = HashMap::<String, AbortOnDropHandle<()>>::new();
+    loop {
+        lanes.retain(|_, lane| !lane.is_finished());
+        // A catalog that fails is reported by the writes that need it.
+        let rules = shared.storage.catalog.rules_with_deliveries().await;
+        for rule in rules.unwrap_or_default() {
+            lanes.entry(rule).or_insert_with_key(|rule| {
+                let (shared, client, rule) = (shared.clone(), client.clone(), rule.clone());
+                AbortOnDropHandle::new(tokio::spawn(async move {
+                    if let Err(error) = deliver_due(&shared, &client, &rule).await {
+                        tracing::error!(rule, %error, "webhook calls will be tried again");
+                        sleep(CALL_TIMEOUT).await;
+                    }
+                }))
+            });
+        }
+        let queued = shared.deliveries_queued.notified();
+        timeout(shared.options.first_retry, queued).await.ok();
+    }
+}
+
+async fn deliver_due(shared: &Shared, client: &OnceCell<Client>, rule: &str) -> Result<(), Error> {
+    let catalog = &shared.storage.catalog;
+    loop {
+        let due = catalog.due_deliveries(rule, CALLS_AT_ONCE).await?;
+        if due.is_empty() {
+            return Ok(());
+        }
+        // Making one reads the system's certificates.
+        let client = client.get_or_try_init(|| async { spawn_blocking(new_client).await? });
+        let client = client.await?;
+        let attempts = due.into_iter().map(|due| attempt(shared, client, due));
+        let attempts = join_all(attempts).await;
+        catalog.note_attempts(&attempts).await?;
+        // An endpoint that is down is not called as fast as it can refuse.
+        if attempts.iter().all(|(_, attempt)| attempt.error.is_some()) {
+            sleep(shared.options.first_retry).await;
+        }
+    }
+}
+
+/// A proxy or a redirect would take a call past the guard.
+fn new_client() -> Result<Client, Error> {
+    let client = Client::builder()
+        .user_agent(concat!("Tallyard/", env!("CARGO_PKG_VERSION")))
+        .timeout(CALL_TIMEOUT)
+        .redirect(redirect::Policy::none())
+        .no_proxy()
+        .dns_resolver(Arc::new(guard::Resolver));
+    client.build().map_err(Error::internal)
+}
+
+async fn attempt(shared: &Shared, client: &Client, due: Delivery) -> (Delivery, Attempt) {
+    // Mending a rule's URL redirects the calls that are queued, and removing it drops them.
+    let url = match shared.settings().rules.get(&due.alert.rule) {
+        Some(rule) => rule.webhook.clone(),
+        None => Some(due.webhook.clone()),
+    };
+    let outcome = match url {
+        Some(url) => call(client, &url, &due).await,
+        None => Ok(()),
+    };
+    let attempt = match outcome {
+        Ok(()) => Attempt::default(),
+        Err(cause) if due.attempts + 1 >= MAX_ATTEMPTS => Attempt {
+            error: Some(format!(
+                "{cause} It was given up after {MAX_ATTEMPTS} calls."
+            )),
+            retry_after: None,
+        },
+        Err(cause) => {
+            let doubled = 2_u32.saturating_pow(due.attempts);
+            let pause = shared.options.first_retry.saturating_mul(doubled);
+            Attempt {
+                error: Some(cause),
+                retry_after: Some(pause.min(LONGEST_PAUSE)),
+            }
+        }
+    };
+    (due, attempt)
+}
+
+/// Everyone may read the error, so it leaves out the URL, which may hold a secret.
+async fn call(client: &Client, url: &str, due: &Delivery) -> Result<(), String> {
+    let event = if due.clears { "cleared" } else { "raised" };
+    let alert = model::alert::Alert {
+        delivery_error: None,
+        ..due.alert.clone()
+    };
+    let request = client.post(check_url(url)?);
+    let request = request.json(&json!({"event": event, "alert": alert}));
+    match request.send().await.map_err(reqwest::Error::without_url) {
+        Ok(answer) if answer.status().is_success() => Ok(()),
+        Ok(answer) => Err(format!("The webhook answered {}.", answer.status())),
+        Err(error) if error.is_timeout() => Err(format!(
+            "The webhook did not answer within {} seconds.",
+            CALL_TIMEOUT.as_secs()
+        )),
+        Err(error) => {
+            let root = iter::successors(error.source(), |&cause| cause.source()).last();
+            let cause = root.map_or_else(|| error.to_string(), ToString::to_string);
+            Err(format!("The webhook could not be reached: {cause}."))
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Sites on a real catalog and store, through the crate's own API.
+
+mod alerts;
+mod checks;
+mod fixture;
+mod histories;
+mod items;
+mod live;
+mod overload;
+mod restarts;
+mod webhooks;
