@@ -19,9 +19,10 @@ use crate::{
     tags::{Tag, TagId},
 };
 
-/// The chance at which a tag is moved to a zone; and a tag that would thereby leave its container.
+/// The chance at which a tag is moved to a zone; and one that no container goes along with, for
+/// which a single stray read must not be enough.
 const MOVE_CHANCE: f32 = 0.7;
-const PARTING_CHANCE: f32 = 0.95;
+const LONE_MOVE_CHANCE: f32 = 0.95;
 
 /// The chance from which a zone is learnt from.
 const SURE: f32 = 0.95;
@@ -168,17 +169,19 @@ impl Engine {
         }
 
         let parting = tag.containment.chance_of_change() > 0.5;
+        let alone = parting || tag.containment.best().is_none();
         let zone = verdict(
             tag,
             &belief,
             &hearing.evidence,
-            if parting { PARTING_CHANCE } else { MOVE_CHANCE },
+            if alone { LONE_MOVE_CHANCE } else { MOVE_CHANCE },
         );
+        let glimpse = tag.glimpse.filter(|glimpse| Some(glimpse.zone) == zone);
         // It moved when it was taken out, which may be some scans before that was clear.
         let time = if parting && tag.holder.is_none() {
             hearing.first.min(tag.containment.last_taken() * EPOCH_MS)
         } else {
-            hearing.first
+            glimpse.map_or(hearing.first, |glimpse| glimpse.since.min(hearing.first))
         };
         match (zone, tag.here().map(|visit| visit.zone)) {
             (Some(zone), Some(before)) if zone != before => tag.containment.reopen(),

@@ -13,6 +13,9 @@ use crate::{
 /// A reader may hold reads back while it is offline, but not for this long.
 const MAX_DELAY_MS: Millis = 7 * 86_400_000;
 
+/// A slow clock's batch spans less than this, and its error changes less from one to the next.
+const STEADY_MS: Millis = 60_000;
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct OpenRead {
     pub tag: TagId,
@@ -43,12 +46,27 @@ impl Engine {
         let (mut newest, mut taken, mut late) =
             (None, Vec::with_capacity(batch.reads.len()), Vec::new());
         let mut clock_errors = vec![None; readers.len()];
+        let started = self.clock.now().is_some();
+        let is_far_behind = |read: &Read| started && read.time < site_time - MAX_DELAY_MS;
+        let behind = || {
+            batch
+                .reads
+                .iter()
+                .filter(|read| is_far_behind(read))
+                .map(|read| read.time)
+        };
+        let is_live = behind()
+            .min()
+            .zip(behind().max())
+            .is_some_and(|(first, last)| last.saturating_sub(first) < STEADY_MS);
         for read in &batch.reads {
             let Some(&Some(reader)) = readers.get(usize::from(read.reader)) else {
                 continue;
             };
             let credible = Clock::is_credible(read.time, arrived);
-            let far_behind = self.clock.now().is_some() && read.time < site_time - MAX_DELAY_MS;
+            let far_behind = is_far_behind(read);
+            let credible = credible
+                && !(far_behind && is_live && self.is_running_slow(reader, read, site_time));
             let error = clock_errors[usize::from(read.reader)].get_or_insert(None);
             if !credible || far_behind {
                 *error = Some(read.time.saturating_sub(site_time));
@@ -97,6 +115,17 @@ impl Engine {
         taken.sort_by_key(|read| read.time);
         taken.iter().for_each(|read| self.glimpse(*read));
         taken.iter().for_each(|read| self.show(read.tag, read.time));
+    }
+
+    /// Whether a very old read comes from a slow clock rather than from a recording. Until a second
+    /// batch shows that, only a tag of which nothing else is known is trusted to it.
+    fn is_running_slow(&self, reader: ReaderId, read: &Read, site_time: Millis) -> bool {
+        let error = self.layout.readers[usize::from(reader)].clock_error_ms;
+        error.is_some_and(|error| error.abs_diff(read.time - site_time) < STEADY_MS as u64)
+            || self
+                .tags
+                .find(&read.epc)
+                .is_none_or(|id| self.tags[id].visit.is_none())
     }
 
     /// None for a read that no zone can be given to.

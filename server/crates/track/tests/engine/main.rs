@@ -1,0 +1,5 @@
+mod containers;
+mod depot;
+mod places;
+mod rules;
+mod time;

@@ -1,0 +1,80 @@
+use model::item::Presence;
+use track::Event;
+
+use crate::depot::{Depot, MINUTE, seconds};
+
+fn stays(depot: &Depot) -> Vec<(&str, i64, i64)> {
+    let ended = depot.events.iter().filter_map(|event| match event {
+        Event::StayEnded(stay) => Some((
+            &*stay.zone,
+            seconds(stay.entered_at),
+            seconds(stay.left_at?),
+        )),
+        _ => None,
+    });
+    ended.collect()
+}
+
+#[test]
+fn a_first_sighting_is_a_move_at_once() {
+    let mut depot = Depot::new();
+    depot.read(1, "warm", depot.now());
+    assert!(
+        matches!(&depot.events[..], [Event::Moved { from: None, to: Some(zone), .. }] if &**zone == "warm")
+    );
+}
+
+#[test]
+fn a_journey_is_stays_that_meet_and_ends_at_the_exit() {
+    let mut depot = Depot::new();
+    depot
+        .put([1], "in")
+        .wait(10)
+        .put([1], "warm")
+        .wait(90)
+        .put([1], "out")
+        .wait(5)
+        .hide([1])
+        .wait(MINUTE);
+    assert_eq!(
+        stays(&depot),
+        [("in", 0, 10), ("warm", 10, 100), ("out", 100, 105)]
+    );
+    assert_eq!(
+        (depot.state(1).presence, depot.zone(1)),
+        (Presence::Left, None)
+    );
+}
+
+#[test]
+fn a_stray_read_moves_nothing() {
+    let mut depot = Depot::new();
+    depot.put([1], "warm").wait(102);
+    depot.read(1, "out", depot.now());
+    depot.wait(100);
+    assert_eq!(depot.events.len(), 1, "{:?}", depot.events);
+}
+
+#[test]
+fn silence_counts_only_while_the_reader_works() {
+    let mut depot = Depot::new();
+    depot
+        .put([1, 2], "warm")
+        .put([3], "cold")
+        .wait(MINUTE)
+        .hide([1, 3])
+        .wait(5 * MINUTE);
+    assert_eq!(depot.state(1).presence, Presence::Unheard);
+    assert_eq!(depot.zone(1).unwrap(), "warm");
+    assert_eq!(depot.state(3).presence, Presence::Present);
+}
+
+#[test]
+fn a_tag_that_left_is_forgotten() {
+    let mut depot = Depot::new();
+    depot.put([1], "out").wait(5).hide([1]).wait(62 * MINUTE);
+    assert!(
+        matches!(depot.events.last(), Some(Event::Forgotten(state)) if seconds(state.last_seen) == 4)
+    );
+    assert_eq!(depot.engine.epcs().count(), 0);
+}
