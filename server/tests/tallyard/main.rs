@@ -3,13 +3,20 @@
 /// The routes, called in this process.
 mod api {
     mod account;
+    mod alerts;
     mod app;
+    mod depot;
+    mod events;
     mod families;
     mod frame;
+    mod items;
     mod pages;
     mod permissions;
     mod queries;
+    mod reads;
     mod session;
+    mod site_tokens;
+    mod sites;
     mod tokens;
     mod upload;
     mod users;
@@ -19,11 +26,13 @@ mod api {
 mod program {
     mod demo;
     mod import;
+    mod replay;
     mod running;
     mod samples;
     mod serve;
     mod sql;
     mod stopping;
+    mod warehouse;
 }
 
 mod doors;

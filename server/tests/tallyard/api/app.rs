@@ -4,7 +4,7 @@ use std::net::{IpAddr, SocketAddr};
 
 use axum::{Router, body::Body, extract::ConnectInfo};
 use bytes::Bytes;
-use http::{HeaderMap, Method, Request, header, request};
+use http::{HeaderMap, Method, Request, Response, header, request};
 use model::people::{NewUser, Role};
 use serde_json::{Value, json};
 use tallyard::{
@@ -26,6 +26,10 @@ pub struct TestApp {
 
 impl TestApp {
     pub async fn new() -> Self {
+        Self::tracking_with(warehouse::Options::default()).await
+    }
+
+    pub async fn tracking_with(warehouse: warehouse::Options) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let options = node::Options {
             library: library::Options {
@@ -33,6 +37,7 @@ impl TestApp {
                 database: None,
                 members: Vec::new(),
             },
+            warehouse,
             admin_token: Some(ADMIN_TOKEN.into()),
             cache_bytes: 16 << 20,
             query_limits: query::Limits::default(),
@@ -130,6 +135,10 @@ impl Client {
         self.call(Method::POST, path, body.to_string()).await
     }
 
+    pub async fn put(&self, path: &str, body: Value) -> Reply {
+        self.call(Method::PUT, path, body.to_string()).await
+    }
+
     pub async fn patch(&self, path: &str, body: Value) -> Reply {
         self.call(Method::PATCH, path, body.to_string()).await
     }
@@ -193,7 +202,13 @@ impl Client {
         self.send(request, body.into()).await
     }
 
-    async fn send(&self, request: request::Builder, body: Body) -> Reply {
+    /// A `GET` whose body is left to be read.
+    pub async fn start(&self, path: &str) -> Response<Body> {
+        self.respond(Request::get(format!("/api/v1{path}")), Body::empty())
+            .await
+    }
+
+    async fn respond(&self, request: request::Builder, body: Body) -> Response<Body> {
         let peer = ConnectInfo(SocketAddr::new(self.address, 40_000));
         let mut request = request
             .extension(peer)
@@ -201,13 +216,11 @@ impl Client {
             .body(body)
             .unwrap();
         request.headers_mut().extend(self.headers.clone());
-        let (parts, body) = self
-            .router
-            .clone()
-            .oneshot(request)
-            .await
-            .unwrap()
-            .into_parts();
+        self.router.clone().oneshot(request).await.unwrap()
+    }
+
+    async fn send(&self, request: request::Builder, body: Body) -> Reply {
+        let (parts, body) = self.respond(request, body).await.into_parts();
         Reply {
             status: parts.status.as_u16(),
             headers: parts.headers,

@@ -1,9 +1,13 @@
 //! Pages as the server renders them. `end2end/` tests them in a browser.
 
 use model::people::Role;
+use serde_json::json;
 use tallyard::web;
 
-use super::app::TestApp;
+use super::{
+    app::TestApp,
+    depot::{self, MILK, VAULT},
+};
 use crate::doors;
 
 #[tokio::test]
@@ -59,6 +63,27 @@ async fn pages_come_whole_with_their_users_data() {
     );
     let unknown = admin.header("accept", "text/html").visit("/nothing").await;
     assert!(unknown.text(404).starts_with("<!DOCTYPE html>"));
+}
+
+#[tokio::test]
+async fn the_warehouses_pages_come_whole_too() {
+    let (_app, admin) = depot::open().await;
+    let rule = json!({"name": "Keep out", "kind": "forbidden", "zone": "vault"});
+    admin.put("/rules/keep-out", rule).await.json(200);
+    let list = format!("epc,kind,product,class\n{MILK},item,Whole milk,\n");
+    admin.post_text("/items", list).await.json(200);
+    admin.hear(MILK, VAULT, 0..60).await;
+    for (page, words) in [
+        ("/warehouses", "Depot"),
+        ("/warehouses/depot", "vault"),
+        ("/warehouses/depot/setup", "vault"),
+        ("/items", "Whole milk"),
+        (&format!("/items/{MILK}"), "Whole milk"),
+        ("/alerts", "Keep out"),
+        ("/alerts/rules", "Keep out"),
+    ] {
+        assert!(admin.visit(page).await.text(200).contains(words), "{page}");
+    }
 }
 
 #[tokio::test]

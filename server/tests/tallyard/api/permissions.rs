@@ -6,10 +6,15 @@ use http::Method;
 use model::people::Role::{self, *};
 use serde_json::json;
 
-use super::app::{Client, Reply, TestApp};
+use super::{
+    app::{Client, Reply, TestApp},
+    depot,
+    site_tokens::site_token,
+};
 
 const EVERY_ROLE: &[Role] = &Role::ALL;
 const EDITORS: &[Role] = &[Librarian, Admin];
+const SUPERVISORS: &[Role] = &[Supervisor, Admin];
 
 const OPEN: [&str; 4] = [
     "GET /setup",
@@ -17,7 +22,7 @@ const OPEN: [&str; 4] = [
     "POST /session",
     "POST /session/end",
 ];
-const GUARDED: [(&str, &[Role]); 25] = [
+const GUARDED: [(&str, &[Role]); 40] = [
     ("GET /families", EVERY_ROLE),
     ("POST /families", EDITORS),
     ("GET /families/{id}", EVERY_ROLE),
@@ -35,6 +40,21 @@ const GUARDED: [(&str, &[Role]); 25] = [
     ("GET /parameters", EVERY_ROLE),
     ("GET /parameters/values", EVERY_ROLE),
     ("POST /sql", EVERY_ROLE),
+    ("GET /sites", EVERY_ROLE),
+    ("GET /sites/{id}", EVERY_ROLE),
+    ("PUT /sites/{id}", SUPERVISORS),
+    ("GET /sites/{id}/live", EVERY_ROLE),
+    ("GET /sites/{id}/events", EVERY_ROLE),
+    ("POST /sites/{id}/reads", SUPERVISORS),
+    ("POST /sites/{id}/sensors", SUPERVISORS),
+    ("GET /items", EVERY_ROLE),
+    ("POST /items", SUPERVISORS),
+    ("GET /items/{epc}", EVERY_ROLE),
+    ("GET /rules", EVERY_ROLE),
+    ("PUT /rules/{id}", SUPERVISORS),
+    ("DELETE /rules/{id}", SUPERVISORS),
+    ("GET /alerts", EVERY_ROLE),
+    ("POST /alerts/acknowledgements", SUPERVISORS),
     ("GET /me", EVERY_ROLE),
     ("PUT /me/preferences", EVERY_ROLE),
     ("POST /me/password", EVERY_ROLE),
@@ -50,7 +70,10 @@ const GUARDED: [(&str, &[Role]); 25] = [
 
 async fn call(client: &Client, route: &str) -> Reply {
     let (method, path) = route.split_once(' ').unwrap();
-    let path = path.replace("{id}", "1").replace("{revision}", "1");
+    let path = path
+        .replace("{id}", "1")
+        .replace("{revision}", "1")
+        .replace("{epc}", "1");
     client
         .call(method.parse::<Method>().unwrap(), &path, "")
         .await
@@ -99,6 +122,20 @@ async fn each_role_reaches_its_routes_and_no_others() {
                     reply.assert_problem(403, role.as_str());
                 }
             }
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_site_token_reaches_two_routes() {
+    let (app, _) = depot::open().await;
+    let (_, secret) = site_token(&app.user(Admin).await).await;
+    for (route, _) in GUARDED {
+        let reply = call(&app.bearer(&secret), &route.replace("{id}", "depot")).await;
+        if route.ends_with("/reads") || route.ends_with("/sensors") {
+            assert!([200, 400].contains(&reply.status), "{route}: {reply:?}");
+        } else {
+            reply.assert_problem(403, "can only post");
         }
     }
 }
