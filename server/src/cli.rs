@@ -3,6 +3,7 @@
 mod client;
 mod demo;
 mod import;
+mod replay;
 mod reset_password;
 mod serve;
 mod sql;
@@ -20,12 +21,14 @@ use crate::logs::with_causes;
 enum Command {
     /// Run the server
     Serve(serve::Args),
-    /// Run the server on a generated library, with no set-up
+    /// Run the server on a generated library and simulated warehouses, with no set-up
     Demo(demo::Args),
     /// Upload files and folders to a running server
     Import(import::Args),
     /// Run a query on a running server
     Sql(sql::Args),
+    /// Run recorded reads through the tracking engine, with no server
+    Replay(replay::Args),
     /// Give an account a new password, from the server's own machine
     ResetPassword(reset_password::Args),
 }
@@ -56,6 +59,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             Command::Demo(args) => demo::run(args).await?,
             Command::Import(args) => return import::run(args).await,
             Command::Sql(args) => sql::run(args).await?,
+            Command::Replay(args) => replay::run(&args)?,
             Command::ResetPassword(args) => reset_password::run(args).await?,
         }
         Ok(ExitCode::SUCCESS)

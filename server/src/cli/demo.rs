@@ -1,4 +1,7 @@
-//! `tallyard demo`: a server with a generated library, and an admin who needs no set-up.
+//! `tallyard demo`: a server with a generated library, simulated warehouses, and an admin who needs
+//! no set-up.
+
+mod simulation;
 
 use std::{
     fs,
@@ -10,6 +13,7 @@ use anyhow::{Context, bail};
 use library::Library;
 use model::people::{NewToken, User};
 
+use self::simulation::Simulation;
 use super::serve::{Server, Settings};
 use crate::{node, web};
 
@@ -19,6 +23,7 @@ const USER: &str = "demo";
 const TOKEN: &str = "Printed by the demo";
 /// Marks a folder as the demo's. It is empty until the library is whole.
 const MARKER: &str = "demo";
+const PROGRESS: &str = "demo-seconds";
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -31,6 +36,7 @@ pub(super) struct Args {
 
 pub(super) async fn run(args: Args) -> anyhow::Result<()> {
     let marker = claim(&args.data)?;
+    let progress = args.data.join(PROGRESS);
     let library = library::Options {
         data: args.data,
         database: None,
@@ -45,6 +51,14 @@ pub(super) async fn run(args: Args) -> anyhow::Result<()> {
             "This folder holds a generated library, and can be deleted.\n",
         )?;
     }
+    let simulation = Simulation::open(server.node.warehouse.clone(), progress).await?;
+    tokio::spawn(
+        server
+            .node
+            .stopping
+            .clone()
+            .run_until_cancelled_owned(simulation.run()),
+    );
 
     let (user, password) = admin(&server.node.access).await?;
     let token = new_token(&server.node.access, &user).await?;
@@ -122,6 +136,7 @@ async fn new_token(access: &Access, user: &User) -> anyhow::Result<String> {
     let new = NewToken {
         name: TOKEN.to_owned(),
         role: None,
+        site: None,
     };
     Ok(access.create_token(&caller, new).await?.secret)
 }

@@ -41,7 +41,7 @@ pub enum FormatError {
     #[error("This is {0}. Send the rows themselves, as CSV.")]
     Binary(&'static str),
     #[error(
-        "No header was found in the first {lines} lines, which begin {start}. Put one such as {example} above the rows.",
+        "It begins {start}, which is not JSON, and its first {lines} lines have no CSV header such as {example}.",
         lines = table::MAX_LINES_ABOVE + 1
     )]
     NoHeader {

@@ -70,7 +70,7 @@ fn plain(value: &Value) -> String {
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula. `-36` is no formula.
-fn inert(text: &str) -> String {
+pub(in crate::cli) fn inert(text: &str) -> String {
     let starts_formula =
         text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
     if starts_formula && !text.parse().is_ok_and(f64::is_finite) {

@@ -1,4 +1,4 @@
-use std::fs;
+use std::{fs, thread, time::Duration};
 
 use reqwest::Method;
 use serde_json::json;
@@ -6,7 +6,7 @@ use serde_json::json;
 use super::running::{Server, expect_exit, tallyard};
 
 #[tokio::test]
-async fn the_demo_needs_no_set_up_and_keeps_its_library() {
+async fn the_demo_needs_no_set_up_and_keeps_its_library_and_warehouses() {
     let folder = tempfile::tempdir().unwrap();
     for _start in 0..2 {
         let mut server = Server::start(folder.path(), &["demo"]);
@@ -31,8 +31,25 @@ async fn the_demo_needs_no_set_up_and_keeps_its_library() {
             server.rows("SELECT count(*), max(revision) FROM families"),
             json!([[300, 1]])
         );
+        check_warehouses(&server);
     }
     assert!(!folder.path().join("data").exists());
+}
+
+/// They are stocked once, have a few alerts of several kinds, and go on.
+fn check_warehouses(server: &Server) {
+    let number = |sql: &str| server.rows(sql)[0][0].as_u64().unwrap();
+    let stocked = "SELECT count(*) FROM items WHERE zone IS NOT NULL AND product IS NOT NULL";
+    assert!((1_000..1_600).contains(&number(stocked)));
+    assert!(number("SELECT count(DISTINCT rule) FROM alerts") >= 4);
+    assert!(number("SELECT count(*) FROM alerts") < 20);
+
+    let newest = || server.rows("SELECT max(last_seen) FROM items WHERE site = 'harbour'");
+    let (before, pause) = (newest(), Duration::from_millis(200));
+    assert!((0..300).any(|_| {
+        thread::sleep(pause);
+        newest() != before
+    }));
 }
 
 #[test]

@@ -141,7 +141,7 @@ fn what_a_row_leaves_out_is_filled_in_and_told() {
 fn a_body_that_is_no_table_says_what_it_is() {
     let error = |body: &[u8]| formats::reads(body, &ORIGIN).unwrap_err().to_string();
     assert!(error(b"PK\x03\x04....").contains("Office document"));
-    assert!(error(b"2026-05-14T08:00:02Z,dock,1,30AA").contains("No header"));
+    assert!(error(b"2026-05-14T08:00:02Z,dock,1,30AA").contains("no CSV header"));
     assert_eq!(error(b"time,reader,tag\n"), "The header has no column epc.");
 }
 

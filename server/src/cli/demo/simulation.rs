@@ -1,0 +1,195 @@
+//! The demo's warehouses. What their readers and sensors say is posted as real ones would post it.
+
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::Context;
+use bytes::Bytes;
+use chrono::Utc;
+use futures::future::try_join_all;
+use serde_json::{Value, json};
+use simulate::{Plan, csv};
+use tokio::{fs, time::sleep};
+use track::Millis;
+use warehouse::Warehouse;
+
+use super::SEED;
+use crate::logs::with_causes;
+
+/// A new demo begins this long ago, so that its shelves are full and each item has a past.
+const HISTORY_S: u32 = 1200;
+
+/// The most seconds that are posted at once.
+const BATCH_S: u64 = 30;
+
+/// Further behind than this, the machine was asleep. The warehouses then stood still too.
+const MAX_LAG_MS: Millis = 120_000;
+
+fn plans(start: Millis) -> [Plan; 2] {
+    let north = Plan {
+        seed: SEED,
+        start,
+        items_a_case: 10,
+        stored_s: 900,
+        // One round is past when the demo opens, and the next begins.
+        incidents_from_s: Some(HISTORY_S - simulate::ROUND_OF_INCIDENTS_S),
+        ..Plan::default()
+    };
+    let harbour = Plan {
+        site: "harbour".to_owned(),
+        name: "Harbour depot".to_owned(),
+        pallet_every_s: 70,
+        items_a_case: 6,
+        read_rate: 0.7,
+        incidents_from_s: Some(HISTORY_S + 135),
+        ..north.clone()
+    };
+    [north, harbour]
+}
+
+pub(super) struct Simulation {
+    warehouse: Warehouse,
+    /// They keep the same time.
+    sites: Vec<simulate::Warehouse>,
+    /// A file with the number of seconds that have been posted. The seed gives all the rest.
+    progress: PathBuf,
+}
+
+impl Simulation {
+    /// Sets the warehouses up, or takes them up where they stood when the demo last stopped.
+    pub(super) async fn open(warehouse: Warehouse, progress: PathBuf) -> anyhow::Result<Self> {
+        let saved = fs::read_to_string(&progress).await.ok();
+        let done_s: u32 = saved.and_then(|text| text.parse().ok()).unwrap_or(0);
+        let start = now() - Millis::from(done_s.max(HISTORY_S)) * 1000;
+        let mut sites = Vec::from(plans(start).map(simulate::Warehouse::new));
+        for site in &mut sites {
+            site.skip(done_s.into());
+        }
+        if done_s == 0 {
+            println!("Stocking {} warehouses...", sites.len());
+            for site in &sites {
+                warehouse.put_site(site.site()).await?;
+            }
+            for rule in sites[0].rules() {
+                warehouse.put_rule(rule).await?;
+            }
+        }
+        // Otherwise the first reader to post after a stop would show all the others to be silent.
+        for site in sites.iter().map(simulate::Warehouse::site) {
+            let readers = site.antennas.iter().map(|antenna| &antenna.reader);
+            warehouse
+                .post_reads(&site.id, None, signs_of_life(readers))
+                .await?;
+        }
+        let mut simulation = Self {
+            warehouse,
+            sites,
+            progress,
+        };
+        while simulation.sites[0].seconds() < u64::from(HISTORY_S) {
+            simulation.post(BATCH_S).await?;
+        }
+        Ok(simulation)
+    }
+
+    /// Posts each second once it is over.
+    pub(super) async fn run(mut self) {
+        loop {
+            let lag_ms = now() - self.sites[0].time();
+            if lag_ms > MAX_LAG_MS {
+                self.sites
+                    .iter_mut()
+                    .for_each(|site| site.pause_until(site.time() + lag_ms));
+            } else if lag_ms < 1000 {
+                sleep(Duration::from_millis(lag_ms.abs_diff(1000))).await;
+            } else if let Err(error) = self.post(BATCH_S.min(lag_ms as u64 / 1000)).await {
+                tracing::warn!(
+                    error = with_causes(&*error),
+                    "the demo's reads were not taken"
+                );
+            }
+        }
+    }
+
+    async fn post(&mut self, seconds: u64) -> anyhow::Result<()> {
+        let posts = self
+            .sites
+            .iter_mut()
+            .map(|site| Bodies::of(site, seconds).post(&self.warehouse));
+        try_join_all(posts.collect::<Vec<_>>()).await?;
+        let draft = self.progress.with_extension("new");
+        fs::write(&draft, self.sites[0].seconds().to_string()).await?;
+        fs::rename(&draft, &self.progress)
+            .await
+            .with_context(|| format!("{} cannot be written", self.progress.display()))
+    }
+}
+
+struct Bodies {
+    site: String,
+    items: String,
+    sensors: String,
+    reads: String,
+    /// The readers that were up in the last second, and had nothing to report.
+    idle: Vec<String>,
+}
+
+impl Bodies {
+    fn of(site: &mut simulate::Warehouse, seconds: u64) -> Self {
+        let [items, sensors, reads] = [csv::ITEMS, csv::SENSORS, csv::READS].map(String::from);
+        let mut bodies = Self {
+            site: site.site().id,
+            items,
+            sensors,
+            reads,
+            idle: Vec::new(),
+        };
+        for _ in 0..seconds {
+            let second = site.step();
+            csv::items(&mut bodies.items, &second.arrived);
+            csv::sensors(&mut bodies.sensors, &bodies.site, &second.measurements);
+            csv::reads(&mut bodies.reads, &bodies.site, &second.reads);
+            let is_idle = |(place, _): &(u16, String)| {
+                second.reads.reads.iter().all(|read| read.reader != *place)
+            };
+            bodies.idle = (0..)
+                .zip(second.reads.readers.clone())
+                .filter(is_idle)
+                .map(|(_, name)| name)
+                .collect();
+        }
+        bodies
+    }
+
+    async fn post(self, warehouse: &Warehouse) -> Result<(), warehouse::Error> {
+        if self.items != csv::ITEMS {
+            warehouse.post_items(self.items.into()).await?;
+        }
+        if self.sensors != csv::SENSORS {
+            warehouse
+                .post_measurements(&self.site, self.sensors.into())
+                .await?;
+        }
+        if self.reads != csv::READS {
+            warehouse
+                .post_reads(&self.site, None, self.reads.into())
+                .await?;
+        }
+        if !self.idle.is_empty() {
+            warehouse
+                .post_reads(&self.site, None, signs_of_life(&self.idle))
+                .await?;
+        }
+        Ok(())
+    }
+}
+
+fn signs_of_life<'a>(readers: impl IntoIterator<Item = &'a String>) -> Bytes {
+    let status = |reader| json!({"hostname": reader, "eventType": "inventoryStatus"});
+    Value::from_iter(readers.into_iter().map(status))
+        .to_string()
+        .into()
+}
+
+fn now() -> Millis {
+    Utc::now().timestamp_millis()
+}
