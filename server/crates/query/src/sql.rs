@@ -14,7 +14,6 @@ mod wildcard;
 
 use std::{sync::Arc, time::Instant};
 
-use chrono::SubsecRound;
 use datafusion::{
     catalog::{
         CatalogProvider, CatalogProviderList, MemoryCatalogProvider, MemoryCatalogProviderList,
@@ -167,10 +166,6 @@ impl Sql {
         let mut state = self.template.clone();
         state.register_catalog_list(Arc::new(catalogs));
         state.mark_start_execution();
-        // With a finer `now()`, a column that is compared with it would be cast to nanoseconds,
-        // which cannot hold the year that a wrong clock may give.
-        let now = &mut state.execution_props_mut().query_execution_start_time;
-        *now = now.map(|now| now.trunc_subsecs(3));
         Ok(state)
     }
 }

@@ -17,7 +17,8 @@ use datafusion::{
 use futures::stream::BoxStream;
 
 pub struct TableScan {
-    table: &'static str,
+    /// Its name, and whatever else `EXPLAIN` should say of it.
+    table: String,
     partitions: Vec<Partition>,
     properties: Arc<PlanProperties>,
 }
@@ -29,7 +30,7 @@ pub struct Partition {
 }
 
 impl TableScan {
-    pub fn new(table: &'static str, schema: SchemaRef, partitions: Vec<Partition>) -> Self {
+    pub fn new(table: String, schema: SchemaRef, partitions: Vec<Partition>) -> Self {
         let properties = PlanProperties::new(
             EquivalenceProperties::new(schema),
             Partitioning::UnknownPartitioning(partitions.len()),

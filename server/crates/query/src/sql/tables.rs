@@ -224,7 +224,11 @@ impl TableProvider for LibraryTable {
         });
         let rows = rows.filter(|rows| rows.scope.count() > 0).collect();
         let partitions = share_out(rows, state.config().target_partitions());
-        Ok(Arc::new(TableScan::new(self.name, schema, partitions)))
+        Ok(Arc::new(TableScan::new(
+            self.name.to_owned(),
+            schema,
+            partitions,
+        )))
     }
 }
 

@@ -75,7 +75,7 @@ impl TableProvider for TrackingTable {
         };
 
         let (table, warehouse, scopes) = (self.table, self.warehouse.clone(), self.scopes.clone());
-        let estimate = usual_rows(table, &scan);
+        let (label, estimate) = (hints::describe(table, &scan), usual_rows(table, &scan));
         let open = move || {
             let batches = warehouse
                 .scan(table, scan.clone())
@@ -90,11 +90,7 @@ impl TableProvider for TrackingTable {
             estimate,
             open: Box::new(open),
         };
-        Ok(Arc::new(TableScan::new(
-            table.name(),
-            schema,
-            vec![partition],
-        )))
+        Ok(Arc::new(TableScan::new(label, schema, vec![partition])))
     }
 }
 

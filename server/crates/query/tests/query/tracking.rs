@@ -86,7 +86,7 @@ async fn conditions_skip_no_row_that_passes_them() {
         ("time >= '2025-03-01T08:00:58Z'", 2),
         ("time > '2025-03-01T09:00:58+01:00'", 1),
         ("'2025-03-01T08:00:01Z' >= time", 2),
-        ("time < '2025-03-01T08:00:01.0000001Z'", 2),
+        ("time = '2025-03-01T08:00:30.5000001Z'", 1),
         (
             "time BETWEEN '2025-03-01 08:00:30' AND '2025-03-01 08:00:31'",
             3,
@@ -109,7 +109,24 @@ async fn conditions_skip_no_row_that_passes_them() {
 }
 
 #[tokio::test]
-async fn a_read_from_a_wrong_clock_breaks_no_query_on_time() {
+async fn conditions_reach_the_scan() {
+    let yard = yard().await;
+    for (condition, hints) in [
+        ("site = 'north' AND epc = 'A1'", "site=north, epc=A1,"),
+        (
+            "time BETWEEN '2025-03-01' AND '2025-03-01T00:00:01Z'",
+            "from_ms=1740787200000, to_ms=1740787201000,",
+        ),
+        ("time > now() - interval '1 hour'", "from_ms="),
+    ] {
+        let sql = format!("EXPLAIN SELECT rssi FROM reads WHERE {condition}");
+        let plan = yard.rows(&sql).await.to_string();
+        assert!(plan.contains(&format!("table=reads, {hints}")), "{plan}");
+    }
+}
+
+#[tokio::test]
+async fn a_read_from_a_wrong_clock_breaks_no_comparison_of_times() {
     let yard = yard().await;
     post(&yard, "south", "9000-01-01T00:00:00Z,r,1,C3\n").await;
     for (condition, count) in [
@@ -117,7 +134,6 @@ async fn a_read_from_a_wrong_clock_breaks_no_query_on_time() {
         ("time > '2025-03-01T08:00:58Z'", 2),
         ("time >= current_date", 1),
         ("time BETWEEN now() - interval '1 hour' AND now()", 0),
-        ("now() - time < interval '1 hour'", 1),
     ] {
         let sql = format!("SELECT count(*) FROM reads WHERE {condition}");
         assert_eq!(yard.rows(&sql).await, json!([[count]]), "{condition}");

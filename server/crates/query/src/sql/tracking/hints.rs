@@ -1,7 +1,6 @@
 //! What a query's conditions say about the rows that a scan can skip.
 
 use datafusion::{
-    arrow::datatypes::{DataType, TimeUnit},
     common::ScalarValue,
     logical_expr::{BinaryExpr, Expr, Operator},
 };
@@ -17,7 +16,9 @@ pub fn from_filters(table: Table, filters: &[Expr]) -> Scan {
             ("site", Eq, Some(site)) => scan.site = Some(site.to_owned()),
             ("epc", Eq, Some(epc)) => scan.epc = epc.parse().ok(),
             _ if Some(column) == table.time_column() => {
-                let Some(time) = millis(value) else { continue };
+                let ScalarValue::TimestampMillisecond(Some(time), _) = *value else {
+                    continue;
+                };
                 if matches!(operator, Eq | Gt | GtEq) {
                     scan.from = scan.from.max(Some(time));
                 }
@@ -37,34 +38,20 @@ fn comparison(filter: &Expr) -> Option<(&str, Operator, &ScalarValue)> {
         return None;
     };
     match (&**left, &**right) {
-        (side, Expr::Literal(value, _)) => Some((column(side)?, *op, value)),
-        (Expr::Literal(value, _), side) => Some((column(side)?, op.swap()?, value)),
+        (Expr::Column(column), Expr::Literal(value, _)) => Some((&column.name, *op, value)),
+        (Expr::Literal(value, _), Expr::Column(column)) => Some((&column.name, op.swap()?, value)),
         _ => None,
     }
 }
 
-/// Sees through the cast that a comparison with a finer time puts on a column.
-fn column(side: &Expr) -> Option<&str> {
-    match side {
-        Expr::Column(column) => Some(&column.name),
-        Expr::Cast(cast)
-            if matches!(
-                cast.field.data_type(),
-                DataType::Timestamp(TimeUnit::Microsecond | TimeUnit::Nanosecond, _)
-            ) =>
-        {
-            Some(&cast.expr.try_as_col()?.name)
-        }
-        _ => None,
-    }
-}
-
-/// Rounds down, which loses no row at either end of a range, as rows are in whole milliseconds.
-fn millis(value: &ScalarValue) -> Option<i64> {
-    match *value {
-        ScalarValue::TimestampMillisecond(time, _) => time,
-        ScalarValue::TimestampMicrosecond(time, _) => Some(time?.div_euclid(1_000)),
-        ScalarValue::TimestampNanosecond(time, _) => Some(time?.div_euclid(1_000_000)),
-        _ => None,
-    }
+/// For `EXPLAIN`.
+pub fn describe(table: Table, scan: &Scan) -> String {
+    let hints = [
+        Some(table.name().to_owned()),
+        scan.site.as_ref().map(|site| format!("site={site}")),
+        scan.epc.as_ref().map(|epc| format!("epc={epc}")),
+        scan.from.map(|time| format!("from_ms={time}")),
+        scan.to.map(|time| format!("to_ms={time}")),
+    ];
+    hints.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
