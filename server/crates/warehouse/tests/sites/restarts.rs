@@ -84,6 +84,15 @@ async fn tables(server: &Server) -> Vec<Vec<String>> {
     tables
 }
 
+#[track_caller]
+fn check_same(found: &[Vec<String>], expected: &[Vec<String>]) {
+    for ((table, found), expected) in Table::ALL.iter().zip(found).zip(expected) {
+        let first_difference = found.iter().zip(expected).find(|(a, b)| a != b);
+        assert_eq!(first_difference, None, "{table:?}");
+        assert_eq!(found.len(), expected.len(), "{table:?}");
+    }
+}
+
 /// Runs `work`, and then ends every task wherever it stands, with no clean stop.
 fn live<T>(data: &Path, options: &Options, work: impl AsyncFnOnce(&Server) -> T) -> T {
     let runtime = Runtime::new().unwrap();
@@ -130,13 +139,22 @@ fn crashes_at_random_points_change_no_table() {
     }
     live(folder.path(), &options, async |server| {
         assert_eq!(server.count("sites WHERE checkpointed > 0").await, 1);
-        let broken = tables(server).await;
-        for ((table, broken), unbroken) in Table::ALL.iter().zip(broken).zip(&unbroken) {
-            let first_difference = broken.iter().zip(unbroken).find(|(a, b)| a != b);
-            assert_eq!(first_difference, None, "{table:?}");
-            assert_eq!(broken.len(), unbroken.len(), "{table:?}");
-        }
+        check_same(&tables(server).await, &unbroken);
     });
+}
+
+#[tokio::test]
+async fn batches_whose_answers_were_lost_change_no_table_when_sent_again() {
+    let (once, twice) = (Fixture::new().await, Fixture::new().await);
+    for (server, times) in [(&once, 1), (&twice, 2)] {
+        set_up(server).await;
+        for body in &bodies() {
+            for _ in 0..times {
+                send(server, body).await;
+            }
+        }
+    }
+    check_same(&tables(&twice).await, &tables(&once).await);
 }
 
 #[test]
