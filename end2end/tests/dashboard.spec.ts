@@ -56,6 +56,7 @@ test("reads change the map without a reload, and an alert is acknowledged in pla
   await expect(region(page, "In cage")).toContainText("4 tags");
   await page.keyboard.press("Escape");
   await expect(region(page, "In cage")).toHaveCount(0);
+  await expect(tile(page, "cage")).toBeFocused();
   await page.goBack();
   await link(region(page, "In cage"), tags[0]).click();
   await expect(heading(page)).toHaveText("Item");
@@ -80,7 +81,7 @@ test("a viewer sees readers' faults and the site's edits, and can change nothing
     /^dock.*Clock .* slow/,
     /^gate.*Never heard/,
     /^spare.*1 unassigned antenna/,
-    /^cage.*Well/,
+    /^cage.*OK/,
   ]);
   await expect(rows(page, "Zones").filter({ hasText: "cage" })).toContainText("1 open alert");
   await expect(region(page, "Open alerts")).toContainText("Keep out");
@@ -129,6 +130,20 @@ test("it says when it is stale, and resumes by itself", async ({
 
   await page.context().request.post("/api/v1/session/end");
   await expect(link(page.getByRole("alert"), "Sign in")).toBeVisible({ timeout: 90_000 });
+});
+
+test("a dashboard that failed to load tries again unasked", async ({
+  page,
+  signInAs,
+  expectFailedRequest,
+}) => {
+  expectFailedRequest(502);
+  await signInAs("viewer");
+  await open(page, "/warehouses");
+  await page.route("**/live", (route) => route.fulfill({ status: 502 }), { times: 1 });
+  await link(page, /North/).click();
+  await expect(page.getByRole("alert")).toContainText("HTTP 502");
+  await expect(freshness(page)).toHaveText("Live");
 });
 
 test("a hidden tab gives up its connection, as does leaving the page", async ({

@@ -3,12 +3,14 @@ import { file } from "../support/files.ts";
 import { button, expect, heading, link, open, rows, section, test } from "../support/test.ts";
 import { epcs, NORTH, put, reads, tile } from "../support/warehouse.ts";
 
-/** Drags from the middle of `handle`, by metres of an empty plan, which is 36 wide. */
+/** Drags from the middle of `handle`, by metres of the plan. */
 async function drag(page: Page, handle: Locator, right: number, down: number) {
   await handle.hover();
-  const [plan, box] = [await page.locator(".plan").boundingBox(), await handle.boundingBox()];
-  if (!plan || !box) throw new Error("The plan is not shown.");
-  const metre = plan.width / 36;
+  const box = await handle.boundingBox();
+  if (!box) throw new Error("The plan is not shown.");
+  const metre = await page
+    .locator(".plan")
+    .evaluate((plan: SVGSVGElement) => plan.getScreenCTM()?.a ?? Number.NaN);
   await page.mouse.down();
   await page.mouse.move(
     box.x + box.width / 2 + right * metre,
@@ -33,7 +35,8 @@ test("a supervisor sets up a warehouse, from nothing to its first read", async (
   await expect(page).toHaveURL("/warehouses/cold-store-2/setup");
 
   await button(page, "Add zone").click();
-  await page.getByLabel("Zone name").fill("dock");
+  await expect(page.getByLabel("Zone name")).toBeFocused();
+  await page.keyboard.type("dock");
   await page.getByLabel("Kind of dock").selectOption("Entry");
   await drag(page, page.locator(".shape rect"), 10, 5);
   await drag(page, page.locator(".shape circle"), 2, -1);

@@ -3,7 +3,7 @@
 mod acknowledge;
 mod table;
 
-pub use acknowledge::{Acknowledge, Picked};
+pub use acknowledge::{Acknowledge, AcknowledgeButton, Picked};
 use leptos::prelude::*;
 use model::{
     alert::{ALERTS_PER_PAGE, AlertFilter, AlertState},

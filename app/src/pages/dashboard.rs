@@ -12,6 +12,8 @@ mod moves;
 mod readers;
 mod zone;
 
+use std::time::Duration;
+
 pub use floor::{Area, Floor, fitted};
 pub use health::is_heard;
 use leptos::prelude::*;
@@ -34,7 +36,10 @@ use crate::{
     api::{SiteNames, load},
     components::{Heading, Loaded},
     session::Session,
+    timer,
 };
+
+const RETRY_PAUSE: Duration = Duration::from_secs(5);
 
 #[component]
 pub fn Dashboard() -> impl IntoView {
@@ -43,6 +48,12 @@ pub fn Dashboard() -> impl IntoView {
         shown: use_query_or_default(),
     };
     let snapshot = load(move || state.site.get(), |api, id| api.snapshot(id));
+    // A screen on a wall has nobody to press "Try again".
+    Effect::new(move || {
+        if matches!(&*snapshot.read(), Some(Err(problem)) if problem.status >= 500) {
+            timer::every(RETRY_PAUSE, async move || snapshot.refetch());
+        }
+    });
     view! {
         <div class="dashboard">
             <Loaded data=snapshot heading="Warehouse" let:snapshot>

@@ -64,7 +64,7 @@ pub fn Rules() -> impl IntoView {
             </Show>
         </Heading>
         <AlertTabs rules=true />
-        <div class="narrow stack">
+        <div class="stack">
             <Refusal operation=delete />
             <Loaded data=known children=content />
         </div>
@@ -86,7 +86,7 @@ fn list(rules: &[Rule], names: &SiteNames, delete: Operation<String, ()>) -> Any
     if rules.is_empty() {
         return view! {
             <Empty icon=icon::BELL title="There are no rules yet">
-                <p>"A rule says what should raise an alert, such as frozen goods left in the warm."</p>
+                <p>"A rule says what raises an alert, such as frozen goods left in the warm."</p>
                 {may_edit.then(|| new_rule("button primary"))}
                 {(!may_edit).then(|| view! { <p>"Ask a supervisor to make one."</p> })}
             </Empty>
@@ -99,11 +99,11 @@ fn list(rules: &[Rule], names: &SiteNames, delete: Operation<String, ()>) -> Any
             rule: Some(rule.id.clone()),
             ..Default::default()
         };
-        let webhook = rule.webhook.as_ref();
+        let webhook = (rule.webhook.as_ref()).map(|_| view! { <Badge text="Webhook" /> });
         view! {
             <li>
                 <div>
-                    <h2>{rule_name(rule)} " " {webhook.map(|_| view! { <Badge text="Webhook" /> })}</h2>
+                    <h2>{rule_name(rule)} " " {webhook}</h2>
                     <p class="muted">{sentence(rule, names)}</p>
                 </div>
                 <div class="actions">

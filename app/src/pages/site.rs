@@ -23,7 +23,7 @@ use self::{
 use crate::{
     address::{self, use_query_or_default, use_segment, with_query},
     api::{Api, SiteNames, load, operation},
-    components::{Choice, Empty, Field, Heading, Loaded, Refusal, icon, use_hydrated},
+    components::{Choice, Empty, Heading, Loaded, Refusal, icon, use_hydrated},
     session::Session,
 };
 
@@ -94,8 +94,7 @@ fn Editor(site: Site) -> impl IntoView {
         let href = move || with_query(&address::site_setup(&id.read_value()), &own);
         view! { <Choice href chosen=move || tab.get() == own>{label}</Choice> }
     };
-    let rename = move |event| draft.write().base.name = event_target_value(&event);
-    let (name, hydrated) = (move || draft.read().base.name.clone(), use_hydrated());
+    let hydrated = use_hydrated();
     // Tabs are hidden rather than dropped, so that a new URL or a receipt is still there on return.
     let hidden = move |own| move || tab.get() != own;
     view! {
@@ -107,11 +106,6 @@ fn Editor(site: Site) -> impl IntoView {
         </nav>
         <fieldset class="setup stack bare" disabled=move || !hydrated.get()>
             <div class="stack" hidden=hidden(Tab::Zones)>
-                <div class="fields">
-                    <Field label="Warehouse name">
-                        <input value=untrack(name) prop:value=name on:input=rename />
-                    </Field>
-                </div>
                 <Zones draft />
             </div>
             <div class="narrow stack" hidden=hidden(Tab::Readers)>

@@ -9,7 +9,7 @@ use web_sys::SubmitEvent;
 
 use crate::{
     api::{Api, operation},
-    components::{Field, Refusal, read_form},
+    components::{Field, Refusal, read_form, use_hydrated},
     text::counted,
 };
 
@@ -36,7 +36,19 @@ impl Picked {
     }
 }
 
-/// The dialog, while there is something to ask about. `on_done` is given the alerts as they now are.
+#[component]
+pub fn AcknowledgeButton(
+    #[prop(into)] alerts: Signal<Vec<Alert>>,
+    picked: Picked,
+) -> impl IntoView {
+    let hydrated = use_hydrated();
+    let ask = move |_| picked.acknowledge(alerts.get_untracked());
+    view! {
+        <button class="small" disabled=move || !hydrated.get() on:click=ask>"Acknowledge"</button>
+    }
+}
+
+/// The dialog, while there is something to ask about. `on_done` gets the alerts as they now are.
 #[component]
 pub fn Acknowledge(
     picked: Picked,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use model::{alert::Alert, people::Permission};
 
-use super::Picked;
+use super::{AcknowledgeButton, Picked};
 use crate::{
     api::SiteNames,
     components::{
@@ -127,10 +127,7 @@ fn acknowledgement(alert: Alert, picked: Picked) -> AnyView {
     if !Session::current().may(Permission::Supervise) {
         return view! { <span class="muted">"Not yet"</span> }.into_any();
     }
-    let hydrated = use_hydrated();
-    let ask = move |_| picked.acknowledge(vec![alert.clone()]);
-    view! { <button class="small" disabled=move || !hydrated.get() on:click=ask>"Acknowledge"</button> }
-        .into_any()
+    view! { <AcknowledgeButton alerts=vec![alert] picked /> }.into_any()
 }
 
 /// Ticks or unticks all of `ids`.

@@ -6,8 +6,8 @@ use model::{alert::Alert, people::Permission};
 use super::live::Live;
 use crate::{
     address::with_query,
-    components::{Icon, icon, use_hydrated},
-    pages::alerts::{Acknowledge, Picked, subject},
+    components::{Icon, icon},
+    pages::alerts::{Acknowledge, AcknowledgeButton, Picked, subject},
     session::Session,
     text::{count, counted, duration},
 };
@@ -85,10 +85,7 @@ fn Line(own: Group, live: Live, picked: Picked) -> impl IntoView {
         })
     };
     let may_acknowledge = !is_acknowledged && Session::current().may(Permission::Supervise);
-    let button = may_acknowledge.then(|| {
-        let (hydrated, ask) = (use_hydrated(), move |_| picked.acknowledge(alerts.get_untracked()));
-        view! { <button class="small" disabled=move || !hydrated.get() on:click=ask>"Acknowledge"</button> }
-    });
+    let button = may_acknowledge.then(|| view! { <AcknowledgeButton alerts picked /> });
     let (class, path) = if is_acknowledged {
         ("plain", icon::CHECK)
     } else {

@@ -37,7 +37,7 @@ pub fn Figures(live: Live) -> impl IntoView {
             {figure("Unheard", move || count(unheard()), || None)}
             {figure("In, last hour", move || in_flow(|flow| flow.arrived), || None)}
             {figure("Out, last hour", move || in_flow(|flow| flow.left), || None)}
-            {figure("Readers well", working, move || readers.with(is_short).then_some("warning"))}
+            {figure("Readers OK", working, move || readers.with(is_short).then_some("warning"))}
             {figure("Open alerts", move || count(open()), move || (open() > 0).then_some("bad"))}
         </dl>
     }

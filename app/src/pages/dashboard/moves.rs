@@ -1,7 +1,7 @@
 //! The latest moves. Tags that went the same way together share a line, so that one pallet does
 //! not fill the list.
 
-use std::collections::VecDeque;
+use std::{cmp::Reverse, collections::VecDeque};
 
 use chrono::TimeDelta;
 use leptos::prelude::*;
@@ -10,7 +10,7 @@ use model::live::Move;
 use super::live::Live;
 use crate::{
     components::{CLOCK, TagLink, Time},
-    text::{capitalized, count, counted},
+    text::{capitalized, counted},
 };
 
 const LINES: usize = 12;
@@ -60,6 +60,8 @@ impl Moves {
                 });
             }
         }
+        let lines = self.lines.make_contiguous();
+        lines.sort_by_key(|line| Reverse(line.lead.time));
         self.lines.truncate(LINES);
     }
 }
@@ -99,12 +101,9 @@ fn describe(Line { lead, others, .. }: Line) -> impl IntoView {
         (None, None) => "Left".into(),
     };
     let what = lead.product.unwrap_or(capitalized(lead.kind.as_str()));
-    let what = match others {
-        0 => what,
-        _ => format!("{what} and {} more", count(others)),
-    };
+    let together = (others > 0).then(|| format!(" {}", counted(others + 1, "tag")));
     view! {
-        <strong class="clip">{way}</strong>
+        <span class="clip"><strong>{way}</strong><span class="count">{together}</span></span>
         <Time at=lead.time format=CLOCK />
         <span class="clip muted">{what}</span>
         <TagLink epc=lead.epc />
@@ -135,6 +134,6 @@ mod tests {
         moves.add(vec![arrival(Item, "dock", 0), arrival(Item, "belt", 1)], 0);
         moves.add(vec![arrival(Case, "dock", 2), arrival(Item, "dock", 60)], 0);
         let lines = moves.lines.iter().map(|line| (line.lead.kind, line.others));
-        assert_eq!(Vec::from_iter(lines), [(Item, 0), (Item, 0), (Case, 1)]);
+        assert_eq!(Vec::from_iter(lines), [(Item, 0), (Case, 1), (Item, 0)]);
     }
 }

@@ -26,7 +26,7 @@ pub fn Readers(live: Live) -> impl IntoView {
 fn reader(health: &Health) -> impl IntoView + use<> {
     let fault = |text: &String| view! { <Badge tone=Tone::Warning text=text.clone() /> };
     let faults = health.faults.iter().map(fault).collect_view();
-    let well = (health.faults.is_empty()).then(|| view! { <Badge tone=Tone::Good text="Well" /> });
+    let well = (health.faults.is_empty()).then(|| view! { <Badge tone=Tone::Good text="OK" /> });
     let antenna = |(zone, rate): &(String, Option<u8>)| match rate {
         Some(percent) => format!("{zone} {percent}%"),
         None => zone.clone(),

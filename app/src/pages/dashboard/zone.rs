@@ -1,8 +1,10 @@
 //! What is in one zone, on a sheet over the dashboard.
 
 use leptos::{html::Section, prelude::*};
-use model::item::{ITEMS_PER_PAGE, Item, ItemFilter, Items};
-use web_sys::KeyboardEvent;
+use model::item::{ITEMS_PER_PAGE, Item, ItemFilter, ItemKind, Items};
+use send_wrapper::SendWrapper;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, KeyboardEvent};
 
 use super::State;
 use crate::{
@@ -29,7 +31,13 @@ pub fn ZoneSheet(state: State) -> impl IntoView {
     });
     let items = watch(move || filter.get(), |api, filter| api.items(filter));
     let sheet = NodeRef::<Section>::new();
-    sheet.on_load(|sheet| drop(sheet.focus()));
+    Effect::new(move || {
+        filter.track();
+        if let Some(sheet) = sheet.get() {
+            sheet.set_scroll_top(0);
+            lend_focus(sheet);
+        }
+    });
     let (closed, go) = (move || state.href(|shown| shown.zone = None), use_go());
     let escape = move |event: KeyboardEvent| {
         if event.key() == "Escape" {
@@ -37,7 +45,13 @@ pub fn ZoneSheet(state: State) -> impl IntoView {
         }
     };
     view! {
-        <section class="sheet" node_ref=sheet tabindex="-1" aria-labelledby="zone" on:keydown=escape>
+        <section
+            class="sheet"
+            node_ref=sheet
+            tabindex="-1"
+            aria-labelledby="zone"
+            on:keydown=escape
+        >
             <div class="toolbar">
                 <h2 id="zone">{move || format!("In {}", filter.get().zone.unwrap_or_default())}</h2>
                 <a class="button quiet square end" href=closed aria-label="Close" data-noscroll>
@@ -47,6 +61,23 @@ pub fn ZoneSheet(state: State) -> impl IntoView {
             <Loaded data=items let:items>{contents(&items, state)}</Loaded>
         </section>
     }
+}
+
+/// When the effect ends, the focus goes back, unless the user has since put it elsewhere.
+fn lend_focus(sheet: HtmlElement) {
+    let opener = document().active_element();
+    _ = sheet.focus();
+    let held = SendWrapper::new((opener, sheet));
+    on_cleanup(move || {
+        let (opener, sheet) = held.take();
+        let focused = document().active_element();
+        if let Some(opener) = opener
+            && (!sheet.is_connected() || sheet.contains(focused.as_deref()))
+        {
+            // A link on the map is not HTML, but takes the focus by the same call.
+            _ = opener.unchecked_into::<HtmlElement>().focus();
+        }
+    });
 }
 
 fn contents(items: &Items, state: State) -> AnyView {
@@ -64,11 +95,12 @@ fn contents(items: &Items, state: State) -> AnyView {
 }
 
 fn line(item: &Item) -> impl IntoView + use<> {
-    let (epc, kind) = (item.epc.clone(), item.kind.as_str());
-    let kind = item.product.as_ref().map(|_| format!(" {kind}"));
+    let (epc, title, kind) = (item.epc.clone(), title(item), item.kind.as_str());
+    let is_news = item.kind != ItemKind::Item && !title.to_lowercase().contains(kind);
+    let kind = is_news.then(|| format!(" {kind}"));
     view! {
         <li>
-            <span class="clip">{title(item)}<span class="count">{kind}</span></span>
+            <span class="clip">{title}<span class="count">{kind}</span></span>
             {presence_badge(item.presence)}
             <TagLink epc />
         </li>

@@ -47,7 +47,9 @@ pub fn location(detail: &ItemDetail, names: &SiteNames) -> AnyView {
                 <p class="verdict">
                     {format!("It is {}in ", sureness(confidence))} {place(site)} {aside(confidence)}
                 </p>
-                <p class="muted">"It came there on " {since} ", and was last heard on " {heard} "."</p>
+                <p class="muted">
+                    "It came there on " {since} ", and was last heard on " {heard} "."
+                </p>
                 {zones}
             }
             .into_any()
@@ -74,7 +76,8 @@ pub fn container(detail: &ItemDetail) -> Option<AnyView> {
     let evidence = match (&item.container, &detail.proven_in, detail.proven_at) {
         (None, ..) => format!("No {noun} has been heard with it steadily enough.").into_any(),
         (_, Some(zone), Some(at)) => view! {
-            {format!("The two were heard together, and apart from every other {noun}, in {zone} on ")}
+            "The two were heard together, and apart from every other "
+            {format!("{noun}, in {zone} on ")}
             <Time at format=DAY_AND_CLOCK /> "."
         }
         .into_any(),
@@ -128,7 +131,9 @@ fn sureness(confidence: Option<f32>) -> &'static str {
 
 /// Ends a sentence.
 fn aside(confidence: Option<f32>) -> String {
-    confidence.map_or(".".into(), |sure| format!(" ({}).", chance(sure)))
+    confidence.map_or(".".into(), |sure| {
+        format!(" ({}).", chance(sure).replace(' ', "\u{a0}"))
+    })
 }
 
 /// The candidates side by side, where there is more than one to speak of.

@@ -12,6 +12,9 @@ use crate::{
 /// The share of the values' range that is left clear above and below them.
 const MARGIN: f64 = 0.15;
 
+/// In percent of the plot.
+const LABEL_HEIGHT: f64 = 10.0;
+
 /// Nothing if no zone that the tag was in has a sensor.
 pub fn chart(exposure: &Exposure) -> Option<AnyView> {
     let plot = Plot::new(exposure)?;
@@ -20,9 +23,12 @@ pub fn chart(exposure: &Exposure) -> Option<AnyView> {
     let limits = [("Upper", exposure.above), ("Lower", exposure.below)];
     let limits = limits.into_iter().filter_map(|(side, limit)| {
         let (top, words) = (plot.y(limit?), format!("{side} limit {}", value(limit?)));
-        Some(view! { <p class="limit" style=format!("top: {top:.2}%")>{words}</p> })
+        let (style, is_upper) = (format!("top: {top:.2}%"), side == "Upper");
+        Some(view! { <p class="limit" class:upper=is_upper style=style>{words}</p> })
     });
-    let ticks = [plot.lowest, plot.highest].map(|tick| {
+    let is_apart = plot.y(plot.lowest) - plot.y(plot.highest) > LABEL_HEIGHT;
+    let ticks = [plot.highest].into_iter();
+    let ticks = ticks.chain(is_apart.then_some(plot.lowest)).map(|tick| {
         let top = format!("top: {:.2}%", plot.y(tick));
         view! { <span class="level" style=top>{value(tick)}</span> }
     });
@@ -37,7 +43,8 @@ pub fn chart(exposure: &Exposure) -> Option<AnyView> {
         value(plot.lowest),
         value(plot.highest)
     );
-    let (title, limits) = (capitalized(&exposure.metric), limits.collect_view());
+    let (ticks, limits) = (ticks.collect_view(), limits.collect_view());
+    let title = capitalized(&exposure.metric);
     let panel = view! {
         <Panel title>
             <p class="hint">{summary}</p>

@@ -59,11 +59,11 @@ pub fn presence_badge(presence: Option<Presence>) -> impl IntoView {
 }
 
 /// A site, or one of its zones, leading to the dashboard.
-pub fn zone_link(names: &SiteNames, site: &str, zone: Option<&str>) -> impl IntoView + use<> {
+pub fn zone_link(names: &SiteNames, site: &str, zone: Option<&str>) -> AnyView {
     let name = names.of(site);
-    let (href, text) = match zone {
-        Some(zone) => (address::zone(site, zone), format!("{zone}, {name}")),
-        None => (address::site(site), name),
+    let Some(zone) = zone else {
+        return view! { <a href=address::site(site)>{name}</a> }.into_any();
     };
-    view! { <a href=href>{text}</a> }
+    let href = address::zone(site, zone);
+    view! { <a href=href>{zone.to_owned()}</a> ", " <span class="site">{name}</span> }.into_any()
 }

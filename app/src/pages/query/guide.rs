@@ -103,8 +103,9 @@ pub fn Guide() -> impl IntoView {
             <dl>{TABLES.map(table)}</dl>
             <h2>"Units"</h2>
             <p>
-                "Parameters are in SI units. Write " <code>"mm(900)"</code> " or " <code>"inch(36)"</code>
-                " to compare with them, and " <code>"to_mm(\"Width\")"</code> " to read them."
+                "Parameters are in SI units. Write " <code>"mm(900)"</code> " or "
+                <code>"inch(36)"</code> " to compare with them, and "
+                <code>"to_mm(\"Width\")"</code> " to read them."
             </p>
         </aside>
     }

@@ -49,6 +49,12 @@ pub fn RuleForm(rule: Option<Rule>, sites: Sites) -> impl IntoView {
         |fields| &mut fields.site,
         names.options(),
     );
+    let webhook = input(
+        "Webhook",
+        fields,
+        |fields| &mut fields.webhook,
+        "Optional: a URL to post each alert to",
+    );
     let preview = move || match fields.read().rule() {
         Ok(rule) => sentence(&rule, &names),
         Err(missing) => missing.to_owned(),
@@ -56,16 +62,14 @@ pub fn RuleForm(rule: Option<Rule>, sites: Sites) -> impl IntoView {
     view! {
         <Panel title hint=hint>
             <form method="post" on:submit=send>
-                <fieldset class="stack bare" disabled=move || !hydrated.get()>
+                <fieldset class="rule stack bare" disabled=move || !hydrated.get()>
                     <div class="fields">
                         {input("Name", fields, |fields| &mut fields.name, "Such as Cold chain")}
                         <KindField fields />
                         {site}
                     </div>
                     <Condition fields sites />
-                    <div class="fields wide">
-                        {input("Webhook", fields, |fields| &mut fields.webhook, "Optional: a URL to post each alert to")}
-                    </div>
+                    <div class="fields wide">{webhook}</div>
                     <p class="preview" role="status">{preview}</p>
                     <Refusal operation=save />
                     <div class="actions">
@@ -122,6 +126,14 @@ fn Condition(fields: RwSignal<Fields>, sites: Sites) -> impl IntoView {
             select("Unit", fields, |fields| &mut fields.unit, units.into()),
         )
     };
+    let protection = move || {
+        input(
+            "Unless in a container of class",
+            fields,
+            |fields| &mut fields.unless_in,
+            "None protects it",
+        )
+    };
     let adding_up = move || {
         let change = move |event| fields.write().cumulative = event_target_checked(&event);
         let checked = move || fields.read().cumulative;
@@ -136,9 +148,7 @@ fn Condition(fields: RwSignal<Fields>, sites: Sites) -> impl IntoView {
         <Show when=move || kind.get().is_on_tags()>
             <div class="fields">
                 {input("Class of tag", fields, |fields| &mut fields.class, "Any")}
-                <Show when=move || kind.get() == Kind::Exposure>
-                    {input("Unless in a container of class", fields, |fields| &mut fields.unless_in, "None protects it")}
-                </Show>
+                <Show when=move || kind.get() == Kind::Exposure>{protection()}</Show>
                 <Show when=move || kind.get().has_zone()><ZoneField fields sites /></Show>
             </div>
         </Show>

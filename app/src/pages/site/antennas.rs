@@ -87,10 +87,9 @@ fn Offers(draft: RwSignal<Draft>, is_shown: Signal<bool>) -> impl IntoView {
         let add = move |_| draft.write().add_antenna(reader.clone(), port);
         view! { <button class="small" on:click=add><Icon path=icon::PLUS />{words}</button> }
     };
-    move || {
-        match offers.get() {
+    move || match offers.get() {
         Ok(offers) if offers.is_empty() => view! {
-            <p class="muted">"Listening. An antenna that is heard and has no zone is offered here."</p>
+            <p class="muted">"Listening. Antennas that are heard but not listed appear here."</p>
         }
         .into_any(),
         Ok(offers) => view! {
@@ -101,7 +100,6 @@ fn Offers(draft: RwSignal<Draft>, is_shown: Signal<bool>) -> impl IntoView {
         }
         .into_any(),
         Err(problem) => view! { <Notice tone=Tone::Bad>{problem.detail}</Notice> }.into_any(),
-    }
     }
 }
 
@@ -145,7 +143,14 @@ fn Row(key: Key, draft: RwSignal<Draft>, zones: Memo<Vec<(String, String)>>) -> 
     );
     view! {
         <tr>
-            <td><input aria-label="Reader" value=untrack(reader) prop:value=reader on:input=rename /></td>
+            <td>
+                <input
+                    aria-label="Reader"
+                    value=untrack(reader)
+                    prop:value=reader
+                    on:input=rename
+                />
+            </td>
             {port}
             <td>
                 <select aria-label=label("Zone") on:change=set_zone>

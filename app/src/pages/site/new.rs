@@ -29,8 +29,8 @@ pub fn NewSite() -> impl IntoView {
             <Heading title="New warehouse" />
             <Panel
                 title="Name it"
-                hint="Its id goes in its readers' URLs and in SQL, and cannot be changed. Zones and \
-                    readers come next."
+                hint="Its id goes in its readers' URLs and in SQL, and cannot be changed. Zones \
+                    and readers come next."
             >
                 <ApiForm operation=create submit="Create warehouse" keep=true>
                     <Field label="Name">

@@ -1,6 +1,6 @@
 //! The zones, on a plan and by their numbers.
 
-use leptos::prelude::*;
+use leptos::{html::Input, prelude::*};
 use model::site::{Zone, ZoneKind};
 
 use super::{
@@ -9,7 +9,7 @@ use super::{
     plan::Plan,
 };
 use crate::{
-    components::{Icon, Table, choices, icon, number_heading, text_heading},
+    components::{Field, Icon, Table, choices, icon, number_heading, text_heading},
     pages::dashboard::Area,
 };
 
@@ -59,7 +59,15 @@ pub fn Zones(draft: RwSignal<Draft>) -> impl IntoView {
             </p>
         }
     };
+    let name = move || draft.read().base.name.clone();
+    let rename = move |event| draft.write().base.name = event_target_value(&event);
     view! {
+        <div class="fields">
+            <Field label="Warehouse name">
+                <input value=untrack(name) prop:value=name on:input=rename />
+            </Field>
+            <button on:click=add><Icon path=icon::PLUS />"Add zone"</button>
+        </div>
         <div class="laying-out">
             <div class="stack">
                 <Plan draft chosen />
@@ -74,9 +82,6 @@ pub fn Zones(draft: RwSignal<Draft>) -> impl IntoView {
                         <For each=keys key=|key| *key let:key><Row key draft chosen /></For>
                     </Table>
                 </Show>
-                <div class="actions">
-                    <button on:click=add><Icon path=icon::PLUS />"Add zone"</button>
-                </div>
             </div>
         </div>
     }
@@ -105,11 +110,30 @@ fn Row(key: Key, draft: RwSignal<Draft>, chosen: RwSignal<Option<Key>>) -> impl 
         let set = move |metres: f64| edit(&|zone| *part(zone) = metres);
         number_cell(label(field), value, set)
     };
+    // A zone that has just been added waits for its name.
+    let field = NodeRef::<Input>::new();
+    if chosen.get_untracked() == Some(key) {
+        field.on_load(|field| {
+            _ = field.focus();
+            field.select();
+        });
+    }
+    let choose = move |_| chosen.set(Some(key));
     let is_placed = move || zone.read().as_ref().and_then(Area::of).is_some();
     view! {
-        <tr class:chosen=move || chosen.get() == Some(key) on:focusin=move |_| chosen.set(Some(key))>
-            <td><input aria-label="Zone name" value=untrack(name) prop:value=name on:input=rename /></td>
-            <td class="fit"><select aria-label=label("Kind") on:change=set_kind>{kinds}</select></td>
+        <tr class:chosen=move || chosen.get() == Some(key) on:focusin=choose>
+            <td>
+                <input
+                    node_ref=field
+                    aria-label="Zone name"
+                    value=untrack(name)
+                    prop:value=name
+                    on:input=rename
+                />
+            </td>
+            <td class="fit">
+                <select aria-label=label("Kind") on:change=set_kind>{kinds}</select>
+            </td>
             {LENGTHS.map(length)}
             <td class="actions fit">
                 <button

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The size of a zone's name where it has room, in the map's units.
-const TEXT: f64 = 18.0;
+const TEXT: f64 = 20.0;
 const COUNT_TO_TEXT: f64 = 1.8;
 const MARK: f64 = 22.0;
 
@@ -98,14 +98,14 @@ fn labels(name: &str, face: &Face, area: Area) -> impl IntoView + use<> {
     let lines = [
         ("name", name.to_owned(), 1.0),
         ("tags", count(face.count), COUNT_TO_TEXT),
-        ("gauge", face.gauge.clone(), 0.9),
+        ("gauge", face.gauge.clone(), 0.95),
     ];
     let is_low = area.w > 2.5 * area.h && area.h < 4.0 * TEXT;
     let places = if face.gauge.is_empty() { 2.0 } else { 3.0 };
     let (size, room) = if is_low {
         (TEXT.min(area.h / 2.2), area.w / places)
     } else {
-        (TEXT.min(area.h / (places + 1.3)), area.w)
+        (TEXT.min(area.h / (places + 1.6)), area.w)
     };
     let mut place = -(places - 1.0) / 2.0;
     let line = |(class, text, scale): (&'static str, String, f64)| {
@@ -113,10 +113,10 @@ fn labels(name: &str, face: &Face, area: Area) -> impl IntoView + use<> {
         if is_low {
             x += place * room;
         } else {
-            y += place * 1.4 * size;
+            y += place * 1.5 * size;
         }
         place += 1.0;
-        let size = fitted(&text, scale * size, 0.92 * room);
+        let size = fitted(&text, scale * size, 0.96 * room);
         view! { <text class=class x=x y=y font-size=size>{text}</text> }
     };
     let lines = lines.into_iter().filter(|(_, text, _)| !text.is_empty());
