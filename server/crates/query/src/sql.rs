@@ -4,6 +4,7 @@ mod answer;
 mod bare_numbers;
 mod errors;
 mod growth;
+mod headings;
 mod rows;
 mod scan;
 mod statement;
@@ -94,6 +95,7 @@ impl Sql {
             .collect();
         warnings.extend(bare_numbers::warnings(&tree, &parameters, &scopes)?);
         wildcard::keep_to_fixed_columns(&mut tree, &parameters);
+        headings::make_distinct(&mut tree);
 
         let explainer = Explainer {
             words: &words,

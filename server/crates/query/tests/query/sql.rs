@@ -34,6 +34,23 @@ async fn an_empty_library_has_empty_tables() {
 }
 
 #[tokio::test]
+async fn columns_need_no_names_of_their_own() {
+    let joinery = Fixture::joinery().await;
+    assert_eq!(
+        joinery
+            .rows("SELECT count(*), (SELECT count(*) FROM types), count(*) FROM types")
+            .await,
+        json!([[5, 5, 5]])
+    );
+    let repeats = "SELECT revision, revision::text, revision, 1 AS n, 2 AS n FROM families
+                   WHERE family = 'Marker' UNION ALL SELECT 0, '', 0, 0, 0 ORDER BY 1";
+    assert_eq!(
+        joinery.rows(repeats).await,
+        json!([[0, "", 0, 0, 0], [1, "1", 1, 1, 2]])
+    );
+}
+
+#[tokio::test]
 async fn parameters_are_columns_of_types() {
     let joinery = Fixture::joinery().await;
     let wide = r#"SELECT family, "Leaf", to_mm("Width") FROM types WHERE category = 'Doors' AND "Width" >= inch(36) ORDER BY 3"#;
