@@ -133,12 +133,14 @@ fn row(usage: &ParameterUse, most: u64) -> impl IntoView + use<> {
     let english = usage
         .english_name
         .clone()
-        .map(|name| view! { " " <Badge text=name /> });
+        .map(|name| view! { <Badge text=name /> });
     view! {
         <tr>
             <th scope="row">
-                <a href=address::parameter(&usage.name)>{usage.name.clone()}</a>
-                {english}
+                <div class="badged">
+                    <a href=address::parameter(&usage.name)>{usage.name.clone()}</a>
+                    {english}
+                </div>
             </th>
             <td class="muted">{kind_names(usage)}</td>
             <td class="number">
