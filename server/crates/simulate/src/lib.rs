@@ -1,6 +1,7 @@
 //! Seeded libraries and warehouses for the demo, tests and benchmarks. The same seed gives the same
 //! bytes.
 
+mod accuracy;
 mod drawing;
 mod language;
 mod library;
@@ -8,6 +9,7 @@ mod revit;
 mod warehouse;
 
 pub use crate::{
+    accuracy::{Accuracy, Errors, accuracy},
     library::library,
     revit::{compound_file, revit_file},
     warehouse::{Plan, ROUND_OF_INCIDENTS_S, Second, Tag, Warehouse, csv},

@@ -186,6 +186,7 @@ impl Engine {
         self.set_presence(id, Presence::Left);
         let tag = &mut self.tags[id];
         tag.visit.iter_mut().for_each(|visit| visit.since = time);
+        tag.trail = None;
         tag.holder
             .iter_mut()
             .for_each(|holder| holder.container.forget_steps());

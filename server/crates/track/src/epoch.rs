@@ -24,11 +24,11 @@ use crate::{
 const MOVE_CHANCE: f32 = 0.7;
 const LONE_MOVE_CHANCE: f32 = 0.95;
 
-/// The chance from which a zone is learnt from.
+/// The chance from which a tag's loudness is learnt.
 const SURE: f32 = 0.95;
 
-/// A tag that returns within so many of its zone's scans did not leave in between.
-const LEARNING_SCANS: i64 = 8;
+/// Where read rates are well known, they are followed by one tag in so many.
+const SAMPLING: TagId = 8;
 
 /// After so many hearings in one stay, the next teaches half as much.
 const NEWS_HEARINGS: f32 = 3.0;
@@ -55,6 +55,7 @@ impl Engine {
         let (hearings, hits) = self.hearings(&reads);
         self.follow_containers(&hearings);
         for hearing in &hearings {
+            self.learn_from(hearing.tag, &hits[hearing.hits.clone()]);
             self.weigh_containers(hearing.tag, hearing.evidence);
             self.locate(hearing, &hits[hearing.hits.clone()]);
         }
@@ -144,28 +145,43 @@ impl Engine {
         }
     }
 
+    fn learn_from(&mut self, id: TagId, hits: &[Hit]) {
+        let (tag, layout) = (&mut self.tags[id], &self.layout);
+        let is_known = |hit: &Hit| self.radio.knows_well(hit.antenna, layout);
+        if !id.is_multiple_of(SAMPLING)
+            && hits.iter().all(is_known)
+            && tag
+                .trail
+                .as_ref()
+                .is_none_or(|trail| trail.hits().all(is_known))
+        {
+            tag.trail = None;
+        } else if let Some(lesson) =
+            tag.trail
+                .get_or_insert_default()
+                .extend(self.closed, hits, layout)
+        {
+            // While a reader is down, its goods look like weak tags of its neighbours'.
+            let is_believed = tag
+                .belief()
+                .best()
+                .is_some_and(|(zone, _)| zone == lesson.zone);
+            if !is_believed && !self.radio.is_new(lesson.zone) {
+                return;
+            }
+            // One tag tells of one spot, however often it is heard there.
+            let hearings = tag.here().map_or(0, |visit| visit.hearings);
+            let weight = 1.0 / (1.0 + f32::from(hearings) / NEWS_HEARINGS);
+            self.radio.learn(lesson, weight, tag.loudness, layout);
+        }
+    }
+
     fn locate(&mut self, hearing: &Hearing, hits: &[Hit]) {
-        let (id, epoch) = (hearing.tag, self.closed);
+        let id = hearing.tag;
         let tag = &mut self.tags[id];
         let belief = tag.belief();
-        let sure_of = belief
-            .best()
-            .filter(|&(_, chance)| chance > SURE)
-            .map(|(zone, _)| zone);
-        if let Some((zone, before)) =
-            std::mem::replace(&mut tag.sure_of, sure_of.map(|zone| (zone, epoch)))
-            && Some(zone) == sure_of
-            && epoch - before <= LEARNING_SCANS * self.layout.zone_at(zone).period_s
-        {
-            // One tag tells of one spot, however often it is heard there.
-            let weight = 1.0
-                / (1.0 + f32::from(tag.here().map_or(0, |visit| visit.hearings)) / NEWS_HEARINGS);
-            self.radio.learn(
-                (zone, before, weight),
-                hits,
-                &mut tag.loudness,
-                &self.layout,
-            );
+        if let Some((zone, _)) = belief.best().filter(|&(_, chance)| chance > SURE) {
+            self.radio.learn_loudness(zone, hits, &mut tag.loudness);
         }
 
         let parting = tag.containment.chance_of_change() > 0.5;

@@ -11,3 +11,4 @@ pub mod container;
 pub mod containment;
 pub mod radio;
 pub mod scans;
+pub mod trail;

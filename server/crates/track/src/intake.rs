@@ -73,13 +73,13 @@ impl Engine {
             }
             // The best guess at a wrong clock's time is the site's own, which it must not advance.
             let time = if credible { read.time } else { site_time };
-            let Some(read) = self.resolve(reader, read, time) else {
+            let Some((read, is_news)) = self.resolve(reader, read, time) else {
                 continue;
             };
             if credible || self.clock.now().is_none() {
                 newest = newest.max(Some(time));
             }
-            if time > self.tags[read.tag].last_heard {
+            if is_news {
                 self.clock.note_disorder(time);
             }
             if epoch_of(time) > self.closed {
@@ -128,8 +128,9 @@ impl Engine {
                 .is_none_or(|id| self.tags[id].visit.is_none())
     }
 
-    /// None for a read that no zone can be given to.
-    fn resolve(&mut self, reader: ReaderId, read: &Read, time: Millis) -> Option<OpenRead> {
+    /// None for a read that no zone can be given to. It is news if it is its tag's newest, which a
+    /// read that is sent again never is.
+    fn resolve(&mut self, reader: ReaderId, read: &Read, time: Millis) -> Option<(OpenRead, bool)> {
         let id = self.layout.antenna(reader, read.port)?;
         let antenna = &mut self.layout.antennas[usize::from(id)];
         antenna.last_heard = antenna.last_heard.max(Some(time));
@@ -142,13 +143,15 @@ impl Engine {
         if known.visit.is_none() && epoch_of(time) < known.born {
             known.be_born(epoch_of(time).max(self.closed + 1));
         }
+        let is_news = time > known.last_seen;
         known.last_seen = known.last_seen.max(time);
-        Some(OpenRead {
+        let read = OpenRead {
             tag,
             antenna: id,
             time,
             rssi_dbm: read.rssi_dbm.filter(|rssi| rssi.is_finite()),
-        })
+        };
+        Some((read, is_news))
     }
 
     pub(crate) fn glimpse(&mut self, read: OpenRead) {

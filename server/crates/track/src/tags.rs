@@ -12,7 +12,9 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Engine, Listed, Millis,
     clock::{EPOCH_MS, Epoch},
-    inference::{belief::Belief, container::Container, containment::Containment, radio::Mean},
+    inference::{
+        belief::Belief, container::Container, containment::Containment, radio::Mean, trail::Trail,
+    },
     intake::Glimpse,
     layout::ZoneId,
     presence::{Shown, Visit},
@@ -51,8 +53,8 @@ pub struct Tag {
 
     pub containment: Containment,
     pub loudness: Mean,
-    /// The zone that it was surely in when last heard, and that epoch.
-    pub sure_of: Option<(ZoneId, Epoch)>,
+    /// Only while read rates are learnt from it.
+    pub trail: Option<Box<Trail>>,
     pub parent: Option<Parent>,
     /// For a case or a pallet.
     pub holder: Option<Box<Holder>>,
@@ -155,7 +157,7 @@ impl Tags {
             last_heard: 0,
             containment: Containment::new(epoch - 1),
             loudness: Mean::default(),
-            sure_of: None,
+            trail: None,
             parent: None,
             holder: holder(kind, epoch - 1),
             visit: None,

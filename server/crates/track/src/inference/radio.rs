@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{belief::Evidence, scans::Scans};
+use super::{belief::Evidence, scans::Scans, trail::Lesson};
 use crate::{
     clock::Epoch,
     layout::{AntennaId, Layout, ZoneId},
@@ -29,11 +29,15 @@ const GUESS_WEIGHT: f32 = 5.0;
 /// And the guess that two zones hear each other alike.
 const MIRROR_WEIGHT: f32 = 50.0;
 
+/// In trials of one antenna.
+const NEW: f32 = 50.0;
+const WELL_KNOWN: f32 = 300.0;
+
 /// Counts are halved at this size, so that a site that changes is followed.
 const MAX_COUNT: f32 = 20_000.0;
 
 /// One antenna hearing one tag in one epoch, at its strongest.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Hit {
     pub antenna: AntennaId,
     pub rssi_dbm: Option<f32>,
@@ -107,24 +111,6 @@ impl Mean {
 }
 
 impl ZoneCounts {
-    /// Another zone's antenna hears these tags clearly more often and more strongly than its own
-    /// do, so they must be that zone's.
-    fn is_mistaken(&self) -> bool {
-        let beats = |away: &Link, home: &Link| {
-            let [away_rate, home_rate] = [away, home].map(|link| link.hits / link.trials.max(1.0));
-            let [away_dbm, home_dbm] =
-                [away, home].map(|link| link.dbm.sum / link.dbm.count.max(1.0));
-            away.hits > 4.0 * GUESS_WEIGHT
-                && home.trials > 4.0 * GUESS_WEIGHT
-                && away_rate > 1.2 * home_rate
-                && away_dbm >= home_dbm
-        };
-        let homes = || self.links.iter().filter(|link| link.home);
-        self.links
-            .iter()
-            .any(|away| !away.home && homes().all(|home| beats(away, home)))
-    }
-
     /// The place of an antenna's link, which is made if need be.
     fn link(&mut self, antenna: AntennaId, layout: &Layout) -> usize {
         let known = self.links.iter().position(|link| link.antenna == antenna);
@@ -144,12 +130,9 @@ impl ZoneCounts {
         })
     }
 
-    fn forget(&mut self) {
-        self.tag_seconds = 0.0;
-        self.links.retain(|link| link.home);
-        for link in &mut self.links {
-            (link.trials, link.hits, link.dbm) = (0.0, 0.0, Mean::default());
-        }
+    fn trials(&self) -> f32 {
+        let homes = self.links.iter().filter(|link| link.home);
+        homes.fold(0.0, |most, link| most.max(link.trials))
     }
 }
 
@@ -212,7 +195,7 @@ impl Radio {
             let stray = STRAY_RATE * density(self.stray_dbm);
             for reach in self.reach(hit.antenna) {
                 // Every hit starts as one from an unknown antenna. Otherwise a zone that has been
-                // learnt would explain a new neighbour's goods best, and go on to learn them too.
+                // learnt would explain a new neighbour's goods best.
                 let unknown = self.zones[usize::from(reach.zone)].unknown;
                 let log =
                     (reach.rate / (1.0 - reach.rate) * density(reach.dbm) / stray).ln() - unknown;
@@ -225,14 +208,40 @@ impl Radio {
         Evidence::from_logs(&mut logs)
     }
 
-    /// Learns from a tag that was surely in `zone` when last heard, at `before`, and is now. It was
-    /// there for every scan between, which a tag that has since moved on might not have been.
+    /// Too little is known of it for beliefs about its tags to be trusted.
+    pub fn is_new(&self, zone: ZoneId) -> bool {
+        self.zones[usize::from(zone)].trials() < NEW
+    }
+
+    /// Once a zone is well known, a few of its tags are enough to follow it.
+    pub fn knows_well(&self, antenna: AntennaId, layout: &Layout) -> bool {
+        let zone = layout.antenna_at(antenna).zone;
+        zone.is_none_or(|zone| self.zones[usize::from(zone)].trials() > WELL_KNOWN)
+    }
+
+    /// Learns how much stronger than others a tag is, from hits in a zone that it is surely in.
+    pub fn learn_loudness(&self, zone: ZoneId, hits: &[Hit], loudness: &mut Mean) {
+        for hit in hits {
+            let reach = self
+                .reach(hit.antenna)
+                .iter()
+                .find(|reach| reach.zone == zone);
+            if let Some((rssi, reach)) = hit.rssi_dbm.zip(reach) {
+                loudness.add(rssi - reach.dbm);
+            }
+        }
+    }
+
     /// `weight` is how much the lesson counts.
     pub fn learn(
         &mut self,
-        (zone, before, weight): (ZoneId, Epoch, f32),
-        hits: &[Hit],
-        loudness: &mut Mean,
+        Lesson {
+            zone,
+            from: before,
+            hits,
+        }: Lesson,
+        weight: f32,
+        loudness: Mean,
         layout: &Layout,
     ) {
         let counts = &mut self.zones[usize::from(zone)];
@@ -259,7 +268,6 @@ impl Radio {
             if link.dbm.count > GUESS_WEIGHT {
                 let error = rssi - link.dbm.sum / link.dbm.count;
                 self.variance.add((error - loudness.or_guess(0.0)).powi(2));
-                loudness.add(error);
             }
         }
     }
@@ -275,9 +283,6 @@ impl Radio {
                     }
                 }
             }
-            if counts.is_mistaken() {
-                counts.forget();
-            }
         }
         self.mirror(layout);
         self.derive();
@@ -285,7 +290,7 @@ impl Radio {
 
     /// If one zone's antenna hears another zone, that zone's antennas are taken to hear the first
     /// as well, until many tags say otherwise. Without this, a zone whose first tag was a weak one
-    /// would seem to have no neighbours, and they would go on to claim all its goods.
+    /// would seem to have no neighbours, and they would claim its goods until it learnt better.
     fn mirror(&mut self, layout: &Layout) {
         for (antenna, reach) in (0..).zip(&self.reach) {
             let Some(home) = layout.antenna_at(antenna).zone else {
@@ -333,11 +338,7 @@ impl Radio {
             .max(1.0);
         self.reach.iter_mut().for_each(Vec::clear);
         for (zone, counts) in (0..).zip(&mut self.zones) {
-            let trials = counts
-                .links
-                .iter()
-                .filter(|link| link.home)
-                .fold(0.0, |most: f32, link| most.max(link.trials));
+            let trials = counts.trials();
             counts.unknown = (Mean {
                 sum: 0.0,
                 count: trials,
