@@ -17,6 +17,9 @@ const MEMBER_SAY: f32 = 4.0;
 const SAY_PER_MEMBER: f32 = 1.3;
 const MEMBERS_SAY: f32 = 4.0;
 
+/// The share of a miss's log odds that counts, since a member may be blocked or gone.
+const MISS_SAY: f32 = 0.3;
+
 /// Fewer than this share of the members that a zone should have heard are strays, or not members.
 const QUORUM: f32 = 0.25;
 
@@ -80,6 +83,11 @@ impl Container {
         air: Air,
     ) -> Option<Evidence> {
         let mut logs = Sums::default();
+        // The members that were missed speak against the zones that would have heard them.
+        let missed = (self.members as f32 - votes.voters).max(0.0);
+        for (zone, log) in votes.logs.as_mut_slice() {
+            *log -= MISS_SAY * missed * air.scans.silence(*zone, epoch - 1, epoch);
+        }
         let best = votes
             .logs
             .as_mut_slice()
