@@ -15,7 +15,7 @@ use clap::Parser;
 
 use crate::logs::with_causes;
 
-/// A library of Revit families that answers SQL.
+/// A library of Revit families, and live tracking of tagged goods.
 #[derive(Parser)]
 #[command(version)]
 enum Command {
