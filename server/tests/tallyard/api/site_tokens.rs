@@ -54,6 +54,13 @@ async fn it_posts_to_its_own_site_until_any_supervisor_revokes_it() {
         }
     }
 
+    let foreign = depot::reads(MILK, DOOR, 1..2).replace("depot", "annex");
+    let reply = app
+        .bearer(&secret)
+        .post_text("/sites/depot/reads", foreign)
+        .await;
+    assert_eq!(reply.json(200)["rejected"], 1);
+
     let viewer = app.user(Role::Viewer).await;
     assert_eq!(viewer.get("/tokens").await.json(200), json!({"tokens": []}));
     let supervisor = app.user(Role::Supervisor).await;
