@@ -15,6 +15,7 @@ use crate::{
 
 /// An alternative is worth showing from this chance up.
 const NOTABLE: f32 = 0.01;
+const MAX_CANDIDATES: usize = 5;
 
 pub fn location(detail: &ItemDetail, names: &SiteNames) -> AnyView {
     let item = &detail.item;
@@ -70,6 +71,10 @@ pub fn container(detail: &ItemDetail) -> Option<AnyView> {
     };
     let start = format!("It {verb} {}{}", sureness(confidence), preposition(kind));
     let verdict = match item.container.clone() {
+        Some(epc) if confidence.is_some_and(|chance| chance < 0.5) => {
+            let words = format!("Its {noun} is not known. The likeliest is ");
+            view! { {words} <TagLink epc /> }.into_any()
+        }
         Some(epc) => view! { {format!("{start} {noun} ")} <TagLink epc /> }.into_any(),
         None => format!("{start} no {noun}").into_any(),
     };
@@ -149,6 +154,6 @@ fn odds(label: &'static str, all: &[Chance], name: impl Fn(&str) -> AnyView) -> 
             </li>
         }
     };
-    let lines: Vec<_> = notable.map(line).collect();
+    let lines: Vec<_> = notable.take(MAX_CANDIDATES).map(line).collect();
     (lines.len() > 1).then(|| view! { <ul class="shares" aria-label=label>{lines}</ul> }.into_any())
 }

@@ -23,8 +23,7 @@ pub fn chart(exposure: &Exposure) -> Option<AnyView> {
     let limits = [("Upper", exposure.above), ("Lower", exposure.below)];
     let limits = limits.into_iter().filter_map(|(side, limit)| {
         let (top, words) = (plot.y(limit?), format!("{side} limit {}", value(limit?)));
-        let (style, is_upper) = (format!("top: {top:.2}%"), side == "Upper");
-        Some(view! { <p class="limit" class:upper=is_upper style=style>{words}</p> })
+        Some(view! { <p class="limit" style=format!("top: {top:.2}%")><span>{words}</span></p> })
     });
     let is_apart = plot.y(plot.lowest) - plot.y(plot.highest) > LABEL_HEIGHT;
     let ticks = [plot.highest].into_iter();

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use model::item::{ItemDetail, Stay};
 
 use crate::{
+    address,
     api::SiteNames,
     components::{DAY_AND_CLOCK, Panel, Table, TagLink, Time, number_heading, text_heading},
     pages::items::zone_link,
@@ -27,6 +28,8 @@ pub fn journey(detail: &ItemDetail, names: &SiteNames) -> Option<AnyView> {
         number_heading("For"),
         text_heading("Timeline"),
     ];
+    let has_travelled = (detail.stays.windows(2)).any(|pair| pair[0].site != pair[1].site);
+    let names = has_travelled.then_some(names);
     let rows = (detail.stays.iter())
         .map(|stay| row(stay, names, start, end))
         .collect_view();
@@ -38,7 +41,13 @@ pub fn journey(detail: &ItemDetail, names: &SiteNames) -> Option<AnyView> {
     Some(panel.into_any())
 }
 
-fn row(stay: &Stay, names: &SiteNames, start: DateTime<Utc>, end: DateTime<Utc>) -> AnyView {
+/// It names the site only if given `names`.
+fn row(
+    stay: &Stay,
+    names: Option<&SiteNames>,
+    start: DateTime<Utc>,
+    end: DateTime<Utc>,
+) -> AnyView {
     let (at, until) = (stay.entered_at, stay.left_at.unwrap_or(end));
     let whole = (end - start).num_milliseconds().max(1) as f64;
     let percent = |time: DateTime<Utc>| 100.0 * (time - start).num_milliseconds() as f64 / whole;
@@ -52,10 +61,17 @@ fn row(stay: &Stay, names: &SiteNames, start: DateTime<Utc>, end: DateTime<Utc>)
     } else {
         ""
     };
+    let zone = match names {
+        Some(names) => zone_link(names, &stay.site, Some(&stay.zone)),
+        None => {
+            let href = address::zone(&stay.site, &stay.zone);
+            view! { <a href=href>{stay.zone.clone()}</a> }.into_any()
+        }
+    };
     view! {
         <tr>
             <td class="fit"><Time at format=DAY_AND_CLOCK /></td>
-            <td>{zone_link(names, &stay.site, Some(&stay.zone))}</td>
+            <td>{zone}</td>
             <td>{stay.container.clone().map(|epc| view! { <TagLink epc /> })}</td>
             <td class="number">{format!("{}{so_far}", duration((until - at).num_seconds()))}</td>
             <td class="timeline"><span><span style=span></span></span></td>

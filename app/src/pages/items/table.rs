@@ -65,5 +65,5 @@ pub fn zone_link(names: &SiteNames, site: &str, zone: Option<&str>) -> AnyView {
         return view! { <a href=address::site(site)>{name}</a> }.into_any();
     };
     let href = address::zone(site, zone);
-    view! { <a href=href>{zone.to_owned()}</a> ", " <span class="site">{name}</span> }.into_any()
+    view! { <a href=href>{format!("{zone}, ")}<span class="site">{name}</span></a> }.into_any()
 }

@@ -80,7 +80,8 @@ const TABLES: [(&str, &str); 8] = [
     ),
     (
         "items",
-        "epc, uri, kind, product, class, site, zone, container, confidence, last_seen, type_id",
+        "epc, uri, kind, product, class, site, zone, container, confidence, last_seen, type_id, \
+         presence, zone_confidence, family, type_name",
     ),
     ("stays", "epc, site, zone, container, entered_at, left_at"),
     ("reads", "time, site, reader, antenna, epc, rssi"),
