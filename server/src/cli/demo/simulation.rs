@@ -30,8 +30,8 @@ fn plans(start: Millis) -> [Plan; 2] {
         start,
         items_a_case: 10,
         stored_s: 900,
-        // One round is past when the demo opens, and the next begins.
-        incidents_from_s: Some(HISTORY_S - simulate::ROUND_OF_INCIDENTS_S),
+        // One round is past when the demo opens, and the next is about to begin.
+        incidents_from_s: Some(HISTORY_S + 20 - simulate::ROUND_OF_INCIDENTS_S),
         ..Plan::default()
     };
     let harbour = Plan {
@@ -40,7 +40,7 @@ fn plans(start: Millis) -> [Plan; 2] {
         pallet_every_s: 70,
         items_a_case: 6,
         read_rate: 0.7,
-        incidents_from_s: Some(HISTORY_S + 135),
+        incidents_from_s: Some(HISTORY_S + 155),
         ..north.clone()
     };
     [north, harbour]

@@ -45,11 +45,21 @@ fn check_warehouses(server: &Server) {
     assert!(number("SELECT count(*) FROM alerts") < 20);
 
     let newest = || server.rows("SELECT max(last_seen) FROM items WHERE site = 'harbour'");
-    let (before, pause) = (newest(), Duration::from_millis(200));
-    assert!((0..300).any(|_| {
-        thread::sleep(pause);
-        newest() != before
-    }));
+    let before = newest();
+    assert!(within_a_minute(|| newest() != before));
+    // The first is in its past.
+    let chemical =
+        "SELECT count(*) FROM alerts WHERE rule = 'chemical-in-chiller' AND site = 'north'";
+    assert!(within_a_minute(|| number(chemical) >= 2));
+}
+
+fn within_a_minute(holds: impl Fn() -> bool) -> bool {
+    (0..60).any(|_| {
+        holds() || {
+            thread::sleep(Duration::from_secs(1));
+            false
+        }
+    })
 }
 
 #[test]
