@@ -7,7 +7,7 @@ use crate::{
     clock::{EPOCH_MS, Epoch, epoch_of},
     inference::{
         belief::{Air, Belief, Evidence},
-        containment::{Containment, LOOSE, Offer},
+        containment::{Candidate, Containment, LOOSE, Offer},
     },
     layout::ZoneId,
     tags::{Parent, Tag, TagId},
@@ -99,9 +99,8 @@ impl Engine {
     pub(crate) fn report_change(&mut self, id: TagId, change: Option<Epoch>) {
         let tag = &self.tags[id];
         if let Some(taken) = change {
-            let container = tag
-                .containment
-                .best()
+            let container = self
+                .best_candidate(tag)
                 .map(|best| self.tags[best.container].epc.clone());
             let time = taken * EPOCH_MS;
             self.events.push(Event::Repacked {
@@ -202,11 +201,17 @@ impl Engine {
         offers
     }
 
+    /// Since the tag was last heard, a candidate may have been forgotten, or listed as another kind.
+    fn best_candidate<'a>(&self, tag: &'a Tag) -> Option<&'a Candidate> {
+        let heard = tag.containment.epoch();
+        let best = tag.containment.best();
+        best.filter(|best| self.tags.is_candidate(best.container, tag.kind, heard))
+    }
+
     pub(crate) fn adopt(&mut self, id: TagId) {
         let tag = &self.tags[id];
-        let best = tag
-            .containment
-            .best()
+        let best = self
+            .best_candidate(tag)
             .map(|best| (best.container, tag.containment.chance_of(best.container)));
         let parent = best
             .filter(|&(_, chance)| chance > 0.5)

@@ -16,6 +16,7 @@ use crate::{
     },
     intake::OpenRead,
     layout::ZoneId,
+    presence::Visit,
     tags::{Tag, TagId},
 };
 
@@ -78,11 +79,17 @@ impl Engine {
                 }
             }));
             self.radio.calibrate(&hits[start..]);
+            let passed = self.pass_through(reads);
+            let weighed = hits[start..]
+                .iter()
+                .filter(|hit| passed.is_none_or(|last| last.antenna == hit.antenna));
             let (first, last) = reads.iter().fold((Millis::MAX, 0), |(first, last), read| {
                 (read.time.min(first), read.time.max(last))
             });
-            let tag = &mut self.tags[reads[0].tag];
-            let evidence = self.radio.evidence(&hits[start..], tag.loudness);
+            let first = passed.map_or(first, |last| last.time);
+            let evidence = self
+                .radio
+                .evidence(weighed, self.tags[reads[0].tag].loudness);
             hearings.push(Hearing {
                 tag: reads[0].tag,
                 first,
@@ -92,6 +99,41 @@ impl Engine {
             });
         }
         (hearings, hits)
+    }
+
+    /// A tag of which little is known, read in one epoch in zones that do not hear each other, went
+    /// through them in turn. Gives its last read, unless signal strength can choose among shelves.
+    fn pass_through(&mut self, reads: &[OpenRead]) -> Option<OpenRead> {
+        let (last, id) = (*reads.iter().max_by_key(|read| read.time)?, reads[0].tag);
+        let tag = &self.tags[id];
+        if reads.iter().all(|read| read.antenna == last.antenna)
+            || tag.containment.best().is_some()
+            || tag.here().is_some_and(Visit::is_established)
+        {
+            return None;
+        }
+        let zone = |read: &OpenRead| self.layout.antenna_at(read.antenna).zone;
+        let others = reads.iter().filter(|read| read.antenna != last.antenna);
+        let mut earlier: Vec<_> = others
+            .map(|read| Some((read, zone(read)?)))
+            .collect::<Option<_>>()?;
+        let end = zone(&last)?;
+        let is_left = |&(read, zone): &(&OpenRead, ZoneId)| {
+            let kinds = [zone, end].map(|zone| self.layout.zone_at(zone).kind);
+            read.time < last.time
+                && (kinds[0] != kinds[1] || read.rssi_dbm == last.rssi_dbm)
+                && !self.radio.reaches(read.antenna, end)
+                && !self.radio.reaches(last.antenna, zone)
+        };
+        if !earlier.iter().all(is_left) {
+            return None;
+        }
+        earlier.sort_by_key(|(read, _)| read.time);
+        for (read, zone) in earlier {
+            self.hear_in(id, zone, read.time);
+            self.review(id, read.time);
+        }
+        Some(last)
     }
 
     fn follow_containers(&mut self, hearings: &[Hearing]) {

@@ -1,12 +1,12 @@
-//! Sorts reads into epochs, and shows what is plain from them without waiting for inference.
+//! Sorts reads into epochs, and deals with those that are late or wrongly timed.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Engine, Millis, Read, Reads,
-    clock::{Clock, EPOCH_MS, epoch_of},
+    clock::{Clock, epoch_of},
     inference::belief::Belief,
-    layout::{AntennaId, ReaderId, ZoneId},
+    layout::{AntennaId, ReaderId},
     tags::TagId,
 };
 
@@ -22,17 +22,6 @@ pub struct OpenRead {
     pub antenna: AntennaId,
     pub time: Millis,
     pub rssi_dbm: Option<f32>,
-}
-
-/// A tag's newest reads, when they come from beyond the reach of its zone.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Glimpse {
-    pub zone: ZoneId,
-    pub since: Millis,
-    pub latest: Millis,
-    rssi_dbm: f32,
-    /// Live views take it for a move. A lone read that contradicts many is more likely a stray.
-    pub convincing: bool,
 }
 
 impl Engine {
@@ -135,6 +124,9 @@ impl Engine {
         let antenna = &mut self.layout.antennas[usize::from(id)];
         antenna.last_heard = antenna.last_heard.max(Some(time));
         antenna.zone?;
+        if self.tags.was_forgotten_after(&read.epc, time) {
+            return None;
+        }
         // A batch is in any order, so a new tag can be heard in any epoch that is still open.
         let tag = self
             .tags
@@ -152,49 +144,6 @@ impl Engine {
             rssi_dbm: read.rssi_dbm.filter(|rssi| rssi.is_finite()),
         };
         Some((read, is_news))
-    }
-
-    pub(crate) fn glimpse(&mut self, read: OpenRead) {
-        let (tag, radio) = (&mut self.tags[read.tag], &self.radio);
-        let Some(zone) = self.layout.antenna_at(read.antenna).zone else {
-            return;
-        };
-        if tag
-            .here()
-            .is_some_and(|visit| radio.reaches(read.antenna, visit.zone))
-        {
-            tag.glimpse.take_if(|glimpse| glimpse.latest < read.time);
-            return;
-        }
-        let rssi_dbm = read.rssi_dbm.unwrap_or(f32::MIN);
-        let convincing = tag
-            .here()
-            .is_none_or(|visit| !visit.is_established() && tag.member_of().is_none());
-        match &mut tag.glimpse {
-            Some(glimpse)
-                if radio.reaches(read.antenna, glimpse.zone)
-                    || (read.time - glimpse.latest).abs() < EPOCH_MS / 2 =>
-            {
-                glimpse.convincing |=
-                    read.time > glimpse.latest && radio.reaches(read.antenna, glimpse.zone);
-                glimpse.latest = glimpse.latest.max(read.time);
-                if rssi_dbm > glimpse.rssi_dbm
-                    || (rssi_dbm == glimpse.rssi_dbm && !radio.reaches(read.antenna, glimpse.zone))
-                {
-                    (glimpse.zone, glimpse.rssi_dbm) = (zone, rssi_dbm);
-                }
-            }
-            Some(glimpse) if glimpse.latest > read.time => {}
-            other => {
-                *other = Some(Glimpse {
-                    zone,
-                    since: read.time,
-                    latest: read.time,
-                    rssi_dbm,
-                    convincing,
-                })
-            }
-        }
     }
 
     /// A read whose epoch has closed cannot be weighed. It counts only if nothing newer is known.

@@ -9,6 +9,8 @@ mod candidates;
 mod clock;
 mod convoys;
 mod epoch;
+mod forgotten;
+mod glimpse;
 mod inference;
 mod intake;
 mod layout;
@@ -29,6 +31,7 @@ use serde::{Deserialize, Serialize};
 use self::{
     clock::{Clock, EPOCH_MS, Epoch},
     convoys::Convoys,
+    glimpse::Outcomes,
     inference::{radio::Radio, scans::Scans},
     intake::OpenRead,
     layout::Layout,
@@ -56,6 +59,7 @@ pub struct Engine {
     scans: Scans,
     tags: Tags,
     floor: Floor,
+    outcomes: Outcomes,
     packing: Packing,
     convoys: Convoys,
     sensors: Sensors,

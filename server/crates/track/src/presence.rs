@@ -169,6 +169,9 @@ impl Engine {
         self.events
             .extend(self.stay(id, Some(since)).map(Event::StayEnded));
         let tag = &mut self.tags[id];
+        if let Some(glimpse) = tag.glimpse.filter(|_| before.is_some()) {
+            self.outcomes.note(glimpse, true);
+        }
         if tag.visit.is_none() && tag.holder.is_none() {
             self.packing.note_arrival(id, self.closed);
         }

@@ -227,7 +227,11 @@ impl Engine {
                 self.review_rule(id, place, now);
                 continue;
             }
-            let waits = !missing && (self.is_in_doubt(id, due) || self.is_protected(rule, id, 0.5));
+            let waits = if missing {
+                self.is_at_exit(id)
+            } else {
+                self.is_in_doubt(id, due) || self.is_protected(rule, id, 0.5)
+            };
             if !waits && run.alert.is_none() {
                 self.raise(id, place, &mut run, since, due);
             }
@@ -237,13 +241,19 @@ impl Engine {
         }
     }
 
+    fn is_at_exit(&self, id: TagId) -> bool {
+        self.tags[id]
+            .here()
+            .is_some_and(|visit| self.layout.zone_at(visit.zone).kind == ZoneKind::Exit)
+    }
+
     /// Whether the tag may no longer have been there at `due`.
     fn is_in_doubt(&self, id: TagId, due: Millis) -> bool {
         let (tag, vouched) = (&self.tags[id], self.tags.vouched(id));
         let Some(visit) = tag.here().filter(|_| vouched < due) else {
             return false;
         };
-        if self.layout.zone_at(visit.zone).kind == ZoneKind::Exit {
+        if self.is_at_exit(id) {
             return due > visit.since;
         }
         let group = tag

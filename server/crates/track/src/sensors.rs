@@ -1,12 +1,15 @@
 //! Each zone's measurements, applied in step with the reads.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Engine, Measurement, Millis, clock::Clock, layout::ZoneId};
 
 const MAX_METRICS_A_ZONE: usize = 32;
+
+/// How many values back a new rule can date an excursion.
+const SEEN: usize = 128;
 
 /// Values that are ahead of the reads wait for them. Beyond this many, the oldest stop waiting.
 const MAX_WAITING: usize = 1_000_000;
@@ -24,8 +27,8 @@ pub struct Sensor {
     pub zone: ZoneId,
     /// In lower case.
     pub metric: String,
-    /// The time and value that rules see, and the newest of all.
-    current: Option<(Millis, f64)>,
+    /// The times and values that rules have seen, oldest first; and the newest of all.
+    seen: VecDeque<(Millis, f64)>,
     pub newest: (Millis, f64),
 }
 
@@ -40,8 +43,10 @@ impl Sensors {
         &self.sensors
     }
 
-    pub fn current(&self, zone: ZoneId, metric: &str) -> Option<(Millis, f64)> {
-        self.sensors[self.find(zone, metric)?].current
+    /// The values that rules have seen, newest first.
+    pub fn seen(&self, zone: ZoneId, metric: &str) -> impl Iterator<Item = (Millis, f64)> {
+        let sensor = self.find(zone, metric).into_iter();
+        sensor.flat_map(|place| self.sensors[place].seen.iter().rev().copied())
     }
 
     pub fn is_due(&self, now: Millis) -> bool {
@@ -79,7 +84,7 @@ impl Sensors {
             self.sensors.push(Sensor {
                 zone,
                 metric,
-                current: None,
+                seen: VecDeque::new(),
                 newest,
             });
             self.sensors.len() - 1
@@ -125,10 +130,15 @@ impl Engine {
         }: Value,
     ) {
         let sensor = &mut self.sensors.sensors[sensor];
-        if sensor.current.is_some_and(|(current, _)| current > time) {
+        let before = sensor.seen.back().copied();
+        if before.is_some_and(|(before, _)| before > time) {
             return;
         }
-        let (zone, before) = (sensor.zone, sensor.current.replace((time, value)));
+        if sensor.seen.len() == SEEN {
+            sensor.seen.pop_front();
+        }
+        sensor.seen.push_back((time, value));
+        let zone = sensor.zone;
         if self
             .rules
             .is_crossed(&sensor.metric, before.map(|(_, value)| value), value)

@@ -12,10 +12,11 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Engine, Listed, Millis,
     clock::{EPOCH_MS, Epoch},
+    forgotten::Forgotten,
+    glimpse::Glimpse,
     inference::{
         belief::Belief, container::Container, containment::Containment, radio::Mean, trail::Trail,
     },
-    intake::Glimpse,
     layout::ZoneId,
     presence::{Shown, Visit},
     rules::Run,
@@ -35,6 +36,7 @@ pub struct Tags {
     vacant: Vec<TagId>,
     listed: HashMap<Epc, (ItemKind, ClassId)>,
     classes: HashMap<String, ClassId>,
+    forgotten: Forgotten,
     #[serde(skip)]
     by_epc: HashMap<Epc, TagId>,
 }
@@ -136,6 +138,11 @@ impl Tags {
         self.by_epc.get(epc).copied()
     }
 
+    /// Such a read was sent again, or is too late to matter, and must not bring the tag back.
+    pub fn was_forgotten_after(&self, epc: &Epc, time: Millis) -> bool {
+        self.forgotten.may_have_seen(epc, time) && self.find(epc).is_none()
+    }
+
     pub fn find_or_add(&mut self, epc: &Epc, epoch: Epoch) -> Option<TagId> {
         if let known @ Some(_) = self.find(epc) {
             return known;
@@ -229,6 +236,7 @@ impl Tags {
         self.detach(id);
         if let Some(tag) = self.slots[id as usize].take() {
             self.by_epc.remove(&tag.epc);
+            self.forgotten.add(&tag.epc, tag.last_seen);
             self.vacant.push(id);
         }
     }
@@ -276,9 +284,11 @@ impl Engine {
                 self.floor.put(id, tag);
                 new_containers = true;
             }
-            self.tags[id].class = class;
-            for tag in self.tags.contents(id).into_iter().chain([id]) {
-                self.review(tag, now);
+            // A tag's first class held all along, so its rules take in the stay under way.
+            let before = std::mem::replace(&mut self.tags[id].class, class);
+            self.review(id, if before == 0 && class != 0 { 0 } else { now });
+            for inner in self.tags.contents(id) {
+                self.review(inner, now);
             }
         }
         for tag in self

@@ -183,8 +183,13 @@ impl Radio {
 
     /// How much likelier each zone makes these hits than strays, had their antennas been silent.
     /// `loudness` is how much stronger than other tags this one has been.
-    pub fn evidence(&self, hits: &[Hit], loudness: Mean) -> Evidence {
+    pub fn evidence<'a>(
+        &self,
+        hits: impl Iterator<Item = &'a Hit> + Clone,
+        loudness: Mean,
+    ) -> Evidence {
         let mut logs: Vec<(ZoneId, f32)> = Vec::with_capacity(8);
+        let count = hits.clone().count() as f32;
         for hit in hits {
             let density = |dbm: f32| {
                 // Student's t with 7 degrees of freedom: reflections make outliers common.
@@ -201,11 +206,16 @@ impl Radio {
                     (reach.rate / (1.0 - reach.rate) * density(reach.dbm) / stray).ln() - unknown;
                 match logs.iter_mut().find(|(zone, _)| *zone == reach.zone) {
                     Some((_, sum)) => *sum += log,
-                    None => logs.push((reach.zone, log + unknown * hits.len() as f32)),
+                    None => logs.push((reach.zone, log + unknown * count)),
                 }
             }
         }
         Evidence::from_logs(&mut logs)
+    }
+
+    /// As weak as a tag is usually heard from another zone.
+    pub fn is_faint(&self, rssi_dbm: f32) -> bool {
+        rssi_dbm <= self.stray_dbm
     }
 
     /// Too little is known of it for beliefs about its tags to be trusted.

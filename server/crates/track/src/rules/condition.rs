@@ -102,13 +102,17 @@ impl Engine {
             .unwrap_or(time);
         match &rule.rule.kind {
             RuleKind::Exposure { .. } => {
-                let (measured, value) = self.sensors.current(visit.zone, &rule.metric)?;
-                let exposed = rule.exceeds(value) && !self.is_protected(rule, id, SURELY_PROTECTED);
-                exposed.then(|| run.since.unwrap_or(time.max(measured)))
+                let values = self.sensors.seen(visit.zone, &rule.metric);
+                let mut beyond = values.take_while(|&(_, value)| rule.exceeds(value));
+                let newest = beyond
+                    .next()
+                    .filter(|_| !self.is_protected(rule, id, SURELY_PROTECTED))?;
+                run.since
+                    .or_else(|| Some(time.max(beyond.last().unwrap_or(newest).0)))
             }
             RuleKind::Dwell { zone, .. } => zone.as_deref().is_none_or(is_in).then_some(this_stay),
             RuleKind::Forbidden { zone, .. } => is_in(zone).then_some(this_stay),
-            RuleKind::Missing { .. } => Some(self.tags.vouched(id)),
+            RuleKind::Missing { .. } => Some(self.tags.vouched(id).max(run.since.unwrap_or(0))),
             _ => None,
         }
     }

@@ -10,7 +10,7 @@ use track::{Alert, Engine, Entry, Event, Listed, Measurement, Millis, Read, Read
 pub const START: Millis = 1_736_204_400_000;
 pub const MINUTE: i64 = 60;
 
-const ZONES: [(&str, &str); 6] = [
+pub const ZONES: [(&str, &str); 6] = [
     ("in", "entry"),
     ("belt", "belt"),
     ("warm", "shelf"),

@@ -1,3 +1,4 @@
+mod chaos;
 mod containers;
 mod depot;
 mod places;

@@ -1,7 +1,7 @@
 use model::item::Presence;
 use track::Event;
 
-use crate::depot::{Depot, MINUTE, seconds};
+use crate::depot::{Depot, MINUTE, START, seconds};
 
 fn stays(depot: &Depot) -> Vec<(&str, i64, i64)> {
     let ended = depot.events.iter().filter_map(|event| match event {
@@ -47,12 +47,51 @@ fn a_journey_is_stays_that_meet_and_ends_at_the_exit() {
 }
 
 #[test]
-fn a_stray_read_moves_nothing() {
+fn a_stray_read_ends_no_stay_and_the_next_is_not_even_shown() {
     let mut depot = Depot::new();
     depot.put([1], "warm").wait(102);
     depot.read(1, "out", depot.now());
     depot.wait(100);
-    assert_eq!(depot.events.len(), 1, "{:?}", depot.events);
+    assert_eq!(
+        (stays(&depot), depot.zone(1).unwrap()),
+        (vec![], "warm".into())
+    );
+    depot.events.clear();
+    depot.read(1, "in", depot.now());
+    depot.wait(100);
+    assert_eq!(depot.events, []);
+}
+
+#[test]
+fn a_move_shows_on_its_first_read() {
+    let mut depot = Depot::new();
+    depot
+        .put([1], "warm")
+        .wait(102)
+        .hide([1])
+        .read(1, "cold", START + 102_000);
+    for _ in 0..100 {
+        assert_eq!(depot.zone(1).unwrap(), "cold");
+        depot.wait(1);
+    }
+    assert_eq!(stays(&depot), [("warm", 0, 102)]);
+}
+
+#[test]
+fn zones_passed_within_a_second_keep_their_order() {
+    let mut depot = Depot::new();
+    for (zone, time) in ["in", "belt", "cold", "warm"]
+        .into_iter()
+        .zip((START..).step_by(100))
+    {
+        depot.read(1, zone, time);
+    }
+    depot.wait(MINUTE);
+    assert_eq!(
+        stays(&depot),
+        [("in", 0, 0), ("belt", 0, 0), ("cold", 0, 0)]
+    );
+    assert_eq!(depot.zone(1).unwrap(), "warm");
 }
 
 #[test]
@@ -70,11 +109,14 @@ fn silence_counts_only_while_the_reader_works() {
 }
 
 #[test]
-fn a_tag_that_left_is_forgotten() {
+fn a_tag_that_left_is_forgotten_and_only_a_new_read_brings_it_back() {
     let mut depot = Depot::new();
     depot.put([1], "out").wait(5).hide([1]).wait(62 * MINUTE);
     assert!(
         matches!(depot.events.last(), Some(Event::Forgotten(state)) if seconds(state.last_seen) == 4)
     );
+    depot.read(1, "out", START + 37);
     assert_eq!(depot.engine.epcs().count(), 0);
+    depot.read(1, "in", depot.now());
+    assert_eq!(depot.zone(1).unwrap(), "in");
 }

@@ -94,6 +94,25 @@ fn only_its_own_case_protects_an_item() {
 }
 
 #[test]
+fn a_rule_or_an_item_list_that_comes_last_takes_in_the_excursion_under_way() {
+    let rule = json!({"id": "rule", "kind": "exposure", "class": "frozen", "metric": "temperature", "above": 0, "for_s": 60});
+    for rule_is_last in [true, false] {
+        let mut depot = Depot::new();
+        let complete = |depot: &mut Depot, with_rule| match with_rule {
+            true => depot.apply(&Entry::Rule(serde_json::from_value(rule.clone()).unwrap())),
+            false => depot.list([1], ItemKind::Item, "frozen"),
+        };
+        complete(&mut depot, !rule_is_last);
+        for value in [-5.0, 20.0, 21.0, 22.0, 21.0] {
+            depot.measure("cold", value);
+            depot.put([1], "cold").wait(30);
+        }
+        complete(&mut depot, rule_is_last);
+        assert_eq!(depot.wait(5).episodes(), [(90, None)]);
+    }
+}
+
+#[test]
 fn dwelling_is_timed_by_the_stay() {
     let mut depot = Depot::with_rule(json!({"kind": "dwell", "zone": "in", "for_s": 60}));
     depot
@@ -121,7 +140,7 @@ fn a_forbidden_zone_alerts_for_as_long_as_the_tag_is_there() {
 
 #[test]
 fn a_tag_is_missing_until_it_is_heard_again_but_not_once_it_has_left() {
-    let mut depot = Depot::with_rule(json!({"kind": "missing", "for_s": 100}));
+    let mut depot = Depot::with_rule(json!({"kind": "missing", "for_s": 20}));
     depot
         .put([1], "warm")
         .put([2], "out")
@@ -129,7 +148,7 @@ fn a_tag_is_missing_until_it_is_heard_again_but_not_once_it_has_left() {
         .hide([1, 2])
         .wait(179);
     depot.put([1], "warm").wait(30);
-    assert_eq!(depot.episodes(), [(120, Some(200))]);
+    assert_eq!(depot.episodes(), [(40, Some(200))]);
 }
 
 #[test]
