@@ -112,7 +112,8 @@ impl Batch {
     }
 }
 
-/// A catalog that cannot be used gets an entry of its own, and the family goes on without it.
+/// A catalog that cannot be used gets an entry of its own, and the family goes on without it. The
+/// family keeps a warning, since its own types are often only a placeholder.
 fn read_family(file: &Unread, catalog: Option<Unread>) -> Result<Entries, FileError> {
     let original = file.load()?;
     let mut family = read_revit(&original)?;
@@ -124,7 +125,12 @@ fn read_family(file: &Unread, catalog: Option<Unread>) -> Result<Entries, FileEr
     let (catalog, unused) = match catalog.map(|catalog| (apply(&catalog), catalog)) {
         None => (None, None),
         Some((Ok(applied), _)) => (Some(applied), None),
-        Some((Err(error), catalog)) => (None, Some(catalog.entry(error.into()))),
+        Some((Err(error), catalog)) => {
+            let name = catalog.name();
+            let warning = format!("The {name} that came with this family was not applied. {error}");
+            family.warnings.push(warning);
+            (None, Some(catalog.entry(error.into())))
+        }
     };
     let entry = file.entry(Content::Revit {
         family,

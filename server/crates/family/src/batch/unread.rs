@@ -36,6 +36,10 @@ impl Unread {
         }
     }
 
+    pub fn name(&self) -> String {
+        Location::of(&self.path).file_name
+    }
+
     pub fn role(&self) -> FileRole {
         files::role(&self.path)
     }

@@ -66,6 +66,36 @@ async fn a_catalog_with_no_rows_leaves_its_family_alone() {
 }
 
 #[tokio::test]
+async fn a_family_says_that_its_catalog_was_not_applied_until_one_is() {
+    let library = Fixture::new().await;
+    let pair = [revit("doors/A.rfa", 900), file("doors/A.txt", "")];
+    let results = library.send(&pair).await;
+    assert_eq!(statuses(&results), [Created, Rejected]);
+    let id = results[0].id.unwrap();
+    let warning = "The A.txt that came with this family was not applied. The file is empty. \
+                   Copy it again from its source.";
+    assert_eq!(results[0].warnings, [warning]);
+    assert_eq!(library.current(id).await.warnings, [warning]);
+
+    let whole = [type_catalog("doors/A.txt", &[2000])];
+    library.check(&whole, Revised).await;
+    assert_eq!(library.current(id).await.warnings, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_catalog_that_cannot_be_used_leaves_the_stored_one_in_force() {
+    let library = Fixture::new().await;
+    let pair = |width, heights: &[u32]| [revit("A.rfa", width), type_catalog("A.txt", heights)];
+    let id = library.create(&pair(900, &[2000])).await;
+    let results = library.send(&pair(950, &[])).await;
+    assert_eq!(statuses(&results), [Revised, Rejected]);
+
+    let family = library.current(id).await;
+    assert_eq!(type_names(&family), ["H2000"]);
+    assert!(family.warnings[0].contains("was not applied"));
+}
+
+#[tokio::test]
 async fn catalogs_apply_to_json_from_the_same_request() {
     let library = Fixture::new().await;
     let files = [
