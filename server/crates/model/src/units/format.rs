@@ -81,7 +81,8 @@ fn feet_and_inches(inches: f64) -> String {
 /// Rounds to `decimals`, or to more where a small number would lose its three leading digits.
 fn rounded(value: f64, decimals: usize) -> String {
     let needed = (2.0 - value.abs().log10().floor()).clamp(0.0, 12.0);
-    fixed(value, decimals.max(needed as usize))
+    // A decimal tie is just above or below its half in binary. This sends every one upwards.
+    fixed(value * (1.0 + 1e-14), decimals.max(needed as usize))
 }
 
 fn fixed(value: f64, decimals: usize) -> String {
@@ -106,6 +107,7 @@ mod tests {
             (Length, 0.9, "900 mm", "2' - 11.43\""),
             (Length, 0.9144, "914.4 mm", "3' - 0\""),
             (Length, 0.523_081_25, "523.08 mm", "1' - 8 19/32\""),
+            (Length, 0.765_175, "765.18 mm", "2' - 6 1/8\""),
             (Length, 0.311_15, "311.15 mm", "1' - 0 1/4\""),
             (Length, 0.019_05, "19.05 mm", "3/4\""),
             (Length, -0.1524, "-152.4 mm", "-6\""),

@@ -127,10 +127,15 @@ impl Test {
                 .flatten()
         };
         let (wanted, least, greatest) = (parse(is), parse(min), parse(max));
+        // Pages round, and people type what they see. Formatting is slow, so only near misses try it.
+        let is_shown_as = |number: f64, wanted: f64| {
+            (number - wanted).abs() < 0.01 * wanted.abs()
+                && parse(&units::format(&kind, number, self.system)) == Some(wanted)
+        };
         let passes = |term| {
             let number = block.number(term);
             let equal = || match number.zip(wanted) {
-                Some((number, wanted)) => number == wanted,
+                Some((number, wanted)) => number == wanted || is_shown_as(number, wanted),
                 None => same_text(block.terms.value.value(term).trim(), is),
             };
             (is.is_empty() || equal())

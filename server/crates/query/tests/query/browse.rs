@@ -116,6 +116,10 @@ async fn one_type_must_meet_every_condition() {
             &["Panel Door"],
         ),
         (json!({"param": ["Width"], "is": ["1 m"]}), &["Innentür"]),
+        (
+            json!({"param": ["Width"], "is": ["3' - 3.37\""], "units": "imperial"}),
+            &["Innentür"],
+        ),
         (json!({"param": ["Width"], "is": ["Varies"]}), &["防火门"]),
         (json!({"param": ["code"]}), &["Panel Door"]),
         (
