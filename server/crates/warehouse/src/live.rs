@@ -13,8 +13,8 @@ use model::{
 };
 use tokio::sync::broadcast::Receiver;
 
-use self::view::View;
 pub use self::{activity::Activity, feed::Feed};
+use self::{feed::Round, view::View};
 use crate::{Error, Warehouse, date, tracker::State};
 
 /// A server-sent event. Every subscriber shares its text.
@@ -62,19 +62,19 @@ impl Warehouse {
     /// It ends at a stop, or if no snapshot can be made.
     pub fn subscribe(&self, site: &str) -> Result<BoxStream<'static, LiveEvent>, Error> {
         let tracker = self.shared.settings().tracker(site)?;
-        let events = stream::unfold(None, move |events: Option<Receiver<LiveEvent>>| {
+        let rounds = stream::unfold(None, move |rounds: Option<Receiver<Round>>| {
             let tracker = tracker.clone();
             async move {
-                if let Some(mut events) = events
-                    && let Ok(event) = events.recv().await
+                if let Some(mut rounds) = rounds
+                    && let Ok(round) = rounds.recv().await
                 {
-                    return Some((event, Some(events)));
+                    return Some((round, Some(rounds)));
                 }
-                let (snapshot, events) = tracker.feed.join().await?;
-                Some((snapshot, Some(events)))
+                let (snapshot, rounds) = tracker.feed.join().await?;
+                Some((vec![snapshot], Some(rounds)))
             }
         });
         let stopped = self.shared.stop.clone().cancelled_owned();
-        Ok(events.take_until(stopped).boxed())
+        Ok(rounds.flat_map(stream::iter).take_until(stopped).boxed())
     }
 }

@@ -16,7 +16,7 @@ use track::Millis;
 use crate::{date, item_list::ItemList};
 
 const MOVES_PER_UPDATE: usize = 1_000;
-const MOVES_PER_SNAPSHOT: usize = 50;
+const MOVES_PER_SNAPSHOT: usize = 300;
 const MINUTE_MS: Millis = 60_000;
 const MINUTES: usize = 60;
 

@@ -28,15 +28,18 @@ const UPDATE_EVERY: Duration = Duration::from_millis(100);
 const HEARTBEAT: Duration = Duration::from_millis(HEARTBEAT_S * 500);
 
 /// With more than this between two updates, the last are sent, and then a snapshot.
-const ALERTS_PER_UPDATE: usize = 20;
+const ALERTS_PER_UPDATE: usize = 500;
 
 /// A subscriber that is further behind than this starts again.
-const EVENTS_KEPT: usize = 64;
+const ROUNDS_KEPT: usize = 32;
 
-type Joined = (LiveEvent, broadcast::Receiver<LiveEvent>);
+/// An update and the events that go with it. A burst of alerts thus puts nobody behind.
+pub type Round = Vec<LiveEvent>;
+
+type Joined = (LiveEvent, broadcast::Receiver<Round>);
 
 pub struct Feed {
-    events: broadcast::Sender<LiveEvent>,
+    rounds: broadcast::Sender<Round>,
     news: Mutex<News>,
     wake: Notify,
 }
@@ -60,7 +63,7 @@ struct Sender {
 impl Default for Feed {
     fn default() -> Self {
         Self {
-            events: broadcast::Sender::new(EVENTS_KEPT),
+            rounds: broadcast::Sender::new(ROUNDS_KEPT),
             news: Mutex::default(),
             wake: Notify::new(),
         }
@@ -108,7 +111,7 @@ impl Feed {
         };
         loop {
             let (began, news) = (Instant::now(), mem::take(&mut *feed.news()));
-            if news.joining.is_empty() && feed.events.receiver_count() == 0 {
+            if news.joining.is_empty() && feed.rounds.receiver_count() == 0 {
                 feed.wake.notified().await;
                 continue;
             }
@@ -154,20 +157,19 @@ impl Sender {
             let snapshot = newest.map(|alerts| view.snapshot(&state, alerts));
             drop(state);
 
-            // Sending fails only if nobody is listening.
-            let events = &tracker.feed.events;
-            events.send(event("update", &update)?).ok();
+            let snapshot = snapshot.map(|snapshot| event("snapshot", &snapshot));
+            let snapshot = snapshot.transpose()?;
+            let mut round = vec![event("update", &update)?];
             for alert in &changed {
-                events.send(event("alert", alert)?).ok();
+                round.push(event("alert", alert)?);
             }
-            if let Some(snapshot) = snapshot {
-                let snapshot = event("snapshot", &snapshot)?;
-                if news.starts_over {
-                    events.send(snapshot.clone()).ok();
-                }
-                for joining in news.joining {
-                    joining.send((snapshot.clone(), events.subscribe())).ok();
-                }
+            round.extend(snapshot.clone().filter(|_| news.starts_over));
+
+            // Sending fails only if nobody is listening.
+            let rounds = &tracker.feed.rounds;
+            rounds.send(round).ok();
+            for (joining, snapshot) in news.joining.into_iter().zip(snapshot.iter().cycle()) {
+                joining.send((snapshot.clone(), rounds.subscribe())).ok();
             }
             Ok(())
         })

@@ -1,6 +1,6 @@
 //! The dashboards' feed.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use futures::{StreamExt, stream::BoxStream};
 use model::{
@@ -29,7 +29,7 @@ impl Dashboard {
 
     /// Passes over other events.
     async fn until<T: DeserializeOwned>(&mut self, name: &str, is_it: impl Fn(&T) -> bool) -> T {
-        for _ in 0..100 {
+        for _ in 0..600 {
             let event = self.next().await;
             let data = (event.name == name).then(|| serde_json::from_str(&event.json).unwrap());
             if let Some(data) = data.filter(&is_it) {
@@ -86,7 +86,20 @@ async fn alerts_and_edits_reach_the_dashboard() {
 }
 
 #[tokio::test]
-async fn a_burst_of_alerts_comes_as_a_few_and_a_snapshot() {
+async fn each_alert_of_a_whole_pallet_is_an_event() {
+    let server = Fixture::new().await;
+    server.rule(keep_out_of_warm()).await;
+    let (mut dashboard, _) = Dashboard::open(&server).await;
+    server.hear(&stay([0, 1, 2, 10], "warm", 0..200)).await;
+    let mut told = BTreeSet::new();
+    for _ in 0..200 {
+        told.extend(dashboard.until("alert", |_: &Alert| true).await.epc);
+    }
+    assert_eq!(told, (0..200).map(epc).collect());
+}
+
+#[tokio::test]
+async fn a_flood_of_alerts_comes_as_the_last_and_a_snapshot() {
     let server = Fixture::new().await;
     server.rule(keep_out_of_warm()).await;
     let (mut dashboard, _) = Dashboard::open(&server).await;
@@ -98,18 +111,15 @@ async fn a_burst_of_alerts_comes_as_a_few_and_a_snapshot() {
 #[tokio::test]
 async fn a_slow_subscriber_holds_up_nobody_and_gets_a_fresh_snapshot() {
     let server = Fixture::new().await;
-    server.rule(keep_out_of_warm()).await;
     let (mut slow, _) = Dashboard::open(&server).await;
     let (mut quick, _) = Dashboard::open(&server).await;
-    for round in 0..6 {
-        let (start, tags) = (i64::from(round) * 10, round * 15..round * 15 + 15);
-        server.hear(&stay(start..start + 10, "warm", tags)).await;
-        for _ in 0..15 {
-            quick.until("alert", |_: &Alert| true).await;
-        }
+    for tag in 0..35 {
+        server.hear(&[(0, "warm", tag)]).await;
+        let has_moved = |update: &Update| !update.moves.is_empty();
+        quick.until("update", has_moved).await;
     }
     let next = slow.next().await;
     assert_eq!(next.name, "snapshot");
     let snapshot: Snapshot = serde_json::from_str(&next.json).unwrap();
-    assert_eq!(snapshot.state.zones[2].count, 90);
+    assert_eq!(snapshot.state.zones[2].count, 35);
 }
