@@ -153,7 +153,7 @@ impl Catalog {
 }
 
 /// Only an alert's last change says whether it is open. A rule that is deleted and made again can
-/// raise the same episode twice.
+/// raise the same episode twice. A clearing may be dated back, but not to before its raising.
 async fn record(transaction: &mut AnyConnection, changes: &[AlertChange]) -> sqlx::Result<()> {
     let (mut raised, mut cleared_ms) = (Vec::new(), BTreeMap::new());
     for change in changes {
@@ -169,7 +169,8 @@ async fn record(transaction: &mut AnyConnection, changes: &[AlertChange]) -> sql
     let ends: Vec<_> = cleared_ms.into_iter().collect();
     Batch::rows(
         "WITH ends (alert_id, time_ms) AS (VALUES {})
-         UPDATE alerts SET cleared_ms = time_ms FROM ends
+         UPDATE alerts
+         SET cleared_ms = CASE WHEN time_ms < raised_ms THEN raised_ms ELSE time_ms END FROM ends
          WHERE id = alert_id AND (time_ms IS NOT NULL OR cleared_ms IS NOT NULL)",
         2,
     )

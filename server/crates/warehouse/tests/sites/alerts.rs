@@ -93,3 +93,14 @@ async fn a_timer_fires_from_the_clock_with_no_further_read() {
     server.post_reads(SITE, None, body.into()).await.unwrap();
     eventually("it alerted", async || server.count("alerts").await == 1).await;
 }
+
+/// Until its first read a site keeps the server's time, which a recording then sets back.
+#[tokio::test]
+async fn no_alert_clears_before_it_was_raised() {
+    let server = Fixture::new().await;
+    let silent = json!({"id": "silent", "kind": "silent_reader", "for_s": 1});
+    server.rule(silent).await;
+    eventually("it alerted", async || server.count("alerts").await == 4).await;
+    server.hear(&[(0, "cold", 1)]).await;
+    assert_eq!(server.count("alerts WHERE cleared_ms = raised_ms").await, 4);
+}
