@@ -19,7 +19,8 @@ use crate::{
 pub struct Options {
     /// How long raw reads are kept, from their arrival.
     pub read_retention: Duration,
-    /// A site takes no more batches while bodies of this size wait for their answers.
+    /// A site takes no more batches while bodies of this size wait for their answers. Small
+    /// bodies and large ones are counted apart.
     pub queue_bytes: usize,
     /// A site's newest rows go from memory to storage when there are this many.
     pub archive_rows: usize,

@@ -20,6 +20,7 @@ use std::{
     time::Duration,
 };
 
+use catalog::PartFilter;
 use tokio::{
     sync::{Mutex, OwnedMappedMutexGuard, OwnedMutexGuard, mpsc, oneshot, watch},
     task::spawn_blocking,
@@ -30,10 +31,19 @@ use track::Entry;
 
 pub use self::state::State;
 use self::writer::Writer;
-use crate::{Error, Shared, live::Feed, now_ms};
+use crate::{
+    Error, Shared,
+    history::{Source, StayRow},
+    live::Feed,
+    now_ms,
+    storage::Storage,
+};
 
 /// What a queued batch costs besides its body.
 const JOB_BYTES: usize = 2_000;
+
+/// Larger bodies are counted apart, so that a backfill does not turn live readers away.
+const SMALL_BODY_BYTES: usize = 256_000;
 
 const TICK: Duration = Duration::from_secs(1);
 
@@ -47,7 +57,8 @@ pub struct Tracker {
     pub id: Arc<str>,
     pub feed: Feed,
     jobs: mpsc::UnboundedSender<Job>,
-    queued_bytes: Arc<AtomicUsize>,
+    /// Of small bodies, and of large.
+    queued_bytes: [Arc<AtomicUsize>; 2],
     /// It is locked while the site loads.
     state: Arc<Mutex<Result<State, Error>>>,
     /// Held from applying a log object until the catalog has its alerts. A checkpoint waits for it,
@@ -83,7 +94,7 @@ impl Tracker {
             id: id.into(),
             feed: Feed::default(),
             jobs,
-            queued_bytes: Arc::default(),
+            queued_bytes: Default::default(),
             state,
             recording: Mutex::new(()),
             unsaved_rows: watch::Sender::new(0),
@@ -97,7 +108,8 @@ impl Tracker {
 
     /// A queue that is not yet full takes a body of any size, so that small ones cannot starve it.
     pub fn make_room(&self, body_bytes: usize, queue_bytes: usize) -> Result<Room, Error> {
-        let (bytes, queued_bytes) = (body_bytes + JOB_BYTES, self.queued_bytes.clone());
+        let queued_bytes = self.queued_bytes[usize::from(body_bytes > SMALL_BODY_BYTES)].clone();
+        let bytes = body_bytes + JOB_BYTES;
         let take = |queued| (queued < queue_bytes).then_some(queued + bytes);
         match queued_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take) {
             Ok(_) => Ok(Room {
@@ -134,6 +146,22 @@ impl Tracker {
             let (id, cause) = (&self.id, cause.unwrap_or_default());
             Error::Unavailable(format!("Site {id} is not running. {cause}"))
         })
+    }
+
+    /// The state, and the stored stays that had ended by then: none is also open in it. Their list
+    /// grows with history, so it is fetched under the lock only if a save came in between. Blocks.
+    pub fn lock_with_stays(
+        &self,
+        storage: &Storage,
+    ) -> Result<(Locked, Vec<Source<StayRow>>), Error> {
+        let list = || storage.sources(&self.id, &PartFilter::default());
+        let archived = storage.wait(self.lock())?.archived;
+        let mut stored = list()?;
+        let state = storage.wait(self.lock())?;
+        if state.archived != archived {
+            stored = list()?;
+        }
+        Ok((state, stored))
     }
 
     /// Runs `work` on a thread that may block.

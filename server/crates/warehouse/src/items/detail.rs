@@ -2,7 +2,6 @@
 
 use std::{iter, sync::Arc};
 
-use catalog::PartFilter;
 use model::{
     alert::{AlertFilter, AlertState},
     epc::Epc,
@@ -128,14 +127,12 @@ fn visits(shared: &Shared, epc: &Epc) -> Result<Vec<Visit>, Error> {
     let (storage, mut visits) = (&shared.storage, Vec::new());
     let keep = |row: &StayRow| row.epc == *epc;
     for tracker in shared.settings().trackers.values() {
-        // Under the lock, a stay cannot end between the looks and be found as both.
-        let state = storage.wait(tracker.lock())?;
+        let (state, mut sources) = tracker.lock_with_stays(storage)?;
         let open: Vec<_> = state.engine.open_stays_of(epc).collect();
         let (now, unsaved) = (
             state.engine.time_at(now_ms()),
             state.unsaved(Millis::MIN, keep),
         );
-        let mut sources = storage.sources::<StayRow>(&tracker.id, &PartFilter::default())?;
         drop(state);
 
         sources.retain(|source| source.spans(epc, |row| &row.epc));

@@ -56,11 +56,9 @@ impl Producer<'_> {
     fn stays(&self, tracker: &Tracker) -> Result<(), Error> {
         let (storage, site) = (&self.shared.storage, &*tracker.id);
         let keep = |stay: &StayRow| self.wants(&stay.epc);
-        // Under the lock, a stay cannot end between the looks and be found as both.
-        let state = storage.wait(tracker.lock())?;
+        let (state, mut sources) = tracker.lock_with_stays(storage)?;
         let open = self.open_stays(&state.engine)?;
         let unsaved = state.unsaved(Millis::MIN, keep);
-        let mut sources = storage.sources::<StayRow>(site, &PartFilter::default())?;
         drop(state);
 
         for encoded in open {

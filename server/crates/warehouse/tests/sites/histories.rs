@@ -1,8 +1,8 @@
 //! Reads, measurements and stays, in memory and in storage.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::BTreeSet, pin::pin, time::Duration};
 
-use futures::TryStreamExt;
+use futures::{TryStreamExt, future::select};
 use warehouse::{Options, Scan, Table};
 
 use crate::fixture::*;
@@ -135,4 +135,36 @@ async fn a_part_that_is_lost_fails_the_scan() {
     let scan = server.scan(Table::Reads, Scan::default());
     let error = scan.try_collect::<Vec<_>>().await.unwrap_err();
     assert!(error.to_string().contains("No member has a good copy"));
+}
+
+#[tokio::test]
+async fn stays_that_are_being_saved_show_once_and_leave_no_gap() {
+    let server = Fixture::with(Options {
+        archive_rows: 1,
+        ..Options::default()
+    })
+    .await;
+    server.hear(&stay(0..20, "cold", [1])).await;
+    let moves = pin!(async {
+        for step in 1..20 {
+            let zone = ["cold", "warm"][step as usize % 2];
+            server
+                .hear(&stay(step * 20..step * 20 + 20, zone, [1]))
+                .await;
+        }
+    });
+    let look = async || {
+        let stays = server.item(&epc(1)).await.unwrap().stays;
+        for pair in stays.windows(2) {
+            assert_eq!(pair[0].left_at, Some(pair[1].entered_at), "{stays:?}");
+        }
+        stays.len()
+    };
+    let looks = pin!(async {
+        loop {
+            look().await;
+        }
+    });
+    select(moves, looks).await;
+    assert_eq!(look().await, 20);
 }

@@ -67,3 +67,17 @@ async fn unknown_sites_unusable_bodies_and_a_stop_are_told_apart() {
     let late = server.try_hear(SITE, &[(0, "cold", 1)]).await;
     assert!(matches!(late, Err(Error::Unavailable(_))));
 }
+
+#[tokio::test]
+async fn a_backfill_that_fills_the_queue_turns_no_live_reader_away() {
+    let server = Fixture::with(Options {
+        queue_bytes: 20_000,
+        ..Options::default()
+    })
+    .await;
+    let backfill = stay(0..100, "cold", 0..50);
+    let bodies: [&[Heard]; 3] = [&backfill, &backfill, &[(100, "dock", 50)]];
+    let answers = join_all(bodies.map(|reads| server.try_hear(SITE, reads))).await;
+    let is_as_expected = matches!(answers[..], [Ok(_), Err(Error::Busy(_)), Ok(_)]);
+    assert!(is_as_expected, "{answers:?}");
+}
