@@ -76,8 +76,10 @@ impl Engine {
             return self.await_glimpse(id);
         }
         let alone = tag.containment.best().is_none() && tag.members() == 0;
+        // Nothing stays long at a door or on a belt, so there silence outweighs a container's word.
+        let passing = self.layout.zone_at(visit.zone).kind != ZoneKind::Shelf;
         self.tags[id].glimpse = None;
-        if alone {
+        if alone || passing {
             self.hear_in(id, glimpse.zone, glimpse.since);
             self.review(id, glimpse.since);
         }

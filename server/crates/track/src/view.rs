@@ -204,9 +204,9 @@ impl Engine {
                 port: antenna.port,
                 zone: antenna.zone.map(|zone| self.name(zone)),
                 last_heard: antenna.last_heard,
-                read_rate: home
-                    .filter(|_| antenna.last_heard.is_some())
-                    .map(|reach| reach.rate),
+                read_rate: home.filter(|_| antenna.last_heard.is_some()).map(|reach| {
+                    (reach.rate * self.scans.epochs_a_scan(id, antenna.period_s)).min(1.0)
+                }),
             }
         };
         let readers = self.layout.readers.iter().map(|reader| ReaderState {

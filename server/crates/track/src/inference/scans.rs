@@ -106,6 +106,14 @@ impl Scans {
         self.between(&self.everywhere, from, to) / self.silence.len().max(2) as f32
     }
 
+    /// A scan that spans epochs counts in each, at a part of its rate.
+    pub fn epochs_a_scan(&self, antenna: AntennaId, period_s: i64) -> f32 {
+        let lately = self.count(antenna, self.latest - MEMORY, self.latest);
+        (lately * period_s.min(MEMORY) as f32 / MEMORY as f32)
+            .round()
+            .max(1.0)
+    }
+
     pub fn count(&self, antenna: AntennaId, from: Epoch, to: Epoch) -> f32 {
         self.between(&self.scans[usize::from(antenna)], from, to)
     }

@@ -95,6 +95,22 @@ fn zones_passed_within_a_second_keep_their_order() {
 }
 
 #[test]
+fn a_scan_that_spans_two_seconds_has_one_read_rate() {
+    let mut depot = Depot::new();
+    for scan in 0..100 {
+        for tag in (0..40).filter(|tag| (tag + scan) % 5 > 0) {
+            let delay_ms = i64::from((tag * 7 + scan / 3) % 2) * 1000;
+            depot.read(tag, "warm", depot.now() + delay_ms);
+        }
+        depot.wait(5);
+    }
+    let readers = depot.engine.readers();
+    let warm = readers.iter().find(|reader| reader.name == "warm").unwrap();
+    let rate = warm.antennas[0].read_rate.unwrap();
+    assert!((0.75..0.85).contains(&rate), "{rate}");
+}
+
+#[test]
 fn silence_counts_only_while_the_reader_works() {
     let mut depot = Depot::new();
     depot
