@@ -126,14 +126,16 @@ impl Index {
         Ok(self.current())
     }
 
-    /// A duty: indexes new packs before a query has to, and merges small or outdated segments.
+    /// A duty: indexes new packs before a query has to, merges small or outdated segments, and
+    /// reads new ones into the cache.
     pub async fn maintain(&self) -> Result<(), IndexError> {
         let _compacting = self.0.compacting.lock().await;
         loop {
             let snapshot = self.snapshot().await?;
             let sizes: Vec<_> = snapshot.views().iter().map(compaction::Size::of).collect();
             let Some(range) = compaction::plan(&sizes, SEGMENT_ROWS) else {
-                return Ok(());
+                let warm = move || snapshot.segments().try_for_each(|segment| segment.warm());
+                return spawn_blocking(warm).await?;
             };
 
             let views = snapshot.views()[range.clone()].to_vec();

@@ -2,7 +2,7 @@
 
 use std::{
     ops::Range,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::atomic::{AtomicBool, AtomicU64, Ordering},
 };
 
 use arrow::array::{Array, RecordBatch};
@@ -35,6 +35,7 @@ pub struct Segment {
     values: TableFile,
     cache: Cache,
     serial: u64,
+    warmed: AtomicBool,
 }
 
 /// The values that a segment has of one kind and name of parameter.
@@ -109,6 +110,7 @@ impl Segment {
             terms: folder.open("terms")?,
             values: folder.open("values")?,
             facets: Vec::new(),
+            warmed: AtomicBool::new(false),
             serial: SERIALS.fetch_add(1, Ordering::Relaxed),
             folder,
             families,
@@ -193,6 +195,23 @@ impl Segment {
             terms: self.cached(Part::Terms(block))?,
             values: self.cached(Part::Values(block))?,
         })
+    }
+
+    /// Reads it into the cache once, as far as there is room, so that no search has to wait.
+    pub(super) fn warm(&self) -> Result<(), IndexError> {
+        if self.warmed.swap(true, Ordering::Relaxed) {
+            return Ok(());
+        }
+        let cache = &self.cache.0;
+        let has_room = |_: &usize| {
+            cache.run_pending_tasks();
+            Some(cache.weighted_size()) < cache.policy().max_capacity().map(|most| most / 10 * 9)
+        };
+        for block in (0..self.block_count()).take_while(has_room) {
+            self.types()?;
+            self.block(block)?;
+        }
+        Ok(())
     }
 
     /// Visits each run with its block. Neighbours in one block share a single look-up.

@@ -73,11 +73,15 @@ pub fn rows_at<'a>(
 
 /// Ignores letter case and reads digits as numbers, so that `door 9` comes before `Door 10`.
 fn natural(a: &str, b: &str) -> Ordering {
-    if a == b {
-        Ordering::Equal
-    } else {
-        pieces(a).cmp(pieces(b))
+    // Names share long beginnings, which are skipped up to the start of a piece.
+    let same = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    if same == a.len().max(b.len()) {
+        return Ordering::Equal;
     }
+    let start = a[..a.floor_char_boundary(same)]
+        .trim_end_matches(|c: char| c.is_ascii_digit())
+        .len();
+    pieces(&a[start..]).cmp(pieces(&b[start..]))
 }
 
 /// Each character in lower case, or for a number: a digit, its length and its significant digits.
@@ -98,6 +102,16 @@ fn pieces(mut text: &str) -> impl Iterator<Item = (char, usize, &str)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_shared_beginning_changes_no_order() {
+        let names = [
+            "", "a1", "a10", "a19", "a100", "a1b", "A01", "aé", "aè", "aÉ2",
+        ];
+        for (a, b) in names.iter().flat_map(|a| names.map(|b| (a, b))) {
+            assert_eq!(natural(a, b), pieces(a).cmp(pieces(b)), "{a}, {b}");
+        }
+    }
 
     #[test]
     fn names_sort_as_people_would() {

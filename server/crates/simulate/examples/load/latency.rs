@@ -21,8 +21,8 @@ use crate::{
     server::Server,
 };
 
-/// The whole stock is news at first, and is not timed.
-const WARM_UP_S: u32 = 15;
+/// The whole stock is news at first, and the site has yet to learn its neighbours. That is not timed.
+const WARM_UP_S: u32 = 60;
 /// Reads go on this long after the last timed one. A move that takes longer may count as missing.
 const RUN_OUT_S: u32 = 15;
 /// Goods arrive a pallet at a time, and so in few posts. Lone new tags time the posts in between.
