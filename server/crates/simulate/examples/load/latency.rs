@@ -31,7 +31,7 @@ const GOAL: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(long, env = "BENCH_HALLS", default_value_t = 25)]
+    #[arg(long, env = "BENCH_HALLS", default_value_t = 28)]
     halls: usize,
     #[arg(long, env = "BENCH_LATENCY_SECONDS", default_value_t = 30)]
     seconds: u32,
