@@ -1,6 +1,9 @@
 //! Renders the pages, which get their data from the API as a browser would.
 
-use std::net::{IpAddr, SocketAddr};
+use std::{
+    net::{IpAddr, SocketAddr},
+    sync::OnceLock,
+};
 
 use app::api::Transport;
 use axum::{
@@ -17,7 +20,7 @@ use leptos::{
     context::{provide_context, use_context},
     nonce::use_nonce,
 };
-use leptos_axum::ResponseOptions;
+use leptos_axum::{AxumRouteListing, ResponseOptions};
 use model::people::Me;
 use tower::ServiceExt;
 
@@ -36,12 +39,19 @@ struct Pages {
 }
 
 pub(super) fn router(services: Services, api: Router) -> Router {
-    let anonymous = transport(api.clone(), &HeaderMap::new());
-    let (routes, _) = leptos_axum::generate_route_list_with_exclusions_and_ssg_and_context(
-        app::App,
-        None,
-        move || provide_context(anonymous.clone()),
-    );
+    // Listing routes sets a flag for the whole process, and a page that loads its data meanwhile
+    // waits for ever. So they are listed once, before any router exists.
+    static ROUTES: OnceLock<Vec<AxumRouteListing>> = OnceLock::new();
+    let routes = ROUTES.get_or_init(|| {
+        let anonymous = transport(api.clone(), &HeaderMap::new());
+        let provide = move || provide_context(anonymous.clone());
+        leptos_axum::generate_route_list_with_exclusions_and_ssg_and_context(
+            app::App,
+            None,
+            provide,
+        )
+        .0
+    });
     let leptos = LeptosOptions::builder()
         .output_name("tallyard")
         .site_pkg_dir("pkg")
