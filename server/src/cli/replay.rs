@@ -91,10 +91,7 @@ fn infer(
     for piece in parsed {
         for ((site, replay), reads) in sites.iter().zip(&mut *replays).zip(piece) {
             end = end.max(last_time(&reads).unwrap_or(end));
-            for read in reads.reads {
-                let reader = &reads.readers[usize::from(read.reader)];
-                replay.read(reader, read, &mut |output| results.write(site, output));
-            }
+            replay.read(reads, &mut |output| results.write(site, output));
         }
         results.check()?;
     }

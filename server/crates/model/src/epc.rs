@@ -12,6 +12,19 @@ pub const MAX_DIGITS: usize = 124;
 /// Enough for 176 bits, and no larger than the boxed form.
 const INLINE_BYTES: usize = 22;
 
+/// Each byte's value as a hex digit, or more than any. Letters and numerals come at random in an
+/// EPC, so a branch on which it is would be the main cost of reading one.
+const DIGITS: [u8; 256] = {
+    let (mut digits, mut byte) = ([u8::MAX; 256], 0);
+    while byte < 256 {
+        if let Some(digit) = (byte as u8 as char).to_digit(16) {
+            digits[byte] = digit as u8;
+        }
+        byte += 1;
+    }
+    digits
+};
+
 /// An EPC of any length or scheme. As text it is upper-case hex.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(value_type = String))]
@@ -74,8 +87,12 @@ impl FromStr for Epc {
             .or(text.strip_prefix("0X"))
             .unwrap_or(text);
         let (mut bytes, mut digits) = ([0; MAX_DIGITS / 2], 0);
-        for byte in text.bytes().filter(|byte| !b" -:".contains(byte)) {
-            let digit = char::from(byte).to_digit(16).ok_or(EpcError)? as u8;
+        for byte in text.bytes() {
+            let digit = match DIGITS[usize::from(byte)] {
+                digit @ 0..16 => digit,
+                _ if b" -:".contains(&byte) => continue,
+                _ => return Err(EpcError),
+            };
             *bytes.get_mut(digits / 2).ok_or(EpcError)? |=
                 if digits % 2 == 0 { digit << 4 } else { digit };
             digits += 1;

@@ -4,7 +4,7 @@ use model::{item::Presence, site::ZoneKind};
 
 use crate::{
     Engine, Event, Millis,
-    clock::{EPOCH_MS, Epoch, epoch_of},
+    clock::{EPOCH_MS, Epoch, Stamp, epoch_of},
     layout::ZoneId,
     presence::CHECK_S,
     tags::TagId,
@@ -119,7 +119,7 @@ impl Engine {
             visit.presence,
             vouched.max(visit.since),
         );
-        let (kept, counted) = visit.silence;
+        let (kept, counted) = (visit.silence.0, visit.silence.1.epoch());
         let kept = if epoch_of(vouched) > counted {
             0.0
         } else {
@@ -129,7 +129,7 @@ impl Engine {
             kept + self
                 .scans
                 .silence(visit.zone, counted.max(epoch_of(vouched)), self.closed),
-            self.closed,
+            Stamp::of(self.closed),
         );
         let silent = (may_have_left || visit.is_established())
             && visit.silence.0 * (1.0 + members as f32) >= needed;

@@ -1,15 +1,16 @@
 //! Finds the containers that a tag might be in, and makes the likeliest its parent.
 
-use model::item::ItemKind;
+use model::{item::ItemKind, site::ZoneKind};
 
 use crate::{
     Engine, Event,
-    clock::{EPOCH_MS, Epoch, epoch_of},
+    clock::{EPOCH_MS, Epoch, Stamp, epoch_of},
     inference::{
         belief::{Air, Belief, Evidence},
         containment::{Candidate, Containment, LOOSE, Offer},
     },
     layout::ZoneId,
+    presence::Visit,
     tags::{Parent, Tag, TagId},
 };
 
@@ -24,12 +25,15 @@ const ARRIVAL_S: i64 = 60;
 const TOGETHER_S: f32 = 15.0;
 const UNLIKELY_FIT: f32 = 0.03;
 
+/// A tag may have been taken out this long before its reads began to show it.
+const DATING_S: f32 = 60.0;
+
 /// The containers that came into a zone last. Among more than this, none could stand out.
 const OFFERS: usize = 64;
 
 /// What is assumed of a kind of tag before its reads: the chance that it is in one of the
 /// containers beside it, and how many times rarer being taken out is than a move.
-fn habits(kind: ItemKind) -> (f32, f32) {
+pub fn habits(kind: ItemKind) -> (f32, f32) {
     if kind == ItemKind::Item {
         (1.0 - LOOSE, 30.0)
     } else {
@@ -38,23 +42,23 @@ fn habits(kind: ItemKind) -> (f32, f32) {
 }
 
 impl Engine {
-    pub(crate) fn weigh_containers(&mut self, id: TagId, evidence: Evidence) {
+    /// Takes a hearing. Gives the tag's zone if that only confirmed what was known.
+    pub(crate) fn weigh_containers(&mut self, id: TagId, evidence: Evidence) -> Option<ZoneId> {
+        let mut place = 0;
+        while let Some(known) = self.tags[id].containment.candidates().get(place) {
+            let other = known.container;
+            if self.could_hold(other, &self.tags[id]) {
+                self.advance_silently(other);
+                place += 1;
+            } else {
+                self.tags[id].containment.retain(|known| known != other);
+            }
+        }
+
         let epoch = self.closed;
         let mut containment =
             std::mem::replace(&mut self.tags[id].containment, Containment::new(epoch));
         let (tag, before) = (&self.tags[id], containment.epoch());
-        containment.retain(|other| self.tags.is_candidate(other, tag.kind, before));
-        for candidate in containment.candidates() {
-            self.advance_silently(candidate.container);
-        }
-
-        let (tag, air) = (
-            &self.tags[id],
-            Air {
-                scans: &self.scans,
-                zone_share: self.layout.zone_share(),
-            },
-        );
         let (packed, rarity) = habits(tag.kind);
         // As with moves, the longer it has been left alone, the longer it will be.
         let change_rate = if tag.kind == ItemKind::Pallet {
@@ -62,28 +66,26 @@ impl Engine {
         } else {
             1.0 / (rarity * (tag.stayed_s() + 300.0))
         };
-        let container = |other| {
-            self.tags[other]
-                .holder
-                .as_ref()
-                .map(|holder| &holder.container)
-        };
-        containment.hear(
-            (epoch, evidence),
-            tag.stayed_s(),
-            change_rate,
-            container,
-            air,
-        );
+        let container = |other: TagId| Some(&self.tags[other].holder.as_ref()?.container);
+        let air = Air::new(&self.scans, &self.layout);
+        let taken = (change_rate * (epoch - before) as f32).min(0.5);
+        let confirmed = evidence
+            .likeliest()
+            .filter(|&zone| containment.confirm((epoch, zone), taken * air.zone_share, container));
+        if confirmed.is_none() {
+            containment.hear((epoch, evidence), tag.stayed_s(), taken, container, air);
+        }
 
         if containment.wants_offers() {
             let offers = self.offers(id, &containment);
-            offers
-                .iter()
-                .for_each(|offer| self.advance_silently(offer.container));
-            containment.place(offers, packed);
+            if !containment.decline_crowd(&offers) {
+                offers
+                    .iter()
+                    .for_each(|offer| self.advance_silently(offer.container));
+                containment.place(offers, packed);
+            }
         }
-        if before - self.tags[id].born < ARRIVAL_S {
+        if before - self.tags[id].born < ARRIVAL_S && !containment.is_in_crowd() {
             for offer in self.newcomers(id, &containment, before) {
                 self.advance_silently(offer.container);
                 containment.introduce(offer);
@@ -94,6 +96,7 @@ impl Engine {
         self.adopt(id);
 
         self.report_change(id, change);
+        confirmed
     }
 
     pub(crate) fn report_change(&mut self, id: TagId, change: Option<Epoch>) {
@@ -113,12 +116,18 @@ impl Engine {
         }
     }
 
+    /// One that has left would explain a read anywhere, but not of a tag that stayed behind.
+    fn could_hold(&self, container: TagId, tag: &Tag) -> bool {
+        let has_left = |container: &Tag| container.visit.is_some() && container.here().is_none();
+        let is_shelf = |visit: &Visit| self.layout.zone_at(visit.zone).kind == ZoneKind::Shelf;
+        let container = self.tags.candidate(tag, container);
+        container
+            .is_some_and(|container| !(has_left(container) && tag.here().is_some_and(is_shelf)))
+    }
+
     /// A container that was not heard in this epoch was silent in it.
     fn advance_silently(&mut self, id: TagId) {
-        let air = Air {
-            scans: &self.scans,
-            zone_share: self.layout.zone_share(),
-        };
+        let air = Air::new(&self.scans, &self.layout);
         let tag = &mut self.tags[id];
         let stayed_s = tag.stayed_s();
         if let Some(holder) = &mut tag.holder {
@@ -151,13 +160,10 @@ impl Engine {
                 .filter(|visit| visit.zone == zone)
                 .map_or(self.closed, |visit| epoch_of(visit.since));
             let fit = |since: Epoch| match containment.taken_at() {
-                // It can only have been put into what was already there.
+                // It can only have been put into what was already there, if not yet heard.
                 Some(taken) => {
-                    if since <= taken {
-                        1.0
-                    } else {
-                        UNLIKELY_FIT
-                    }
+                    let earlier_s = (taken - since + self.patience_ms(zone) / EPOCH_MS) as f32;
+                    (earlier_s / DATING_S).clamp(UNLIKELY_FIT, 1.0)
                 }
                 None => (-((since - came).abs() as f32) / TOGETHER_S).exp() + UNLIKELY_FIT,
             };
@@ -201,11 +207,9 @@ impl Engine {
         offers
     }
 
-    /// Since the tag was last heard, a candidate may have been forgotten, or listed as another kind.
     fn best_candidate<'a>(&self, tag: &'a Tag) -> Option<&'a Candidate> {
-        let heard = tag.containment.epoch();
         let best = tag.containment.best();
-        best.filter(|best| self.tags.is_candidate(best.container, tag.kind, heard))
+        best.filter(|best| self.tags.candidate(tag, best.container).is_some())
     }
 
     pub(crate) fn adopt(&mut self, id: TagId) {
@@ -224,7 +228,7 @@ impl Engine {
                     self.tags[container]
                         .here()
                         .filter(|_| chance > SURE)
-                        .map(|visit| (visit.zone, self.closed))
+                        .map(|visit| (visit.zone, Stamp::of(self.closed)))
                 };
                 Parent {
                     id: container,

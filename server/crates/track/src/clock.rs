@@ -3,6 +3,8 @@
 //! So recorded reads can be sent at any speed and age, a reader that is some minutes out keeps its
 //! order, and timers still fire when nothing is heard.
 
+use std::num::NonZeroU32;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Millis;
@@ -13,6 +15,21 @@ pub const EPOCH_MS: Millis = 1000;
 
 pub fn epoch_of(time: Millis) -> Epoch {
     time.div_euclid(EPOCH_MS)
+}
+
+/// An epoch as each of millions of tags keeps it: optional or not, in four bytes. It lasts to 2106.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stamp(NonZeroU32);
+
+impl Stamp {
+    pub fn of(epoch: Epoch) -> Self {
+        let bounded = epoch.clamp(0, u32::MAX.into()) as u32;
+        Self(NonZeroU32::new(bounded).unwrap_or(NonZeroU32::MIN))
+    }
+
+    pub fn epoch(self) -> Epoch {
+        self.0.get().into()
+    }
 }
 
 /// A time this far past its arrival is a wrong clock's.

@@ -28,12 +28,6 @@ const LONE_MOVE_CHANCE: f32 = 0.95;
 /// The chance from which a tag's loudness is learnt.
 const SURE: f32 = 0.95;
 
-/// Where read rates are well known, they are followed by one tag in so many.
-const SAMPLING: TagId = 8;
-
-/// After so many hearings in one stay, the next teaches half as much.
-const NEWS_HEARINGS: f32 = 3.0;
-
 struct Hearing {
     tag: TagId,
     first: Millis,
@@ -57,8 +51,8 @@ impl Engine {
         self.follow_containers(&hearings);
         for hearing in &hearings {
             self.learn_from(hearing.tag, &hits[hearing.hits.clone()]);
-            self.weigh_containers(hearing.tag, hearing.evidence);
-            self.locate(hearing, &hits[hearing.hits.clone()]);
+            let confirmed = self.weigh_containers(hearing.tag, hearing.evidence);
+            self.locate(hearing, &hits[hearing.hits.clone()], confirmed);
         }
         self.radio.finish_epoch(epoch, &self.scans, &self.layout);
         self.follow_convoys();
@@ -137,13 +131,7 @@ impl Engine {
     }
 
     fn follow_containers(&mut self, hearings: &[Hearing]) {
-        let (epoch, air) = (
-            self.closed,
-            Air {
-                scans: &self.scans,
-                zone_share: self.layout.zone_share(),
-            },
-        );
+        let (epoch, air) = (self.closed, Air::new(&self.scans, &self.layout));
         let mut heard = BTreeMap::<TagId, (Option<Evidence>, Votes, Millis)>::new();
         for hearing in hearings {
             let tag = &self.tags[hearing.tag];
@@ -187,41 +175,13 @@ impl Engine {
         }
     }
 
-    fn learn_from(&mut self, id: TagId, hits: &[Hit]) {
-        let (tag, layout) = (&mut self.tags[id], &self.layout);
-        let is_known = |hit: &Hit| self.radio.knows_well(hit.antenna, layout);
-        if !id.is_multiple_of(SAMPLING)
-            && hits.iter().all(is_known)
-            && tag
-                .trail
-                .as_ref()
-                .is_none_or(|trail| trail.hits().all(is_known))
-        {
-            tag.trail = None;
-        } else if let Some(lesson) =
-            tag.trail
-                .get_or_insert_default()
-                .extend(self.closed, hits, layout)
-        {
-            // While a reader is down, its goods look like weak tags of its neighbours'.
-            let is_believed = tag
-                .belief()
-                .best()
-                .is_some_and(|(zone, _)| zone == lesson.zone);
-            if !is_believed && !self.radio.is_new(lesson.zone) {
-                return;
-            }
-            // One tag tells of one spot, however often it is heard there.
-            let hearings = tag.here().map_or(0, |visit| visit.hearings);
-            let weight = 1.0 / (1.0 + f32::from(hearings) / NEWS_HEARINGS);
-            self.radio.learn(lesson, weight, tag.loudness, layout);
-        }
-    }
-
-    fn locate(&mut self, hearing: &Hearing, hits: &[Hit]) {
+    fn locate(&mut self, hearing: &Hearing, hits: &[Hit], confirmed: Option<ZoneId>) {
         let id = hearing.tag;
         let tag = &mut self.tags[id];
-        let belief = tag.belief();
+        let belief = match confirmed {
+            Some(zone) if tag.holder.is_none() => Belief::at(zone),
+            _ => tag.belief(),
+        };
         if let Some((zone, _)) = belief.best().filter(|&(_, chance)| chance > SURE) {
             self.radio.learn_loudness(zone, hits, &mut tag.loudness);
         }
@@ -261,7 +221,7 @@ impl Engine {
             }),
         }
         self.await_glimpse(id);
-        let loudest = hearing.evidence.iter().next().map(|(zone, _)| zone);
+        let loudest = hearing.evidence.likeliest();
         if let Some((zone, _)) = belief
             .iter()
             .find(|&(zone, chance)| Some(zone) == loudest && chance > 0.1)
@@ -286,7 +246,7 @@ fn verdict(tag: &Tag, belief: &Belief, evidence: &Evidence, needed: f32) -> Opti
     let best = belief
         .iter()
         .find(|&(zone, _)| suggested(zone))
-        .or_else(|| evidence.iter().next().map(|(zone, _)| (zone, 0.0)));
+        .or_else(|| Some((evidence.likeliest()?, 0.0)));
     let (zone, chance) = best?;
     match tag.here() {
         Some(visit) if chance < needed && suggested(visit.zone) => Some(visit.zone),

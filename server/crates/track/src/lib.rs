@@ -14,6 +14,7 @@ mod glimpse;
 mod inference;
 mod intake;
 mod layout;
+mod learning;
 mod log;
 mod packing;
 mod presence;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Engine, Event, Millis, Stay,
-    clock::{Epoch, epoch_of},
+    clock::{Epoch, Stamp, epoch_of},
     layout::{Layout, ZoneId},
     tags::{Tag, TagId},
 };
@@ -27,9 +27,9 @@ pub struct Visit {
     /// In how many epochs it was heard here.
     pub hearings: u8,
     /// Its parent when it was last heard here, and when that took its id.
-    container: Option<(TagId, Epoch)>,
+    container: Option<(TagId, Stamp)>,
     /// The silence kept of it since it was last vouched for, and the epoch that this counts to.
-    pub silence: (f32, Epoch),
+    pub silence: (f32, Stamp),
 }
 
 impl Visit {
@@ -103,7 +103,7 @@ impl Engine {
         self.place(id, zone, time);
         let container = self.tags[id]
             .parent
-            .map(|parent| (parent.id, self.tags[parent.id].born));
+            .map(|parent| (parent.id, Stamp::of(self.tags[parent.id].born)));
         let (now, tag) = (self.settled_until(), &mut self.tags[id]);
         tag.glimpse.take_if(|glimpse| glimpse.latest < now);
         if let Some(visit) = &mut tag.visit {
@@ -182,7 +182,7 @@ impl Engine {
             presence: Presence::Present,
             hearings: 0,
             container: None,
-            silence: (0.0, self.closed),
+            silence: (0.0, Stamp::of(self.closed)),
         });
         self.floor.put(id, tag);
         self.check_by(id, self.closed + CHECK_S);
@@ -209,7 +209,7 @@ impl Engine {
         let visit = tag.here()?;
         let container = visit
             .container
-            .and_then(|(id, born)| self.tags.get(id).filter(|tag| tag.born == born));
+            .and_then(|(id, born)| self.tags.get(id).filter(|tag| Stamp::of(tag.born) == born));
         Some(Stay {
             epc: tag.epc.clone(),
             zone: self.layout.zone_at(visit.zone).name.clone(),

@@ -45,22 +45,24 @@ impl Replay {
         self.engine.apply(newest.unwrap_or(0), entry);
     }
 
-    /// Takes the next read, in the order of the file. Its own `reader` is ignored.
-    pub fn read(&mut self, reader: &str, read: Read, out: &mut impl FnMut(Output)) {
-        let readers = &mut self.batch.readers;
-        let place = readers
-            .iter()
-            .position(|known| known == reader)
-            .unwrap_or_else(|| {
-                readers.push(reader.to_owned());
-                readers.len() - 1
+    /// Takes the file's next reads. How the file is cut into these makes no difference.
+    pub fn read(&mut self, piece: Reads, out: &mut impl FnMut(Output)) {
+        let mut places = vec![None; piece.readers.len()];
+        for read in piece.reads {
+            let (own, readers) = (usize::from(read.reader), &mut self.batch.readers);
+            let reader = *places[own].get_or_insert_with(|| {
+                let name = &piece.readers[own];
+                let known = readers.iter().position(|known| known == name);
+                known.unwrap_or_else(|| {
+                    readers.push(name.clone());
+                    readers.len() - 1
+                }) as u16
             });
-        self.batch.reads.push(Read {
-            reader: place as u16,
-            ..read
-        });
-        if self.batch.reads.len() == BATCH_READS {
-            self.flush(out);
+            self.batch.reads.push(Read { reader, ..read });
+            if self.batch.reads.len() == BATCH_READS {
+                self.flush(out);
+                places.fill(None);
+            }
         }
     }
 

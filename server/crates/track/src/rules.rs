@@ -122,7 +122,10 @@ impl Engine {
     /// Something about the tag changed at `time`.
     pub(crate) fn review(&mut self, id: TagId, time: Millis) {
         for place in 0..self.rules.all.len() {
-            self.review_rule(id, place, time);
+            let tag = &self.tags[id];
+            if !tag.runs.is_empty() || self.rules.all[place].applies_to(tag) {
+                self.review_rule(id, place, time);
+            }
         }
     }
 

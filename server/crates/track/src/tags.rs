@@ -1,141 +1,51 @@
-//! The tags that a site follows, and what the item list says of them.
+//! The tags that a site follows, by id and by EPC.
 
-use std::ops::{Index, IndexMut};
+mod listing;
+mod tag;
 
-use foldhash::HashMap;
-use model::{
-    epc::Epc,
-    item::{ItemKind, Presence},
+use std::{
+    hash::BuildHasher,
+    ops::{Index, IndexMut},
 };
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use model::epc::Epc;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Engine, Listed, Millis,
-    clock::{EPOCH_MS, Epoch},
-    forgotten::Forgotten,
-    glimpse::Glimpse,
-    inference::{
-        belief::Belief, container::Container, containment::Containment, radio::Mean, trail::Trail,
-    },
-    layout::ZoneId,
-    presence::{Shown, Visit},
-    rules::Run,
+use self::listing::Listing;
+pub use self::{
+    listing::ClassId,
+    tag::{Parent, Tag},
 };
+use crate::{Millis, clock::Epoch, forgotten::Forgotten};
 
 /// At one site at one time. Reads of further tags are not followed.
 pub const MAX_TAGS: usize = 10_000_000;
 
 pub type TagId = u32;
 
-/// 0 is no class.
-pub type ClassId = u32;
-
 #[derive(Default, Serialize, Deserialize)]
 pub struct Tags {
     slots: Vec<Option<Box<Tag>>>,
     vacant: Vec<TagId>,
-    listed: HashMap<Epc, (ItemKind, ClassId)>,
-    classes: HashMap<String, ClassId>,
+    pub listing: Listing,
     forgotten: Forgotten,
+    /// Ids alone: each tag holds its own EPC.
     #[serde(skip)]
-    by_epc: HashMap<Epc, TagId>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Tag {
-    pub epc: Epc,
-    pub kind: ItemKind,
-    pub class: ClassId,
-    /// When it took its id, which another tag may have had before.
-    pub born: Epoch,
-    /// Its newest read, open epochs included.
-    pub last_seen: Millis,
-    /// When a closed epoch last had it, or a quorum of its members.
-    pub last_heard: Millis,
-
-    pub containment: Containment,
-    pub loudness: Mean,
-    /// Only while read rates are learnt from it.
-    pub trail: Option<Box<Trail>>,
-    pub parent: Option<Parent>,
-    /// For a case or a pallet.
-    pub holder: Option<Box<Holder>>,
-
-    /// None until an epoch with it closes.
-    pub visit: Option<Visit>,
-    pub glimpse: Option<Glimpse>,
-    pub shown: Option<Shown>,
-    /// When `presence` next looks at it.
-    pub check_at: Epoch,
-    pub runs: Vec<Run>,
-}
-
-/// The container that a tag is more likely in than not.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Parent {
-    pub id: TagId,
-    /// Where and when the reads left no doubt. From then on the tag is a member.
-    pub proven: Option<(ZoneId, Epoch)>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Holder {
-    pub container: Container,
-    /// The tags whose parent it is.
-    pub contents: Vec<TagId>,
-    /// When it last passed along a belt with its items.
-    pub convoy_at: Option<Millis>,
-    /// When an entry last heard its own tag.
-    pub door_at: Millis,
-}
-
-impl Tag {
-    /// Moves the start of a tag that inference has not yet seen.
-    pub fn be_born(&mut self, epoch: Epoch) {
-        (self.born, self.containment, self.holder) = (
-            epoch,
-            Containment::new(epoch - 1),
-            holder(self.kind, epoch - 1),
-        );
-    }
-
-    pub fn member_of(&self) -> Option<TagId> {
-        self.parent
-            .filter(|parent| parent.proven.is_some())
-            .map(|parent| parent.id)
-    }
-
-    /// Its visit, unless it has left.
-    pub fn here(&self) -> Option<&Visit> {
-        self.visit
-            .as_ref()
-            .filter(|visit| visit.presence != Presence::Left)
-    }
-
-    pub fn belief(&self) -> Belief {
-        self.holder.as_ref().map_or_else(
-            || self.containment.belief(),
-            |holder| holder.container.belief,
-        )
-    }
-
-    pub fn members(&self) -> u32 {
-        self.holder
-            .as_ref()
-            .map_or(0, |holder| holder.container.members)
-    }
-
-    /// How long it is known to have been in its zone.
-    pub fn stayed_s(&self) -> f32 {
-        self.here().map_or(0.0, |visit| {
-            ((self.last_heard - visit.since).max(0) / EPOCH_MS) as f32
-        })
-    }
+    by_epc: HashTable<TagId>,
+    #[serde(skip)]
+    hasher: RandomState,
 }
 
 impl Tags {
     pub fn find(&self, epc: &Epc) -> Option<TagId> {
-        self.by_epc.get(epc).copied()
+        let is_it = |&id: &TagId| self[id].epc == *epc;
+        self.by_epc.find(self.hasher.hash_one(epc), is_it).copied()
+    }
+
+    pub fn len(&self) -> usize {
+        self.by_epc.len()
     }
 
     /// Such a read was sent again, or is too late to matter, and must not bring the tag back.
@@ -147,33 +57,16 @@ impl Tags {
         if let known @ Some(_) = self.find(epc) {
             return known;
         }
-        if self.by_epc.len() >= MAX_TAGS {
+        if self.len() >= MAX_TAGS {
             return None;
         }
-        let (kind, class) = self.listed.get(epc).copied().unwrap_or_default();
+        let (kind, class) = self.listing.take(epc);
         let id = self.vacant.pop().unwrap_or_else(|| {
             self.slots.push(None);
             self.slots.len() as TagId - 1
         });
-        self.slots[id as usize] = Some(Box::new(Tag {
-            epc: epc.clone(),
-            kind,
-            class,
-            born: epoch,
-            last_seen: 0,
-            last_heard: 0,
-            containment: Containment::new(epoch - 1),
-            loudness: Mean::default(),
-            trail: None,
-            parent: None,
-            holder: holder(kind, epoch - 1),
-            visit: None,
-            glimpse: None,
-            shown: None,
-            check_at: Epoch::MAX,
-            runs: Vec::new(),
-        }));
-        self.by_epc.insert(epc.clone(), id);
+        self.slots[id as usize] = Some(Box::new(Tag::new(epc.clone(), kind, class, epoch)));
+        self.index_by_epc(id);
         Some(id)
     }
 
@@ -188,10 +81,12 @@ impl Tags {
             .map(|(id, _)| id)
     }
 
-    /// Whether `id` is still the container that a tag of this kind weighed when last heard.
-    pub fn is_candidate(&self, id: TagId, kind: ItemKind, last_heard: Epoch) -> bool {
-        self.get(id)
-            .is_some_and(|other| Some(other.kind) == kind.container() && other.born <= last_heard)
+    /// The container that `tag` weighed under this id, unless it has since been forgotten, or
+    /// listed as another kind.
+    pub fn candidate(&self, tag: &Tag, id: TagId) -> Option<&Tag> {
+        self.get(id).filter(|other| {
+            Some(other.kind) == tag.kind.container() && other.born <= tag.containment.epoch()
+        })
     }
 
     /// When the tag or a container that it is surely in was last heard.
@@ -206,6 +101,10 @@ impl Tags {
 
     pub fn set_parent(&mut self, id: TagId, parent: Option<Parent>) {
         let before = std::mem::replace(&mut self[id].parent, parent);
+        let shape = |parent: Parent| (parent.id, parent.proven.is_some());
+        if before.map(shape) == parent.map(shape) {
+            return;
+        }
         let moved = before.map(|parent| parent.id) != parent.map(|parent| parent.id);
         if let Some(Parent { id: old, proven }) = before
             && let Some(holder) = &mut self[old].holder
@@ -235,7 +134,11 @@ impl Tags {
     pub fn remove(&mut self, id: TagId) {
         self.detach(id);
         if let Some(tag) = self.slots[id as usize].take() {
-            self.by_epc.remove(&tag.epc);
+            let hash = self.hasher.hash_one(&tag.epc);
+            if let Ok(entry) = self.by_epc.find_entry(hash, |&other| other == id) {
+                entry.remove();
+            }
+            self.listing.keep(tag.epc.clone(), tag.kind, tag.class);
             self.forgotten.add(&tag.epc, tag.last_seen);
             self.vacant.push(id);
         }
@@ -248,70 +151,23 @@ impl Tags {
             .for_each(|tag| self.set_parent(tag, None));
     }
 
-    pub fn class(&mut self, name: &str) -> ClassId {
-        let (name, next) = (
-            name.trim().to_lowercase(),
-            self.classes.len() as ClassId + 1,
-        );
-        if name.is_empty() {
-            0
-        } else {
-            *self.classes.entry(name).or_insert(next)
-        }
-    }
-
     pub fn reindex(&mut self) {
-        self.by_epc = self.ids().map(|id| (self[id].epc.clone(), id)).collect();
-    }
-}
-
-impl Engine {
-    /// Takes entries of the item list, which may come after their tags were first read.
-    pub(crate) fn list(&mut self, listed: &[Listed]) {
-        let (now, mut new_containers) = (self.settled_until(), false);
-        for Listed { epc, kind, class } in listed {
-            let class = self.tags.class(class);
-            self.tags.listed.insert(epc.clone(), (*kind, class));
-            let Some(id) = self.tags.find(epc) else {
-                continue;
-            };
-            if self.tags[id].kind != *kind {
-                self.floor.lift(id, &self.tags[id]);
-                self.tags.detach(id);
-                let tag = &mut self.tags[id];
-                (tag.kind, tag.holder) = (*kind, holder(*kind, self.closed));
-                tag.containment.restart(tag.containment.belief());
-                self.floor.put(id, tag);
-                new_containers = true;
-            }
-            // A tag's first class held all along, so its rules take in the stay under way.
-            let before = std::mem::replace(&mut self.tags[id].class, class);
-            self.review(id, if before == 0 && class != 0 { 0 } else { now });
-            for inner in self.tags.contents(id) {
-                self.review(inner, now);
+        self.by_epc = HashTable::with_capacity(self.slots.len());
+        for id in 0..self.slots.len() as TagId {
+            if self.get(id).is_some() {
+                self.index_by_epc(id);
             }
         }
-        for tag in self
-            .tags
-            .slots
-            .iter_mut()
-            .flatten()
-            .filter(|tag| new_containers && tag.containment.best().is_none())
-        {
-            tag.containment.restart(tag.containment.belief());
-        }
     }
-}
 
-fn holder(kind: ItemKind, epoch: Epoch) -> Option<Box<Holder>> {
-    (kind != ItemKind::Item).then(|| {
-        Box::new(Holder {
-            container: Container::new(epoch),
-            contents: Vec::new(),
-            convoy_at: None,
-            door_at: 0,
-        })
-    })
+    fn index_by_epc(&mut self, id: TagId) {
+        let (slots, hasher) = (&self.slots, &self.hasher);
+        let hash = |&id: &TagId| {
+            let tag = slots[id as usize].as_ref();
+            tag.map_or(0, |tag| hasher.hash_one(&tag.epc))
+        };
+        self.by_epc.insert_unique(hash(&id), id, hash);
+    }
 }
 
 impl Index<TagId> for Tags {

@@ -7,7 +7,9 @@ use model::{
     item::{ItemKind, Presence},
 };
 
-use crate::{Engine, Millis, Stay, clock::EPOCH_MS, layout::ZoneId, tags::TagId};
+use crate::{
+    Engine, Millis, Stay, candidates::habits, clock::EPOCH_MS, layout::ZoneId, tags::TagId,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TagState {
@@ -148,7 +150,7 @@ impl Engine {
             proven: tag
                 .parent
                 .and_then(|parent| parent.proven)
-                .map(|(zone, epoch)| (self.name(zone), epoch * EPOCH_MS)),
+                .map(|(zone, at)| (self.name(zone), at.epoch() * EPOCH_MS)),
             vouched_at: self.tags.vouched(id).max(tag.last_seen),
             contents: self
                 .tags
@@ -238,12 +240,7 @@ impl Engine {
                 tag.containment.chance_of(best.container),
             ))
         });
-        let packed: f32 = tag
-            .containment
-            .candidates()
-            .iter()
-            .map(|candidate| candidate.weight)
-            .sum();
+        let loose = tag.containment.chance_of_none(habits(tag.kind).0);
         Some(TagState {
             epc: tag.epc.clone(),
             kind: tag.kind,
@@ -252,9 +249,7 @@ impl Engine {
             since,
             zone_confidence: self.zone_confidence(id),
             container: best.map(|(epc, _)| epc.clone()),
-            container_confidence: best
-                .map_or(1.0 - packed, |(_, chance)| chance)
-                .clamp(0.0, 1.0),
+            container_confidence: best.map_or(loose, |(_, chance)| chance).clamp(0.0, 1.0),
             last_seen: tag.last_seen,
         })
     }
@@ -297,10 +292,7 @@ impl Engine {
     }
 
     fn candidate(&self, id: TagId, container: TagId) -> Option<&Epc> {
-        let tag = &self.tags[id];
-        self.tags
-            .is_candidate(container, tag.kind, tag.containment.epoch())
-            .then(|| &self.tags[container].epc)
+        Some(&self.tags.candidate(&self.tags[id], container)?.epc)
     }
 
     fn name(&self, zone: ZoneId) -> Arc<str> {

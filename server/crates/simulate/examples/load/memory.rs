@@ -44,10 +44,10 @@ pub async fn tags(mut server: Server, args: TagsArgs) -> anyhow::Result<()> {
 
 #[derive(clap::Args)]
 pub struct LevelArgs {
-    #[arg(long, env = "BENCH_HALLS", default_value_t = 25)]
+    #[arg(long, env = "BENCH_LEVEL_HALLS", default_value_t = 5)]
     halls: usize,
-    /// Of the warehouse's time, in the shorter run
-    #[arg(long, env = "BENCH_LEVEL_SECONDS", default_value_t = 300)]
+    /// Of the warehouse's time, in the shorter run. A tag is kept for an hour after it leaves
+    #[arg(long, env = "BENCH_LEVEL_SECONDS", default_value_t = 4500)]
     seconds: u32,
 }
 

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::scans::Scans;
-use crate::{clock::Epoch, layout::ZoneId};
+use crate::{
+    clock::Epoch,
+    layout::{Layout, ZoneId},
+};
 
 /// How many zones a belief, or a piece of evidence, tells apart.
 const WIDTH: usize = 4;
@@ -67,6 +70,13 @@ impl Sums {
         }
     }
 
+    pub fn get(&self, zone: ZoneId) -> f32 {
+        let found = self.all[..self.len]
+            .iter()
+            .find(|(other, _)| *other == zone);
+        found.map_or(0.0, |&(_, sum)| sum)
+    }
+
     pub fn as_mut_slice(&mut self) -> &mut [(ZoneId, f32)] {
         &mut self.all[..self.len]
     }
@@ -88,6 +98,10 @@ impl Evidence {
 
     pub fn iter(&self) -> impl Iterator<Item = (ZoneId, f32)> + use<> {
         self.0.iter()
+    }
+
+    pub fn likeliest(&self) -> Option<ZoneId> {
+        self.iter().next().map(|(zone, _)| zone)
     }
 
     fn odds(&self, zone: ZoneId) -> f32 {
@@ -133,6 +147,13 @@ pub struct Air<'a> {
     pub zone_share: f32,
 }
 
+impl<'a> Air<'a> {
+    pub fn new(scans: &'a Scans, layout: &Layout) -> Self {
+        let zone_share = layout.zone_share();
+        Self { scans, zone_share }
+    }
+}
+
 /// The chance of each likely zone, and of "elsewhere": on the move, or anywhere unheard.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Belief {
@@ -150,10 +171,16 @@ impl Belief {
     };
 
     pub fn at(zone: ZoneId) -> Self {
+        let mut zones = Zones::default();
+        (zones.ids[0], zones.numbers[0]) = (zone, 1.0);
         Self {
-            zones: Zones::greatest(&mut [(zone, 1.0)]),
+            zones,
             elsewhere: 0.0,
         }
+    }
+
+    pub fn chance_in(&self, zone: ZoneId) -> f32 {
+        self.zones.get(zone).unwrap_or(0.0)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (ZoneId, f32)> + use<> {

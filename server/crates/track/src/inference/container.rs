@@ -138,6 +138,10 @@ impl Container {
         {
             self.steps.pop_front();
         }
+        if self.steps.len() == self.steps.capacity() {
+            // Doubling would leave a third of every container's memory unused.
+            self.steps.reserve_exact(4);
+        }
         self.steps.push_back(Step {
             stretch,
             witness,

@@ -12,9 +12,13 @@
 mod hearing;
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use super::belief::Belief;
-use crate::{clock::Epoch, tags::TagId};
+use crate::{
+    clock::{Epoch, Stamp},
+    tags::TagId,
+};
 
 /// The chance that an item beside cases is in none of them, before its reads are weighed.
 pub const LOOSE: f32 = 0.01;
@@ -32,14 +36,17 @@ const CHANGE_HOLD: i64 = 10;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Containment {
     /// The heaviest first. With `free`, the weights sum to 1.
-    candidates: Vec<Candidate>,
+    candidates: ThinVec<Candidate>,
     free: Free,
     /// When the tag was last heard, which every belief here is as of.
     epoch: Epoch,
     /// When it was taken out, if it was: just after the last hearing that showed no sign of that.
     taken_at: Epoch,
     /// Since when a change has had [`CHANGE_WEIGHT`].
-    changed_since: Option<Epoch>,
+    changed_since: Option<Stamp>,
+    /// It was found among more containers than could be told apart, and has not moved since. So
+    /// `free` stands for any of them too.
+    in_crowd: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,11 +86,12 @@ impl Containment {
             after_change: 0.0,
         };
         Self {
-            candidates: Vec::new(),
+            candidates: ThinVec::new(),
             free,
             epoch,
             taken_at: epoch,
             changed_since: None,
+            in_crowd: false,
         }
     }
 
@@ -107,6 +115,15 @@ impl Containment {
             .filter(|candidate| candidate.container == container)
             .map(|candidate| candidate.weight)
             .sum()
+    }
+
+    /// `packed` is the chance that a tag beside containers is in one.
+    pub fn chance_of_none(&self, packed: f32) -> f32 {
+        self.free.weight * if self.in_crowd { 1.0 - packed } else { 1.0 }
+    }
+
+    pub fn is_in_crowd(&self) -> bool {
+        self.in_crowd
     }
 
     pub fn belief(&self) -> Belief {
@@ -187,6 +204,19 @@ impl Containment {
         self.free.weight * self.free.unplaced >= WORTH_PLACING
     }
 
+    /// Where no offer stands out from more than can be kept, those that were kept would be a guess,
+    /// and the tag would seem to change container when its own left. So it waits until it moves.
+    pub fn decline_crowd(&mut self, offers: &[Offer]) -> bool {
+        let offered: f32 = offers.iter().map(|offer| offer.fit).sum();
+        self.in_crowd = self.taken_at().is_none()
+            && offers.len() > MAX_CANDIDATES
+            && (offers.iter()).all(|offer| offer.fit * (MAX_CANDIDATES as f32) < offered);
+        if self.in_crowd {
+            self.free.unplaced = 0.0;
+        }
+        self.in_crowd
+    }
+
     /// Shares the unplaced weight. Each offer's `fit` is its part of it; `packed` is the chance that
     /// a tag beside containers is in one.
     pub fn place(&mut self, offers: Vec<Offer>, packed: f32) {
@@ -210,7 +240,10 @@ impl Containment {
             );
         }
         self.free.weight -= unplaced * packed * offered;
-        self.free.unplaced = (unplaced * (1.0 - offered) / self.free.weight).clamp(0.0, 1.0);
+        // Until a change is believed, the tag may yet prove to be in another zone.
+        if !after_change {
+            self.free.unplaced = (unplaced * (1.0 - offered) / self.free.weight).clamp(0.0, 1.0);
+        }
     }
 
     /// A container has been heard for the first time, and the tag may have been in it all along.
@@ -253,9 +286,7 @@ impl Containment {
         self.candidates.truncate(MAX_CANDIDATES);
         self.candidates
             .retain(|candidate| candidate.weight >= LEAST_WEIGHT);
-        if self.candidates.capacity() > 2 * self.candidates.len() + 1 {
-            self.candidates.shrink_to_fit();
-        }
+        self.candidates.shrink_to_fit();
         self.free.weight = self.free.weight.max(1e-12);
         let total = self
             .candidates
@@ -274,13 +305,14 @@ impl Containment {
         self.normalise();
 
         let since = (self.chance_of_change() >= CHANGE_WEIGHT)
-            .then(|| self.changed_since.unwrap_or(self.epoch));
+            .then(|| self.changed_since.unwrap_or(Stamp::of(self.epoch)));
         let is_placed = || {
             self.belief()
                 .best()
                 .is_some_and(|(_, chance)| chance >= CHANGE_WEIGHT)
         };
-        self.changed_since = since.filter(|since| self.epoch - since < CHANGE_HOLD || !is_placed());
+        self.changed_since =
+            since.filter(|since| self.epoch - since.epoch() < CHANGE_HOLD || !is_placed());
         since.filter(|_| self.changed_since.is_none())?;
         Some(self.accept_change())
     }
@@ -289,7 +321,7 @@ impl Containment {
     pub fn conclude(&mut self) -> Option<Epoch> {
         self.changed_since
             .take()
-            .filter(|&since| since < self.epoch)
+            .filter(|since| since.epoch() < self.epoch)
             .map(|_| self.accept_change())
     }
 
@@ -308,7 +340,8 @@ impl Containment {
             for candidate in &mut self.candidates {
                 candidate.after_change |= candidate.weight < WORTH_PLACING / MAX_CANDIDATES as f32;
             }
-            if self.free.weight < WORTH_PLACING / 2.0 {
+            if self.free.weight < 2.0 * WORTH_PLACING {
+                self.free.weight = self.free.weight.min(WORTH_PLACING / 2.0);
                 (self.free.after_change, self.free.unplaced) = (1.0, 1.0);
             }
         }
@@ -317,7 +350,8 @@ impl Containment {
     /// The tag has moved while in no known container. One that came with it may yet be its own.
     pub fn reopen(&mut self) {
         if self.free.weight > 0.5 {
-            self.free.unplaced = self.free.unplaced.max(0.5);
+            let least = if self.in_crowd { 1.0 } else { 0.5 };
+            (self.free.unplaced, self.in_crowd) = (self.free.unplaced.max(least), false);
         }
     }
 
@@ -344,7 +378,7 @@ impl Containment {
 
     /// Starts again from a sighting that came too late to be weighed.
     pub fn restart(&mut self, belief: Belief) {
-        self.candidates = Vec::new();
+        (self.candidates, self.in_crowd) = (ThinVec::new(), false);
         self.free = Free {
             weight: 1.0,
             belief,

@@ -1,6 +1,7 @@
 //! How often, and how strongly, each antenna hears a tag in each zone. It is learnt from the reads.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{belief::Evidence, scans::Scans, trail::Lesson};
 use crate::{
@@ -188,12 +189,12 @@ impl Radio {
         hits: impl Iterator<Item = &'a Hit> + Clone,
         loudness: Mean,
     ) -> Evidence {
-        let mut logs: Vec<(ZoneId, f32)> = Vec::with_capacity(8);
-        let count = hits.clone().count() as f32;
+        let mut logs = SmallVec::<[(ZoneId, f32); 16]>::new();
+        let (count, louder_db) = (hits.clone().count() as f32, loudness.or_guess(0.0));
         for hit in hits {
             let density = |dbm: f32| {
                 // Student's t with 7 degrees of freedom: reflections make outliers common.
-                let error = |rssi: f32| (rssi - loudness.or_guess(0.0) - dbm) / self.spread_db;
+                let error = |rssi: f32| (rssi - louder_db - dbm) / self.spread_db;
                 hit.rssi_dbm
                     .map_or(1.0, |rssi| (1.0 + error(rssi).powi(2) / 7.0).powi(-4))
             };
@@ -224,9 +225,8 @@ impl Radio {
     }
 
     /// Once a zone is well known, a few of its tags are enough to follow it.
-    pub fn knows_well(&self, antenna: AntennaId, layout: &Layout) -> bool {
-        let zone = layout.antenna_at(antenna).zone;
-        zone.is_none_or(|zone| self.zones[usize::from(zone)].trials() > WELL_KNOWN)
+    pub fn knows_well(&self, zone: ZoneId) -> bool {
+        self.zones[usize::from(zone)].trials() > WELL_KNOWN
     }
 
     /// Learns how much stronger than others a tag is, from hits in a zone that it is surely in.
@@ -283,6 +283,9 @@ impl Radio {
     }
 
     pub fn finish_epoch(&mut self, epoch: Epoch, scans: &Scans, layout: &Layout) {
+        if self.zones.iter().all(|counts| counts.returning.is_empty()) {
+            return;
+        }
         for counts in &mut self.zones {
             for (before, tags) in counts.returning.drain(..) {
                 counts.tag_seconds += tags * (epoch - before) as f32;
@@ -315,7 +318,7 @@ impl Radio {
                     continue;
                 };
                 let rate = (link.hits / (link.trials + GUESS_WEIGHT)).min(UNKNOWN_RATE);
-                let others: Vec<_> = links
+                let others: SmallVec<[_; 4]> = links
                     .iter()
                     .filter(|link| link.home)
                     .map(|link| link.antenna)

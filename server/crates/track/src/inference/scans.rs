@@ -119,7 +119,8 @@ impl Scans {
     }
 
     fn between(&self, totals: &Totals, from: Epoch, to: Epoch) -> f32 {
-        let at = |epoch: Epoch| totals.0[slot(epoch.clamp(self.latest - MEMORY + 1, self.latest))];
+        let oldest = self.latest - MEMORY + 1;
+        let at = |epoch: Epoch| totals.0[slot(epoch.max(oldest).min(self.latest))];
         (at(to) - at(from)).max(0.0) as f32
     }
 }

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::radio::Hit;
+use super::{belief::Sums, radio::Hit};
 use crate::{
     clock::Epoch,
     layout::{Layout, ZoneId},
@@ -90,18 +90,16 @@ impl Trail {
     /// By the hits up to `until`, since what a lesson tells must not decide whether it is taken.
     /// A zone that has not heard the tag since this one first did may be one that it has left.
     fn leads(&self, zone: ZoneId, until: Epoch) -> bool {
-        let of = |zone| self.0.iter().filter(move |mark: &&Mark| mark.zone == zone);
-        let sum = |zone| {
-            of(zone)
-                .filter(|mark| mark.epoch <= until)
-                .map(|mark| mark.power)
-                .sum::<f32>()
-        };
-        let (own, first) = (sum(zone), of(zone).next().map_or(until, |mark| mark.epoch));
+        let mut sums = Sums::default();
+        for mark in self.0.iter().take_while(|mark| mark.epoch <= until) {
+            sums.add(mark.zone, mark.power);
+        }
+        let first = self.0.iter().find(|mark| mark.zone == zone);
+        let (own, first) = (sums.get(zone), first.map_or(until, |mark| mark.epoch));
         let mut rivals = self
             .0
             .iter()
             .filter(|mark| mark.zone != zone && mark.epoch >= first);
-        rivals.all(|rival| LEAD * sum(rival.zone) < own)
+        rivals.all(|rival| LEAD * sums.get(rival.zone) < own)
     }
 }

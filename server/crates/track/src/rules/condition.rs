@@ -42,8 +42,8 @@ impl Compiled {
             } => (metric.trim().to_lowercase(), unless_in.as_deref()),
             _ => (String::new(), None),
         };
-        let [class, unless_in] =
-            [rule.class.as_deref(), unless_in].map(|class| tags.class(class.unwrap_or_default()));
+        let [class, unless_in] = [rule.class.as_deref(), unless_in]
+            .map(|class| tags.listing.class(class.unwrap_or_default()));
         let for_ms = ((rule.kind.for_s() * 1000.0).round() as Millis).clamp(0, MAX_FOR_MS);
         Self {
             id,
@@ -120,9 +120,8 @@ impl Engine {
     pub(super) fn is_protected(&self, rule: &Compiled, id: TagId, chance: f32) -> bool {
         let tag = &self.tags[id];
         let protects = |other| {
-            self.tags
-                .is_candidate(other, tag.kind, tag.containment.epoch())
-                && self.tags[other].class == rule.unless_in
+            let container = self.tags.candidate(tag, other);
+            container.is_some_and(|container| container.class == rule.unless_in)
         };
         let protecting = tag
             .containment

@@ -7,20 +7,59 @@ use crate::{
         belief::{Air, Belief, Evidence, Stretch, Witness},
         container::Container,
     },
+    layout::ZoneId,
     tags::TagId,
 };
 
 /// A tag that found no container to be in is taken for loose over about this time.
 const PLACING_S: f32 = 30.0;
 
+/// A hearing in a zone cannot tell containers apart that each have this chance of being there.
+const SURELY_THERE: f32 = 0.98;
+
+/// It refutes so slight a chance that the tag was taken elsewhere, but weighs a greater one.
+const SLIGHT_DOUBT: f32 = 1e-4;
+
 impl Containment {
+    /// The short way for most hearings: the tag was heard best in the zone where every hypothesis
+    /// has it, so their weights stand. If some hypothesis does not, it does nothing and says so.
+    /// `taken` is the chance that it was taken out since it was last heard, and left in that zone.
+    pub fn confirm<'a>(
+        &mut self,
+        (epoch, zone): (Epoch, ZoneId),
+        taken: f32,
+        container: impl Fn(TagId) -> Option<&'a Container>,
+    ) -> bool {
+        let is_there = |belief: &Belief| belief.chance_in(zone) > SURELY_THERE;
+        let stayed = self.free.weight * self.free.belief.chance_in(zone);
+        let agrees = self.free.weight - stayed < SLIGHT_DOUBT
+            && !self.wants_offers()
+            && self.chance_of_change() < WORTH_PLACING
+            && self.candidates.iter().all(|candidate| {
+                is_there(&candidate.pair)
+                    && container(candidate.container).is_some_and(|own| is_there(&own.belief))
+            });
+        if agrees {
+            let (taken, free) = (taken * (1.0 - self.free.weight), &mut self.free);
+            let share = taken / (stayed + taken).max(f32::MIN_POSITIVE);
+            free.unplaced += share * (1.0 - free.unplaced);
+            free.after_change += share * (1.0 - free.after_change);
+            (free.weight, free.belief) = (stayed + taken, Belief::at(zone));
+            for candidate in &mut self.candidates {
+                candidate.pair = Belief::at(zone);
+            }
+            (self.taken_at, self.epoch) = (self.epoch.midpoint(epoch), epoch);
+        }
+        agrees
+    }
+
     /// Weighs every hypothesis by one hearing. Each candidate has been advanced to its epoch.
-    /// `change_rate` is the chance, each second, of being taken out of a container.
+    /// `taken` is the chance that the tag was taken out since it was last heard.
     pub fn hear<'a>(
         &mut self,
         (epoch, evidence): (Epoch, Evidence),
         stayed_s: f32,
-        change_rate: f32,
+        taken: f32,
         container: impl Fn(TagId) -> Option<&'a Container>,
         air: Air,
     ) {
@@ -46,8 +85,6 @@ impl Containment {
         };
         let change = self.chance_of_change();
         let calm = change < WORTH_PLACING || (change < 0.5 && is_placed());
-
-        let taken = (change_rate * (epoch - self.epoch) as f32).min(0.5);
 
         // All hypotheses must be weighed on the same evidence, so if one has forgotten part of the
         // tag's silence, none counts it.

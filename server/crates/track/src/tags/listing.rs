@@ -1,0 +1,81 @@
+//! What the item list says of tags. One that is followed holds its own entry.
+
+use foldhash::HashMap;
+use model::{epc::Epc, item::ItemKind};
+use serde::{Deserialize, Serialize};
+
+use crate::{Engine, Listed};
+
+/// 0 is no class.
+pub type ClassId = u32;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Listing {
+    /// Plain items of no class are left out.
+    unfollowed: HashMap<Epc, (ItemKind, ClassId)>,
+    classes: HashMap<String, ClassId>,
+}
+
+impl Listing {
+    pub fn class(&mut self, name: &str) -> ClassId {
+        let (name, next) = (
+            name.trim().to_lowercase(),
+            self.classes.len() as ClassId + 1,
+        );
+        if name.is_empty() {
+            0
+        } else {
+            *self.classes.entry(name).or_insert(next)
+        }
+    }
+
+    pub(super) fn keep(&mut self, epc: Epc, kind: ItemKind, class: ClassId) {
+        if (kind, class) == Default::default() {
+            self.unfollowed.remove(&epc);
+        } else {
+            self.unfollowed.insert(epc, (kind, class));
+        }
+    }
+
+    pub(super) fn take(&mut self, epc: &Epc) -> (ItemKind, ClassId) {
+        let entry = self.unfollowed.remove(epc);
+        if self.unfollowed.len() < self.unfollowed.capacity() / 4 {
+            self.unfollowed.shrink_to_fit();
+        }
+        entry.unwrap_or_default()
+    }
+}
+
+impl Engine {
+    /// Takes entries of the item list, which may come after their tags were first read.
+    pub(crate) fn list(&mut self, listed: &[Listed]) {
+        let (now, mut new_containers) = (self.settled_until(), false);
+        for Listed { epc, kind, class } in listed {
+            let class = self.tags.listing.class(class);
+            let Some(id) = self.tags.find(epc) else {
+                self.tags.listing.keep(epc.clone(), *kind, class);
+                continue;
+            };
+            if self.tags[id].kind != *kind {
+                self.floor.lift(id, &self.tags[id]);
+                self.tags.detach(id);
+                let tag = &mut self.tags[id];
+                tag.become_a(*kind, self.closed);
+                self.floor.put(id, tag);
+                new_containers = true;
+            }
+            // A tag's first class held all along, so its rules take in the stay under way.
+            let before = std::mem::replace(&mut self.tags[id].class, class);
+            self.review(id, if before == 0 && class != 0 { 0 } else { now });
+            for inner in self.tags.contents(id) {
+                self.review(inner, now);
+            }
+        }
+        if new_containers {
+            let tags = self.tags.slots.iter_mut().flatten();
+            for tag in tags.filter(|tag| tag.containment.best().is_none()) {
+                tag.containment.restart(tag.containment.belief());
+            }
+        }
+    }
+}
