@@ -10,6 +10,8 @@ mod plan;
 mod reader_url;
 mod zones;
 
+use std::collections::HashSet;
+
 use leptos::prelude::*;
 use model::{people::Permission, site::Site};
 pub use new::NewSite;
@@ -23,7 +25,7 @@ use self::{
 use crate::{
     address::{self, use_query_or_default, use_segment, with_query},
     api::{Api, SiteNames, load, operation},
-    components::{Choice, Empty, Heading, Loaded, Refusal, icon, use_hydrated},
+    components::{Choice, Empty, Heading, Loaded, Notice, Refusal, Tone, icon, use_hydrated},
     session::Session,
 };
 
@@ -83,6 +85,20 @@ fn Editor(site: Site) -> impl IntoView {
         (false, Some(Ok(()))) => "Saved",
         (false, _) => "",
     };
+    let dropped = move || {
+        let (saved, draft) = (saved.read(), draft.read());
+        let kept: HashSet<_> = draft.zones.values().map(|zone| zone.id.trim()).collect();
+        let names = saved.zones.values().map(|zone| zone.id.trim());
+        let dropped: Vec<_> = names.filter(|name| !kept.contains(name)).collect();
+        (!dropped.is_empty()).then(|| {
+            let words = format!(
+                "Saving takes {} off the map. Tags there keep that name until they are heard \
+                 again, and sensors and rules that use it must be changed.",
+                dropped.join(", ")
+            );
+            view! { <Notice tone=Tone::Warning>{words}</Notice> }
+        })
+    };
     let heading = move || {
         view! {
             <Heading title=title.get()>
@@ -114,6 +130,7 @@ fn Editor(site: Site) -> impl IntoView {
             </div>
             <div class="narrow stack" hidden=hidden(Tab::Items)><ItemList /></div>
             <div class="saving" hidden=move || tab.get() == Tab::Items && !is_changed.get()>
+                {dropped}
                 <Refusal operation=save />
                 <div class="actions">
                     <button

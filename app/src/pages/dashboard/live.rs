@@ -6,14 +6,19 @@ use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use leptos::prelude::*;
 use model::{
     alert::{ALERTS_PER_PAGE, Alert},
-    live::{Flow, ReaderHealth, Snapshot, Update, ZoneCount},
+    live::{Flow, Gauge, ReaderHealth, Snapshot, Update, ZoneCount},
     site::Site,
 };
 
 use super::{health::Health, moves::Moves};
-use crate::api::Event;
+use crate::{
+    api::Event,
+    text::{duration, reading},
+};
 
 pub const FLOW_MINUTES: i64 = 60;
+
+const OLD_S: i64 = 600;
 
 #[derive(Clone, Copy)]
 pub struct Live {
@@ -29,11 +34,19 @@ pub struct Live {
     /// By minute.
     pub flow: RwSignal<BTreeMap<DateTime<Utc>, Flow>>,
     pub moves: RwSignal<Moves>,
-    /// The newest open ones, newest first.
+    /// A page of the open ones, newest first. Acknowledged ones give way to the others.
     pub alerts: RwSignal<Vec<Alert>>,
     pub open_alerts: RwSignal<u64>,
-    /// Whether there are open alerts too old for `alerts`.
-    has_older_alerts: StoredValue<bool>,
+    left_out: StoredValue<LeftOut>,
+}
+
+/// The open alerts for which there was no room.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum LeftOut {
+    #[default]
+    None,
+    Acknowledged,
+    Any,
 }
 
 impl Live {
@@ -53,7 +66,7 @@ impl Live {
             moves: RwSignal::default(),
             alerts: RwSignal::default(),
             open_alerts: RwSignal::default(),
-            has_older_alerts: StoredValue::default(),
+            left_out: StoredValue::default(),
         };
         live.reset(snapshot);
         live
@@ -76,9 +89,23 @@ impl Live {
         }
     }
 
-    /// The alerts that were at hand have all cleared, and only a new snapshot has the others.
+    /// The alerts at hand have been dealt with, and only a new snapshot has the others.
     pub fn lacks_alerts(self) -> bool {
-        self.has_older_alerts.get_value() && self.alerts.read_untracked().is_empty()
+        let alerts = self.alerts.read_untracked();
+        match self.left_out.get_value() {
+            LeftOut::None => false,
+            LeftOut::Acknowledged => alerts.is_empty(),
+            LeftOut::Any => alerts.iter().all(is_acknowledged),
+        }
+    }
+
+    /// A sensor's value, with its age if it is old.
+    pub fn reading(self, gauge: &Gauge) -> String {
+        let value = reading(&gauge.metric, gauge.value);
+        match (self.time.get() - gauge.time).num_seconds() {
+            age_s @ OLD_S.. => format!("{value}, {} ago", duration(age_s - age_s % 60)),
+            _ => value,
+        }
     }
 
     pub fn is_deaf(self, zone: &str) -> bool {
@@ -93,8 +120,12 @@ impl Live {
         } = snapshot;
         alerts.sort_by_key(|alert| std::cmp::Reverse(alert.raised_at));
         let held = alerts.len() as u64;
-        self.has_older_alerts
-            .set_value((1..state.open_alerts).contains(&held));
+        self.left_out
+            .set_value(match alerts.iter().any(is_acknowledged) {
+                _ if !(1..state.open_alerts).contains(&held) => LeftOut::None,
+                true => LeftOut::Acknowledged,
+                false => LeftOut::Any,
+            });
         replace(self.site, site);
         self.alerts.set(alerts);
         self.flow.write().clear();
@@ -136,10 +167,18 @@ impl Live {
         }
         // As many as one request can acknowledge.
         if alerts.len() > ALERTS_PER_PAGE as usize {
-            alerts.pop();
-            self.has_older_alerts.set_value(true);
+            let (place, left_out) = match alerts.iter().rposition(is_acknowledged) {
+                Some(place) => (place, LeftOut::Acknowledged),
+                None => (alerts.len() - 1, LeftOut::Any),
+            };
+            alerts.remove(place);
+            self.left_out.update_value(|was| *was = left_out.max(*was));
         }
     }
+}
+
+fn is_acknowledged(alert: &Alert) -> bool {
+    alert.acknowledged_at.is_some()
 }
 
 /// Leaves a signal's readers alone unless its value differs.

@@ -70,8 +70,10 @@ pub fn container(detail: &ItemDetail) -> Option<AnyView> {
         "is"
     };
     let start = format!("It {verb} {}{}", sureness(confidence), preposition(kind));
+    let is_unknown = confidence.is_some_and(|chance| chance < 0.5);
     let verdict = match item.container.clone() {
-        Some(epc) if confidence.is_some_and(|chance| chance < 0.5) => {
+        None if is_unknown => format!("Its {noun} is not known yet").into_any(),
+        Some(epc) if is_unknown => {
             let words = format!("Its {noun} is not known. The likeliest is ");
             view! { {words} <TagLink epc /> }.into_any()
         }
@@ -79,6 +81,10 @@ pub fn container(detail: &ItemDetail) -> Option<AnyView> {
         None => format!("{start} no {noun}").into_any(),
     };
     let evidence = match (&item.container, &detail.proven_in, detail.proven_at) {
+        (None, ..) if is_unknown => {
+            format!("It is among many {noun}s, and moving it will tell which is its own.")
+                .into_any()
+        }
         (None, ..) => format!("No {noun} has been heard with it steadily enough.").into_any(),
         (_, Some(zone), Some(at)) => view! {
             "The two were heard together, and apart from every other "
@@ -92,6 +98,7 @@ pub fn container(detail: &ItemDetail) -> Option<AnyView> {
         )
         .into_any(),
     };
+    let confidence = confidence.filter(|_| item.container.is_some() || !is_unknown);
     let candidates = odds("Containers", &detail.containers, |name| {
         let link = |epc: Epc| view! { <TagLink epc /> };
         name.parse().ok().map(link).into_any()

@@ -97,6 +97,18 @@ impl Catalog {
         })
     }
 
+    /// A page of a site's open alerts: those that nobody has acknowledged first, then the newest.
+    pub async fn pressing_alerts(&self, site: &str) -> Result<Vec<Alert>, Error> {
+        let query = sqlx::query(
+            "SELECT * FROM alerts WHERE site = $1 AND cleared_ms IS NULL
+             ORDER BY acknowledged_ms IS NOT NULL, raised_ms DESC, id DESC LIMIT $2",
+        )
+        .bind(site)
+        .bind(i64::from(ALERTS_PER_PAGE))
+        .try_map(|row| alert(&row));
+        Ok(query.fetch_all(&self.pool).await?)
+    }
+
     /// Those that exist, oldest first.
     pub async fn alerts_by_id(&self, ids: &[String]) -> Result<Vec<Alert>, Error> {
         let rows = Batch::list("SELECT * FROM alerts WHERE id IN ({})")

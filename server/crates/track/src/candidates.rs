@@ -76,16 +76,21 @@ impl Engine {
             containment.hear((epoch, evidence), tag.stayed_s(), taken, container, air);
         }
 
+        let is_arriving = before - tag.born < ARRIVAL_S;
+        let was_in_crowd = containment.is_in_crowd();
+        if is_arriving && was_in_crowd && !self.newcomers(id, &containment, before).is_empty() {
+            containment.reopen();
+        }
         if containment.wants_offers() {
             let offers = self.offers(id, &containment);
-            if !containment.decline_crowd(&offers) {
+            if !containment.join_crowd(&offers, packed, |other| self.tags[other].class) {
                 offers
                     .iter()
                     .for_each(|offer| self.advance_silently(offer.container));
                 containment.place(offers, packed);
             }
         }
-        if before - self.tags[id].born < ARRIVAL_S && !containment.is_in_crowd() {
+        if is_arriving && !was_in_crowd && !containment.is_in_crowd() {
             for offer in self.newcomers(id, &containment, before) {
                 self.advance_silently(offer.container);
                 containment.introduce(offer);

@@ -172,6 +172,9 @@ impl Engine {
         if let Some(glimpse) = tag.glimpse.filter(|_| before.is_some()) {
             self.outcomes.note(glimpse, true);
         }
+        if tag.visit.is_some() && tag.containment.is_in_crowd() {
+            tag.containment.reopen();
+        }
         if tag.visit.is_none() && tag.holder.is_none() {
             self.packing.note_arrival(id, self.closed);
         }

@@ -17,7 +17,7 @@ use std::borrow::Cow;
 use track::Millis;
 
 pub use self::{
-    items::{ListedItem, items},
+    items::{ItemFile, ListedItem, items},
     measurements::{measurements, recorded_measurements},
     reads::{Recording, reads},
 };

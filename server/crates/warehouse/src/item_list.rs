@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use model::{epc::Epc, item::ItemKind};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, envelope, formats::ListedItem, storage::Storage};
+use crate::{Error, envelope, formats::ItemFile, storage::Storage};
 
 pub const MAX_ITEMS: usize = 10_000_000;
 
@@ -63,11 +63,7 @@ impl ItemList {
     }
 
     /// Stores an upload, all or none, and gives the list with it. Blocks.
-    pub fn add(
-        self: &Arc<Self>,
-        storage: &Storage,
-        listed: Vec<ListedItem>,
-    ) -> Result<Arc<Self>, Error> {
+    pub fn add(self: &Arc<Self>, storage: &Storage, file: ItemFile) -> Result<Arc<Self>, Error> {
         let objects = storage.wait(storage.catalog.item_lists())?;
         // They differ if an upload was committed, and only the catalog's answer was lost.
         let list = match objects.last() {
@@ -75,7 +71,7 @@ impl ItemList {
             _ => self.clone(),
         };
         let number = list.number + 1;
-        let changes = list.changes(listed, number);
+        let changes = list.changes(file, number);
         if changes.items.is_empty() {
             return Ok(list);
         }
@@ -93,18 +89,24 @@ impl ItemList {
         Ok(list.into())
     }
 
-    /// Of a tag that is listed twice, the later row counts.
-    fn changes(&self, mut listed: Vec<ListedItem>, number: i64) -> Stored {
+    /// Of a tag that is listed twice, the later row counts. A column that the file lacks stays.
+    fn changes(&self, file: ItemFile, number: i64) -> Stored {
+        let mut listed = file.items;
         listed.reverse();
         listed.sort_by(|a, b| a.epc.cmp(&b.epc));
         listed.dedup_by(|a, b| a.epc == b.epc);
         let (mut stored, mut places) = (Stored::default(), HashMap::new());
         for item in &listed {
             let texts = [&item.product, &item.class, &item.family, &item.type_name];
-            let (kind, texts) = (item.kind, texts.map(String::as_str));
-            let known = self.get(&item.epc);
-            if known.is_some_and(|known| (known.kind, known.texts()) == (kind, texts)) {
-                continue;
+            let (mut kind, mut texts) = (item.kind, texts.map(String::as_str));
+            if let Some(known) = self.get(&item.epc) {
+                kind = if file.has_kind { kind } else { known.kind };
+                for column in (0..texts.len()).filter(|&column| !file.has_texts[column]) {
+                    texts[column] = known.texts()[column];
+                }
+                if (known.kind, known.texts()) == (kind, texts) {
+                    continue;
+                }
             }
             let place = places.entry((kind.as_str(), texts)).or_insert_with(|| {
                 let [product, class, family, type_name] = texts.map(Box::from);

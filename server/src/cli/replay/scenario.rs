@@ -34,10 +34,10 @@ impl Scenario {
 
         let path = folder.join("items.csv");
         if let Some(body) = optional(&path)? {
-            let (items, receipt) = formats::items(&body).with_context(|| unreadable(&path))?;
+            let (file, receipt) = formats::items(&body).with_context(|| unreadable(&path))?;
             report(&path, &receipt)?;
             for_all.push(Entry::Items(
-                items.iter().map(formats::ListedItem::listed).collect(),
+                file.items.iter().map(formats::ListedItem::listed).collect(),
             ));
         }
 

@@ -9,11 +9,8 @@ use crate::{
         dashboard::{State, live::Live},
         site::kind_name,
     },
-    text::{count, counted, duration, reading},
+    text::{count, counted},
 };
-
-/// A value older than this is shown with its age.
-const OLD_S: i64 = 600;
 
 #[component]
 pub fn ZoneList(live: Live, state: State) -> impl IntoView {
@@ -33,13 +30,7 @@ pub fn ZoneList(live: Live, state: State) -> impl IntoView {
 #[component]
 fn Row(zone: Zone, live: Live, state: State) -> impl IntoView {
     let name = StoredValue::new(zone.id.clone());
-    let gauge = move |gauge: &Gauge| {
-        let words = format!("{} {}", gauge.metric, reading(&gauge.metric, gauge.value));
-        match (live.time.get() - gauge.time).num_seconds() {
-            age_s @ OLD_S.. => format!("{words}, {} ago", duration(age_s - age_s % 60)),
-            _ => words,
-        }
-    };
+    let gauge = move |gauge: &Gauge| format!("{} {}", gauge.metric, live.reading(gauge));
     let figures = Memo::new(move |_| {
         let (name, zones) = (name.read_value(), live.zones.read());
         let zone = zones.get(&*name)?;

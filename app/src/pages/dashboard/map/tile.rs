@@ -11,7 +11,7 @@ use crate::{
         floor::{Area, Tile, fitted},
         live::Live,
     },
-    text::{count, counted, reading},
+    text::{count, counted},
 };
 
 /// The size of a zone's name where it has room, in the map's units.
@@ -35,7 +35,7 @@ pub fn ZoneTile(tile: Tile, fullest: Memo<u32>, live: Live, state: State) -> imp
     let (area, name) = (tile.area, StoredValue::new(tile.zone.id));
     let face = Memo::new(move |_| {
         let (name, zones) = (name.read_value(), live.zones.read());
-        let face = |zone| Face::new(zone, live.is_deaf(&name));
+        let face = |zone| Face::new(zone, live);
         zones.get(&*name).map(face).unwrap_or_default()
     });
     let href = move || state.href(|shown| shown.zone = Some(name.get_value()));
@@ -72,11 +72,12 @@ pub fn ZoneTile(tile: Tile, fullest: Memo<u32>, live: Live, state: State) -> imp
 }
 
 impl Face {
-    fn new(zone: &ZoneCount, is_deaf: bool) -> Self {
+    fn new(zone: &ZoneCount, live: Live) -> Self {
+        let is_deaf = live.is_deaf(&zone.zone);
         let is_temperature = |gauge: &&Gauge| gauge.metric.starts_with("temp");
         let gauges = || zone.measurements.iter();
         let gauge = gauges().find(is_temperature).or(gauges().next());
-        let value = |gauge: &Gauge| reading(&gauge.metric, gauge.value);
+        let value = |gauge: &Gauge| live.reading(gauge);
 
         let mut words = vec![format!("{}: {}", zone.zone, counted(zone.count, "tag"))];
         words.extend((zone.unheard > 0).then(|| format!("{} unheard", count(zone.unheard))));

@@ -9,11 +9,13 @@
 //! flowing to "taken out", and when the reads favour that, it is shared among the containers in the
 //! zone that they point to.
 
+mod crowd;
 mod hearing;
 
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
+use self::crowd::Crowd;
 use super::belief::Belief;
 use crate::{
     clock::{Epoch, Stamp},
@@ -44,9 +46,7 @@ pub struct Containment {
     taken_at: Epoch,
     /// Since when a change has had [`CHANGE_WEIGHT`].
     changed_since: Option<Stamp>,
-    /// It was found among more containers than could be told apart, and has not moved since. So
-    /// `free` stands for any of them too.
-    in_crowd: bool,
+    crowd: Option<Crowd>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -91,7 +91,7 @@ impl Containment {
             epoch,
             taken_at: epoch,
             changed_since: None,
-            in_crowd: false,
+            crowd: None,
         }
     }
 
@@ -115,15 +115,6 @@ impl Containment {
             .filter(|candidate| candidate.container == container)
             .map(|candidate| candidate.weight)
             .sum()
-    }
-
-    /// `packed` is the chance that a tag beside containers is in one.
-    pub fn chance_of_none(&self, packed: f32) -> f32 {
-        self.free.weight * if self.in_crowd { 1.0 - packed } else { 1.0 }
-    }
-
-    pub fn is_in_crowd(&self) -> bool {
-        self.in_crowd
     }
 
     pub fn belief(&self) -> Belief {
@@ -202,19 +193,6 @@ impl Containment {
 
     pub fn wants_offers(&self) -> bool {
         self.free.weight * self.free.unplaced >= WORTH_PLACING
-    }
-
-    /// Where no offer stands out from more than can be kept, those that were kept would be a guess,
-    /// and the tag would seem to change container when its own left. So it waits until it moves.
-    pub fn decline_crowd(&mut self, offers: &[Offer]) -> bool {
-        let offered: f32 = offers.iter().map(|offer| offer.fit).sum();
-        self.in_crowd = self.taken_at().is_none()
-            && offers.len() > MAX_CANDIDATES
-            && (offers.iter()).all(|offer| offer.fit * (MAX_CANDIDATES as f32) < offered);
-        if self.in_crowd {
-            self.free.unplaced = 0.0;
-        }
-        self.in_crowd
     }
 
     /// Shares the unplaced weight. Each offer's `fit` is its part of it; `packed` is the chance that
@@ -350,8 +328,12 @@ impl Containment {
     /// The tag has moved while in no known container. One that came with it may yet be its own.
     pub fn reopen(&mut self) {
         if self.free.weight > 0.5 {
-            let least = if self.in_crowd { 1.0 } else { 0.5 };
-            (self.free.unplaced, self.in_crowd) = (self.free.unplaced.max(least), false);
+            let least = if self.crowd.take().is_some() {
+                1.0
+            } else {
+                0.5
+            };
+            self.free.unplaced = self.free.unplaced.max(least);
         }
     }
 
@@ -378,7 +360,7 @@ impl Containment {
 
     /// Starts again from a sighting that came too late to be weighed.
     pub fn restart(&mut self, belief: Belief) {
-        (self.candidates, self.in_crowd) = (ThinVec::new(), false);
+        (self.candidates, self.crowd) = (ThinVec::new(), None);
         self.free = Free {
             weight: 1.0,
             belief,

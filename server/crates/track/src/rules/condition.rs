@@ -112,7 +112,9 @@ impl Engine {
             }
             RuleKind::Dwell { zone, .. } => zone.as_deref().is_none_or(is_in).then_some(this_stay),
             RuleKind::Forbidden { zone, .. } => is_in(zone).then_some(this_stay),
-            RuleKind::Missing { .. } => Some(self.tags.vouched(id).max(run.since.unwrap_or(0))),
+            RuleKind::Missing { .. } => {
+                Some(self.tags.vouched(id).max(run.since.unwrap_or(visit.since)))
+            }
             _ => None,
         }
     }
@@ -123,11 +125,12 @@ impl Engine {
             let container = self.tags.candidate(tag, other);
             container.is_some_and(|container| container.class == rule.unless_in)
         };
-        let protecting = tag
-            .containment
-            .candidates()
-            .iter()
-            .filter(|candidate| rule.unless_in != 0 && protects(candidate.container));
-        protecting.map(|candidate| candidate.weight).sum::<f32>() > chance
+        let protecting = || {
+            let candidates = tag.containment.candidates().iter();
+            let known = candidates.filter(|candidate| protects(candidate.container));
+            known.map(|candidate| candidate.weight).sum::<f32>()
+                + tag.containment.chance_of_crowd(rule.unless_in)
+        };
+        rule.unless_in != 0 && protecting() > chance
     }
 }

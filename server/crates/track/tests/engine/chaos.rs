@@ -16,10 +16,13 @@ const TAGS: usize = 17;
 fn nothing_panics_and_stays_and_alerts_keep_their_order() {
     for seed in 0..60 {
         let depot = run(&mut Rng::with_seed(seed));
-        let mut open = HashSet::new();
+        let (mut open, mut used) = (HashSet::new(), HashSet::new());
         for event in &depot.events {
             match event {
-                Event::Raised(alert) => assert!(open.insert(alert.id), "seed {seed}: {alert:?}"),
+                Event::Raised(alert) => {
+                    assert!(used.insert(alert.id), "seed {seed}: {alert:?}");
+                    open.insert(alert.id);
+                }
                 Event::Cleared { id, .. } => assert!(open.remove(id), "seed {seed}: {id}"),
                 Event::StayEnded(stay) => {
                     assert!(stay.left_at >= Some(stay.entered_at), "seed {seed}")

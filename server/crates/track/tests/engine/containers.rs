@@ -1,6 +1,7 @@
 use std::ops::RangeInclusive;
 
 use model::item::ItemKind;
+use serde_json::json;
 use track::Event;
 
 use crate::depot::{Depot, MINUTE, epc};
@@ -122,4 +123,53 @@ fn cases_are_on_the_pallet_that_they_travel_with() {
         [10, 11, 20, 21].map(|case| depot.state(case).container),
         [1, 1, 2, 2].map(|pallet| Some(epc(pallet)))
     );
+}
+
+#[test]
+fn stock_that_was_on_its_shelf_first_is_given_no_case_until_it_moves() {
+    let mut depot = Depot::new();
+    let cases: Vec<_> = (1..=20).map(|number| case(10 * number, 3)).collect();
+    depot.list(cases.iter().map(|case| *case.start()), ItemKind::Case, "");
+    depot
+        .put(cases.iter().cloned().flatten(), "warm")
+        .wait(2 * MINUTE);
+    let item = depot.state(11);
+    assert_eq!(item.container, None);
+    assert!(item.container_confidence < 0.1, "{item:?}");
+
+    for case in &cases {
+        let zone = if *case.start() <= 20 { "cold" } else { "out" };
+        depot.put(case.clone(), zone).wait(8);
+        depot.hide(case.clone().filter(|_| zone == "out")).wait(60);
+    }
+    check_packed(&depot, &cases[..2]);
+    let is_change = |event: &&Event| matches!(event, Event::Repacked { .. });
+    assert_eq!(depot.events.iter().find(is_change), None);
+}
+
+#[test]
+fn a_crowd_of_protecting_cases_protects() {
+    for (class, alerts) in [("freezer", 0), ("carton", 1)] {
+        let mut depot = Depot::with_rule(json!({
+            "kind": "exposure", "class": "frozen", "metric": "temperature", "above": 0,
+            "for_s": 60, "unless_in": "freezer",
+        }));
+        depot.list(10..30, ItemKind::Case, class);
+        depot.list([1], ItemKind::Item, "frozen");
+        depot.measure("warm", 20.0);
+        depot.put((10..30).chain([1]), "warm").wait(3 * MINUTE);
+        assert_eq!(depot.alerts().len(), alerts, "{class}");
+    }
+}
+
+#[test]
+fn a_case_that_leaves_a_crowd_of_pallets_is_on_the_one_that_goes_with_it() {
+    let mut depot = Depot::new();
+    depot.list(10..30, ItemKind::Pallet, "");
+    depot.list([1], ItemKind::Case, "");
+    depot.put((10..30).chain([1]), "warm").wait(2 * MINUTE);
+    for zone in ["in", "cold", "cage"] {
+        depot.put([1, 17], zone).wait(30);
+    }
+    assert_eq!(depot.state(1).container, Some(epc(17)));
 }

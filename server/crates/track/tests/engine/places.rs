@@ -1,4 +1,4 @@
-use model::item::Presence;
+use model::item::{ItemKind, Presence};
 use track::Event;
 
 use crate::depot::{Depot, MINUTE, START, seconds};
@@ -127,6 +127,7 @@ fn silence_counts_only_while_the_reader_works() {
 #[test]
 fn a_tag_that_left_is_forgotten_and_only_a_new_read_brings_it_back() {
     let mut depot = Depot::new();
+    depot.list([1], ItemKind::Case, "");
     depot.put([1], "out").wait(5).hide([1]).wait(62 * MINUTE);
     assert!(
         matches!(depot.events.last(), Some(Event::Forgotten(state)) if seconds(state.last_seen) == 4)
@@ -135,4 +136,5 @@ fn a_tag_that_left_is_forgotten_and_only_a_new_read_brings_it_back() {
     assert_eq!(depot.engine.epcs().count(), 0);
     depot.read(1, "in", depot.now());
     assert_eq!(depot.zone(1).unwrap(), "in");
+    assert_eq!(depot.state(1).kind, ItemKind::Case);
 }

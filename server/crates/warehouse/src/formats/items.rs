@@ -41,6 +41,14 @@ pub struct ListedItem {
     pub type_name: String,
 }
 
+pub struct ItemFile {
+    /// In the order of the file, so that the later of two rows for one tag can win.
+    pub items: Vec<ListedItem>,
+    /// Which columns it has, of those that describe a tag. It says nothing of the others.
+    pub has_kind: bool,
+    pub has_texts: [bool; 4],
+}
+
 impl ListedItem {
     pub fn listed(&self) -> Listed {
         Listed {
@@ -51,8 +59,7 @@ impl ListedItem {
     }
 }
 
-/// In the order of the file, so that the later of two rows for one tag can win.
-pub fn items(body: &[u8]) -> Result<(Vec<ListedItem>, Receipt), FormatError> {
+pub fn items(body: &[u8]) -> Result<(ItemFile, Receipt), FormatError> {
     let text = decode(body)?;
     let (header, mut rows) = Header::find(&text, &SCHEMA)?;
     let (mut items, mut tally) = (Vec::new(), Tally::for_body());
@@ -77,7 +84,13 @@ pub fn items(body: &[u8]) -> Result<(Vec<ListedItem>, Receipt), FormatError> {
             Ok(())
         },
     )?;
-    Ok((items, tally.into_receipt()))
+    let [has_kind, has_texts @ ..] = [1, 2, 3, 4, 5].map(|column| header.place(column).is_some());
+    let file = ItemFile {
+        items,
+        has_kind,
+        has_texts,
+    };
+    Ok((file, tally.into_receipt()))
 }
 
 fn parse_kind(text: &str) -> Result<ItemKind, Fault> {

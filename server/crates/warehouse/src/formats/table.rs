@@ -165,6 +165,13 @@ impl<const N: usize> Header<N> {
                     .and_then(|place| row.cells.get(place))
                     .map_or("", |cell| &**cell)
             });
+            if rows.line() > row.line + 1 {
+                tally.warn(format!(
+                    "Lines {} to {} were read as one row, because a value in quotes spans them.",
+                    row.line,
+                    rows.line() - 1
+                ));
+            }
             let outcome = self.check_width(&row).and_then(|()| take(cells));
             // Files that were joined repeat their notes and headers.
             if outcome.is_ok() || !(row.cells[0].starts_with(NOTE) || row.cells == self.cells) {

@@ -45,7 +45,10 @@ impl<'a> Roster<'a> {
             let state = storage.wait(tracker.lock())?;
             let (engine, sighting) = (&state.engine, |tag| Sighting::new(&tracker.id, &tag));
             match scope {
-                Scope::All => followed.extend(engine.tags().map(sighting)),
+                Scope::All => {
+                    followed.reserve_exact(engine.epcs().count());
+                    followed.extend(engine.tags().map(sighting));
+                }
                 Scope::Tag(epc) => followed.extend(engine.tag_state(epc).map(sighting)),
                 Scope::Zone(_, zone) => {
                     followed.extend(engine.tags_in(zone).map(sighting));

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use model::{
-    alert::{Alert, AlertFilter},
+    alert::Alert,
     live::{AntennaHealth, Gauge, ReaderHealth, Snapshot, Update, ZoneCount},
     site::Site,
 };
@@ -38,14 +38,14 @@ impl View {
         Ok(())
     }
 
-    /// Counts the open alerts, and gives the newest.
+    /// Counts the open alerts, and gives the most pressing.
     pub async fn fetch_alerts(&mut self, shared: &Shared) -> Result<Vec<Alert>, Error> {
         self.count_alerts(shared).await?;
-        let open = AlertFilter {
-            site: Some(self.site.id.clone()),
-            ..AlertFilter::default()
-        };
-        Ok(shared.storage.catalog.alerts(&open).await?.alerts)
+        Ok(shared
+            .storage
+            .catalog
+            .pressing_alerts(&self.site.id)
+            .await?)
     }
 
     pub fn snapshot(&self, state: &State, alerts: Vec<Alert>) -> Snapshot {

@@ -37,8 +37,8 @@ proptest! {
         if let Ok((values, receipt)) = formats::measurements(&body, &ORIGIN) {
             prop_assert_eq!(values.iter().filter(|value| value.value.is_finite()).count() as u64, receipt.accepted);
         }
-        if let Ok((items, receipt)) = formats::items(&body) {
-            prop_assert_eq!(items.len() as u64, receipt.accepted);
+        if let Ok((file, receipt)) = formats::items(&body) {
+            prop_assert_eq!(file.items.len() as u64, receipt.accepted);
         }
     }
 }

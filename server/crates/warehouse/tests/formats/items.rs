@@ -4,8 +4,8 @@ use super::*;
 
 #[track_caller]
 fn check(body: impl AsRef<[u8]>, expected: &[&str]) -> Receipt {
-    let (items, receipt) = formats::items(body.as_ref()).unwrap();
-    let shown = items.iter().map(|item| {
+    let (file, receipt) = formats::items(body.as_ref()).unwrap();
+    let shown = file.items.iter().map(|item| {
         [
             &item.epc.to_string(),
             item.kind.as_str(),
@@ -36,6 +36,16 @@ fn only_the_epc_is_needed() {
         &[],
     );
     check("Our tags\nepc\n0a\n", &["0A|item||||"]);
+}
+
+#[test]
+fn rows_that_a_stray_quote_joins_are_named() {
+    let body = "epc,product\n01,\"Peas\n02,Corn\n03,Pipe 2\"\n04,Tea";
+    let receipt = check(
+        body,
+        &["01|item|Peas 02,Corn 03,Pipe 2|||", "04|item|Tea|||"],
+    );
+    assert!(receipt.warnings[0].starts_with("Lines 2 to 4"));
 }
 
 #[test]

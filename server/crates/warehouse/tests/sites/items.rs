@@ -66,6 +66,21 @@ async fn the_later_row_wins_through_many_uploads_and_a_restart() {
 }
 
 #[tokio::test]
+async fn an_upload_changes_only_the_columns_that_it_has() {
+    let server = Fixture::new().await;
+    server.list(&[(1, "case,Box,freezer,,")]).await;
+    for (column, value, expected) in [
+        ("product", "Crate", "case,Crate,freezer"),
+        ("kind", "", "item,Crate,freezer"),
+    ] {
+        let body = format!("epc,{column}\n{},{value}", epc(1));
+        server.post_items(body.into()).await.unwrap();
+        let columns = ["kind", "product", "class"];
+        assert_eq!(server.rows(Table::Items, &columns).await, [expected]);
+    }
+}
+
+#[tokio::test]
 async fn a_site_that_is_made_later_gets_the_items_and_rules() {
     let server = Fixture::new().await;
     server.list(&[(1, "item,Peas,frozen,,")]).await;

@@ -105,7 +105,16 @@ async fn a_flood_of_alerts_comes_as_the_last_and_a_snapshot() {
     let (mut dashboard, _) = Dashboard::open(&server).await;
     server.hear(&stay([0, 1, 2, 10], "warm", 0..2_500)).await;
     let all = |snapshot: &Snapshot| snapshot.state.open_alerts == 2_500;
-    assert_eq!(dashboard.until("snapshot", all).await.alerts.len(), 100);
+    let shown = dashboard.until("snapshot", all).await.alerts;
+    assert_eq!(shown.len(), 100);
+
+    let ids = shown.into_iter().map(|alert| alert.id).collect();
+    let note = String::new();
+    let acknowledgement = Acknowledgement { ids, note };
+    server.acknowledge("me", &acknowledgement).await.unwrap();
+    let (_, next) = Dashboard::open(&server).await;
+    let unacknowledged = |alert: &&Alert| alert.acknowledged_at.is_none();
+    assert_eq!(next.alerts.iter().filter(unacknowledged).count(), 100);
 }
 
 #[tokio::test]
