@@ -13,9 +13,16 @@ impl Store {
                 members.push(member_status(group, member).await?);
             }
             let name = group.name().to_owned();
-            groups.push(GroupStatus { name, members });
+            groups.push(GroupStatus {
+                name,
+                members,
+                ..Default::default()
+            });
         }
-        Ok(StorageStatus { groups })
+        Ok(StorageStatus {
+            groups,
+            ..Default::default()
+        })
     }
 }
 
@@ -34,5 +41,6 @@ async fn member_status(group: &Group, member: &Member) -> Result<MemberStatus, E
         cause,
         objects,
         missing,
+        ..Default::default()
     })
 }
