@@ -8,27 +8,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct StorageStatus {
-    pub safety: Safety,
-    /// One line that says whether everything is safe, and if not, the worst that is wrong.
-    pub summary: String,
     pub groups: Vec<GroupStatus>,
     pub scrub: ScrubStatus,
-}
-
-/// From best to worst.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Safety {
-    /// Every member has every object of its group.
-    #[default]
-    Safe,
-    /// Copies are being made or moved. Nobody need act.
-    Working,
-    /// A member is down, or a group has no mirror.
-    Degraded,
-    /// Objects cannot be read, or no group takes writes.
-    Danger,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
