@@ -15,17 +15,35 @@ const VALUES_PER_STATEMENT: usize = 256;
 pub struct Batch {
     sql: &'static str,
     width: usize,
+    /// The values of `$1`, `$2`, …, which come before those of the items.
+    given: Vec<Given>,
+}
+
+enum Given {
+    Number(i64),
+    Text(String),
 }
 
 impl Batch {
     /// For `IN ({})`.
     pub fn list(sql: &'static str) -> Self {
-        Self { sql, width: 1 }
+        Self::rows(sql, 1)
     }
 
     /// For `VALUES {}`, with `width` columns.
     pub fn rows(sql: &'static str, width: usize) -> Self {
-        Self { sql, width }
+        let given = Vec::new();
+        Self { sql, width, given }
+    }
+
+    pub fn given_number(mut self, number: i64) -> Self {
+        self.given.push(Given::Number(number));
+        self
+    }
+
+    pub fn given_text(mut self, text: &str) -> Self {
+        self.given.push(Given::Text(text.to_owned()));
+        self
     }
 
     /// Gives the number of rows changed. `bind` binds one item's values.
@@ -58,7 +76,8 @@ impl Batch {
     }
 
     fn statement(&self, items: usize) -> Statement {
-        let values: Vec<_> = (1..=items * self.width).map(|n| format!("${n}")).collect();
+        let numbers = (self.given.len() + 1..).take(items * self.width);
+        let values: Vec<_> = numbers.map(|n| format!("${n}")).collect();
         let placeholders = if self.width == 1 {
             values.join(", ")
         } else {
@@ -66,7 +85,12 @@ impl Batch {
             let rows: Vec<_> = rows.map(|row| format!("({})", row.join(", "))).collect();
             rows.join(", ")
         };
-        sqlx::query(AssertSqlSafe(self.sql.replace("{}", &placeholders)))
+        let statement = sqlx::query(AssertSqlSafe(self.sql.replace("{}", &placeholders)));
+        let bind = |statement: Statement, given: &Given| match given {
+            Given::Number(number) => statement.bind(*number),
+            Given::Text(text) => statement.bind(text.clone()),
+        };
+        self.given.iter().fold(statement, bind)
     }
 }
 

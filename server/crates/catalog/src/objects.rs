@@ -2,16 +2,17 @@
 //! live or void. A warehouse's live objects turn void when others take their place. Only a void
 //! object is ever deleted, and none turns live again.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use sqlx::{AnyConnection, any::AnyRow};
-use store::{Checksum, Key, MemberId, Object};
+use store::{Checksum, Found, Key, MemberId, Object, Placement};
 
 use crate::{
     Catalog, Error, Lease,
     batch::{Batch, text},
     columns::Columns,
     milliseconds, now,
+    registry::{copies, hold_layout, strays},
 };
 
 /// Where an object is stored.
@@ -25,13 +26,12 @@ pub struct Address {
 #[derive(Clone, Debug)]
 pub struct Written {
     pub key: Key,
-    /// The members that do not hold it.
-    pub missed: Vec<MemberId>,
+    pub placement: Placement,
 }
 
 impl Written {
     pub(crate) async fn make_live(&self, transaction: &mut AnyConnection) -> Result<(), Error> {
-        make_live(transaction, std::slice::from_ref(&self.key), &self.missed).await
+        make_live(transaction, std::slice::from_ref(&self.key), &self.placement).await
     }
 }
 
@@ -72,25 +72,10 @@ impl Catalog {
         rows.iter().map(copy).collect()
     }
 
-    /// Records objects that are about to be written, so that clean-up finds them after a crash.
-    pub async fn add_pending(&self, group: &str, objects: &[Object]) -> Result<(), Error> {
-        let now_ms = now().timestamp_millis();
+    /// Records objects that a recovery has found as live, and queues the copies that are not there.
+    pub async fn add_found(&self, found: &[Found]) -> Result<(), Error> {
         let mut transaction = self.begin().await?;
-        Batch::rows(
-            "INSERT INTO objects (object_key, group_name, checksum, size_bytes, state, created_ms)
-             VALUES {}",
-            6,
-        )
-        .execute(&mut transaction, objects, |statement, object| {
-            statement
-                .bind(object.key.as_str())
-                .bind(group)
-                .bind(object.key.checksum().to_string())
-                .bind(object.bytes.len() as i64)
-                .bind("pending")
-                .bind(now_ms)
-        })
-        .await?;
+        add_found(&mut transaction, found).await?;
         Ok(transaction.commit().await?)
     }
 
@@ -140,22 +125,91 @@ impl Catalog {
         .try_map(|row| Address::from_row(&row));
         Ok(query.fetch_all(&self.pool).await?)
     }
-
-    /// Drops the rows of void objects that no member holds any more.
-    pub async fn forget(&self, keys: &[Key]) -> Result<(), Error> {
-        Batch::list("DELETE FROM objects WHERE state = 'void' AND object_key IN ({})")
-            .execute(&mut *self.pool.acquire().await?, keys, text)
-            .await?;
-        Ok(())
-    }
 }
 
-/// Turns pending objects live, and queues them for the members that `missed` them.
+/// Tells whether the layout is still at `version`. If not, nothing is recorded.
+pub(crate) async fn add_pending(
+    transaction: &mut AnyConnection,
+    version: i64,
+    group: &str,
+    objects: &[Object],
+) -> sqlx::Result<bool> {
+    if hold_layout(transaction).await? != version {
+        return Ok(false);
+    }
+    let row = |object: &Object| (object.key.clone(), object.bytes.len() as u64);
+    let rows: Vec<_> = objects.iter().map(row).collect();
+    insert(transaction, group, "pending", &rows).await?;
+    Ok(true)
+}
+
+/// As [`add_pending`], for objects that another group failed to take. One that clean-up has
+/// voided meanwhile stays void.
+pub(crate) async fn redirect(
+    transaction: &mut AnyConnection,
+    version: i64,
+    group: &str,
+    keys: &[Key],
+) -> sqlx::Result<bool> {
+    if hold_layout(transaction).await? != version {
+        return Ok(false);
+    }
+    Batch::list("UPDATE objects SET group_name = $1, roamed = 1 WHERE object_key IN ({})")
+        .given_text(group)
+        .execute(transaction, keys, text)
+        .await?;
+    Ok(true)
+}
+
+pub(crate) async fn add_found(tx: &mut AnyConnection, found: &[Found]) -> sqlx::Result<()> {
+    for group in BTreeSet::from_iter(found.iter().map(|found| &found.group)) {
+        let own: Vec<_> = found.iter().filter(|it| it.group == *group).collect();
+        let rows = Vec::from_iter(own.iter().map(|it| (it.key.clone(), it.size_bytes)));
+        insert(tx, group, "live", &rows).await?;
+        // A move may have left copies in other groups.
+        let keys = Vec::from_iter(rows.into_iter().map(|(key, _)| key));
+        strays::roam(tx, &keys).await?;
+        for member in copies::members_of(tx, group).await? {
+            let lacked = own.iter().filter(|found| !found.held.contains(&member));
+            let lacked: Vec<_> = lacked.map(|found| found.key.clone()).collect();
+            copies::note_missing(tx, member, &lacked).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn insert(
+    transaction: &mut AnyConnection,
+    group: &str,
+    state: &str,
+    rows: &[(Key, u64)],
+) -> sqlx::Result<usize> {
+    let now_ms = now().timestamp_millis();
+    Batch::rows(
+        "INSERT INTO objects (object_key, group_name, checksum, size_bytes, state, created_ms)
+         VALUES {}",
+        6,
+    )
+    .execute(transaction, rows, |statement, (key, size_bytes)| {
+        statement
+            .bind(key.as_str())
+            .bind(group)
+            .bind(key.checksum().to_string())
+            .bind(*size_bytes as i64)
+            .bind(state)
+            .bind(now_ms)
+    })
+    .await
+}
+
+/// Turns pending objects live, and queues them for the members that do not hold them.
 pub(crate) async fn make_live(
     transaction: &mut AnyConnection,
     keys: &[Key],
-    missed: &[MemberId],
+    placement: &Placement,
 ) -> Result<(), Error> {
+    let lacking = copies::unreached(transaction, placement).await?;
+    let lacking = lacking.ok_or(Error::Conflict)?;
     let made = Batch::list(
         "UPDATE objects SET state = 'live' WHERE state = 'pending' AND object_key IN ({})",
     )
@@ -169,15 +223,8 @@ pub(crate) async fn make_live(
         Err(sqlx::Error::Database(e)) if e.is_unique_violation() => return Err(Error::Conflict),
         Err(error) => return Err(error.into()),
     }
-    for member in missed {
-        Batch::rows(
-            "INSERT INTO missing_copies (member_id, object_key) VALUES {}",
-            2,
-        )
-        .execute(transaction, keys, |statement, key| {
-            statement.bind(member.0).bind(key.as_str())
-        })
-        .await?;
+    for member in lacking {
+        copies::note_missing(transaction, member, keys).await?;
     }
     Ok(())
 }

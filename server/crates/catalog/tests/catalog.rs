@@ -4,7 +4,7 @@ use std::{fs, time::Duration};
 
 use catalog::{Catalog, Commit, Contents, Error, FamilyRow, Lease, OpenError};
 use model::family::FamilyId;
-use store::{Checksum, Key, Object, Registry};
+use store::{Change, Checksum, Key, MemberId, Object, Placement, Registry};
 use tempfile::TempDir;
 
 const HOUR: Duration = Duration::from_secs(3600);
@@ -93,7 +93,13 @@ async fn sequence_numbers_are_not_given_again_after_a_restart() {
 
 /// A pending pack that creates a family called `name`, planned on an empty library.
 async fn creation(catalog: &Catalog, name: &str) -> Commit {
-    catalog.add_group("main", &[]).await.unwrap();
+    let member = Change::AddMember {
+        group: "main".into(),
+        id: MemberId(1),
+        location: "a".into(),
+    };
+    let first_start = [Change::AddGroup("main".into()), member];
+    catalog.change(0, &first_start).await.unwrap();
     let sequence = catalog.reserve_sequences(1).await.unwrap();
     let bytes = sequence.to_string().into_bytes();
     let checksum = Checksum::of(&bytes);
@@ -102,7 +108,7 @@ async fn creation(catalog: &Catalog, name: &str) -> Commit {
         key: pack.clone(),
         bytes: bytes.into(),
     };
-    catalog.add_pending("main", &[object]).await.unwrap();
+    assert!(catalog.add_pending(1, "main", &[object]).await.unwrap());
     let family = FamilyRow {
         id: FamilyId(sequence),
         name: name.into(),
@@ -126,7 +132,7 @@ async fn creation(catalog: &Catalog, name: &str) -> Commit {
         records: 1,
         json_bytes: 1,
         files: Vec::new(),
-        missed: Vec::new(),
+        placement: Placement::new("main", vec![MemberId(1)], 1),
         families: vec![family],
         revisions: Vec::new(),
     }

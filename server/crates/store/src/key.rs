@@ -1,6 +1,6 @@
 //! Objects and their names.
 
-use std::{fmt, str::FromStr};
+use std::{cmp::Ordering, fmt, str::FromStr};
 
 use bytes::Bytes;
 
@@ -43,6 +43,26 @@ impl Key {
     pub fn checksum(&self) -> Checksum {
         self.checksum
     }
+
+    pub fn folder(&self) -> &str {
+        self.path.rsplit_once('/').unwrap_or_default().0
+    }
+
+    /// 0 for a key that was not made by [`Key::new`].
+    pub fn number(&self) -> i64 {
+        let (number, _) = self.name().split_once('-').unwrap_or_default();
+        number.parse().unwrap_or_default()
+    }
+
+    /// With its dot, or empty.
+    pub fn extension(&self) -> &str {
+        let name = self.name();
+        name.find('.').map_or("", |dot| &name[dot..])
+    }
+
+    fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
 }
 
 impl FromStr for Key {
@@ -55,6 +75,18 @@ impl FromStr for Key {
             checksum: hex.parse().map_err(|_| KeyError(path.to_owned()))?,
             path: path.to_owned(),
         })
+    }
+}
+
+impl Ord for Key {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.path.cmp(&other.path)
+    }
+}
+
+impl PartialOrd for Key {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

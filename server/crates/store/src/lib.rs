@@ -1,74 +1,80 @@
 //! Groups of mirrored object stores.
 //!
 //! Objects are immutable and carry their checksum in their key. The store moves bytes and judges
-//! its members' health; which objects exist is the caller's record, reached through [`Registry`].
+//! its members' health. Which members and objects exist is the caller's record, reached through
+//! [`Registry`]; files, time and tasks are reached through [`Host`].
+//!
+//! No copy of a live object is ever deleted, and a deleted key never comes back. So a write or a
+//! deletion that was given up on, and lands much later, can do no harm.
 
-mod disk;
-mod group;
+mod admit;
+mod bucket;
+mod copy;
+mod delete;
+mod drain;
+mod error;
+mod fault;
+mod groups;
+mod host;
 mod identity;
 mod key;
+mod layout;
 mod location;
+mod medium;
 mod member;
+mod members;
 mod open;
+mod progress;
+mod read;
+mod recover;
 mod registry;
 mod resync;
+mod scrub;
 mod status;
+mod verify;
+mod write;
 
-use std::sync::Arc;
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex, MutexGuard, PoisonError, atomic::AtomicU64},
+};
 
-pub use disk::create_folder;
-pub use group::{Group, Slice};
+pub use bucket::{Bucket, BucketError};
+pub use error::{Error, OpenError};
+pub use host::{Files, FolderEntry, Host, Job, Os, Space};
 pub use key::{Checksum, Key, KeyError, Object};
-pub use open::OpenError;
-pub use registry::{Counts, MemberId, MemberRecord, Registry, RegistryError};
+pub use location::shown;
+pub use medium::create_folder;
+pub use read::Slice;
+pub use recover::{Found, Inventory};
+pub use registry::{
+    Change, Changed, DrainRecord, Entry, GroupRecord, LayoutRecord, MemberId, MemberRecord,
+    Registry, RegistryError, ScrubRecord, Scrubs, Tally,
+};
+pub use write::Placement;
 
 /// Every group of one library.
 #[derive(Clone)]
 pub struct Store {
-    groups: Arc<[Group]>,
+    host: Arc<dyn Host>,
+    registry: Arc<dyn Registry>,
+    shared: Arc<Shared>,
 }
 
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum Error {
-    #[error(
-        "Storage cannot take writes: too few members of group {group} are up ({causes}). \
-         Bring one back and try again."
-    )]
-    NoQuorum { group: String, causes: String },
-    #[error("No member has a good copy of {key} ({causes}). Check the members' disks.")]
-    NoGoodCopy { key: Key, causes: String },
-    #[error("There is no storage group called {0}.")]
-    UnknownGroup(String),
-    #[error("The record of storage members failed: {0}")]
-    Registry(#[from] RegistryError),
+struct Shared {
+    library: String,
+    data: PathBuf,
+    layout: Mutex<Arc<layout::Layout>>,
+    /// Held while an admin's step is checked and made.
+    changing: tokio::sync::Mutex<()>,
+    /// Counts writes, so that groups can take them in turn.
+    turns: AtomicU64,
+    /// Rises whenever a fill or a drain gets further.
+    advances: AtomicU64,
+    meters: Mutex<progress::Meters>,
 }
 
-impl Store {
-    pub fn group(&self, name: &str) -> Result<&Group, Error> {
-        let found = self.groups.iter().find(|group| group.name() == name);
-        found.ok_or_else(|| Error::UnknownGroup(name.to_owned()))
-    }
-
-    /// The first group that has a quorum of its members up.
-    pub async fn writable_group(&self) -> Result<&Group, Error> {
-        let mut refusal = Error::UnknownGroup(open::FIRST_GROUP.to_owned());
-        for group in self.groups.iter() {
-            match group.check_quorum().await {
-                Ok(()) => return Ok(group),
-                Err(error) => refusal = error,
-            }
-        }
-        Err(refusal)
-    }
-
-    pub async fn is_writable(&self) -> bool {
-        self.writable_group().await.is_ok()
-    }
-
-    /// Deletes the temporary files that writes begun at least `age` ago left behind.
-    pub async fn sweep(&self, age: std::time::Duration) {
-        for member in self.groups.iter().flat_map(|group| &group.members) {
-            member.sweep(age).await;
-        }
-    }
+/// Nothing that is done under these locks can leave their data half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

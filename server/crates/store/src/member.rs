@@ -1,229 +1,181 @@
-//! One member of a group, and whether it is up.
+//! One member of a group, and whether it is up. Each node judges that for itself.
+
+mod pace;
 
 use std::{
-    ops::Range,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::{Duration, SystemTime},
+    sync::{Arc, Mutex},
+    time::Instant,
 };
 
 use bytes::Bytes;
-use futures::TryStreamExt;
-use object_store::{GetOptions, ObjectStore, ObjectStoreExt, path::Path};
-use tokio::time::Instant;
+use model::storage::MemberFault;
+
+pub use pace::Pace;
 
 use crate::{
-    Checksum, Key, MemberId, Object,
-    disk::STAGING,
-    identity::{self, Identity},
+    Error, Host, Key, MemberId, Object, Space,
+    fault::Fault,
+    identity::Identity,
+    location::Location,
+    lock,
+    medium::{self, Cache, Copies, Medium, STAGING, Wanted},
 };
-
-const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
-const TRANSFER_TIMEOUT: Duration = Duration::from_secs(120);
-/// How long a member that failed is left alone, unless it is needed.
-const REST: Duration = Duration::from_secs(5);
 
 pub struct Member {
     pub id: MemberId,
-    pub url: String,
-    identity: Identity,
-    objects: Arc<dyn ObjectStore>,
-    outage: Mutex<Option<Outage>>,
+    pub location: Location,
+    /// A member whose key has gone from the environment is down, and the rest carry on.
+    medium: Result<Box<dyn Medium>, Fault>,
+    health: Mutex<Health>,
+    probing: tokio::sync::Mutex<()>,
+    pub pace: Pace,
+    pub chores: Mutex<Chores>,
 }
 
-struct Outage {
-    cause: String,
-    last_failure: Instant,
+#[derive(Clone, Default)]
+pub struct Health {
+    /// Why it takes no writes.
+    pub fault: Option<Fault>,
+    /// A full or read-only member still serves what it has.
+    pub is_unreadable: bool,
+    pub space: Option<Space>,
 }
 
-/// What went wrong with a member, or with its copy of an object.
-#[derive(Debug, thiserror::Error)]
-pub enum Fault {
-    #[error("it has no {}, so its disk may not be mounted", identity::KEY)]
-    NoIdentity,
-    #[error("its {key} cannot be read: {0}", key = identity::KEY)]
-    BadIdentity(serde_json::Error),
-    #[error("it is in format {0}, which needs a newer Tallyard")]
-    Newer(u32),
-    #[error("it belongs to another library")]
-    OtherLibrary,
-    #[error("it should be member {expected}, but says that it is member {found}")]
-    OtherMember { expected: i64, found: i64 },
-    #[error("it did not answer within {} seconds", .0.as_secs())]
-    Timeout(Duration),
-    #[error("the copy is missing")]
-    Missing,
-    #[error("the copy is damaged")]
-    Damaged,
-    #[error("{0}")]
-    Io(String),
-}
-
-impl From<object_store::Error> for Fault {
-    fn from(error: object_store::Error) -> Self {
-        match error {
-            object_store::Error::NotFound { .. } => Self::Missing,
-            object_store::Error::Generic { source, .. } => Self::Io(source.to_string()),
-            other => Self::Io(other.to_string()),
-        }
-    }
+/// What this node remembers of a member between rounds of its duties.
+#[derive(Default)]
+pub struct Chores {
+    /// The version of the layout that the member's outline is known to tell.
+    pub outlined: Option<i64>,
+    pub no_fill_before: Option<Instant>,
 }
 
 impl Member {
-    pub fn new(
-        id: MemberId,
-        url: String,
-        identity: Identity,
-        objects: Arc<dyn ObjectStore>,
-    ) -> Self {
+    pub fn new(host: &Arc<dyn Host>, location: Location, identity: Identity) -> Self {
         Self {
-            id,
-            url,
-            identity,
-            objects,
-            outage: Mutex::default(),
+            id: MemberId(identity.member),
+            medium: medium::connect(host, &location, identity),
+            location,
+            health: Mutex::default(),
+            probing: tokio::sync::Mutex::default(),
+            pace: Pace::default(),
+            chores: Mutex::default(),
         }
     }
 
-    /// Marks the member as this library's, unless it is another's.
-    pub async fn claim(&self) -> Result<(), Fault> {
-        match self.read_identity().await {
-            Ok(found) if found.library != self.identity.library => return Err(Fault::OtherLibrary),
-            Ok(_) | Err(Fault::NoIdentity) => {}
-            Err(fault) => return Err(fault),
-        }
-        self.write(identity::KEY, self.identity.to_bytes()?.into())
-            .await
+    /// What is done through this does not count for the member's health.
+    pub fn medium(&self) -> Result<&dyn Medium, Fault> {
+        self.medium.as_deref().map_err(Fault::clone)
     }
 
-    /// Why the member was down when last tried.
-    pub fn outage_cause(&self) -> Option<String> {
-        self.outage().as_ref().map(|outage| outage.cause.clone())
+    pub fn health(&self) -> Health {
+        lock(&self.health).clone()
     }
 
     pub fn is_up(&self) -> bool {
-        self.outage().is_none()
+        lock(&self.health).fault.is_none()
     }
 
-    /// Whether the member is up. One that has only just failed is not tried again.
-    pub async fn check(&self) -> bool {
-        let last_failure = self.outage().as_ref().map(|outage| outage.last_failure);
-        let resting = last_failure.is_some_and(|time| time.elapsed() < REST);
-        !resting && self.probe().await
+    pub fn is_readable(&self) -> bool {
+        !lock(&self.health).is_unreadable
     }
 
-    /// Tries the member now. One that was down must also show that it can be written to.
-    pub async fn probe(&self) -> bool {
-        let was_down = !self.is_up();
-        let outcome = async {
-            self.identity.check(&self.read_identity().await?)?;
-            if was_down {
-                let key = format!("{STAGING}/probe");
-                self.write(&key, Bytes::from_static(b"probe")).await?;
-                self.remove(&key).await?;
-            }
-            Ok(())
+    pub fn has_fault(&self, kind: MemberFault) -> bool {
+        let health = lock(&self.health);
+        health.fault.as_ref().is_some_and(|it| it.kind() == kind)
+    }
+
+    /// `None` where there is no known limit.
+    pub fn room_bytes(&self) -> Option<u64> {
+        lock(&self.health).space.map(Space::room_bytes)
+    }
+
+    /// Tries the member now, or waits for a try that is under way. One that was down must also
+    /// show that it can be written to.
+    pub async fn probe(&self) {
+        let Ok(_turn) = self.probing.try_lock() else {
+            return drop(self.probing.lock().await);
         };
-        let up = self.judge(within(PROBE_TIMEOUT, outcome).await);
-        if up && was_down && self.outage().take().is_some() {
-            tracing::info!(member = self.url, "a storage member is back");
-        }
-        up
-    }
-
-    /// Whether the object is now on disk. A failure takes the member down.
-    pub async fn put(&self, object: &Object) -> bool {
-        self.is_up() && self.judge(self.write(object.key.as_str(), object.bytes.clone()).await)
-    }
-
-    /// Whether the object is now gone. A failure takes the member down.
-    pub async fn delete(&self, key: &Key) -> bool {
-        self.is_up() && self.judge(self.remove(key.as_str()).await)
-    }
-
-    /// Reads an object, or a range of it, that must hash to `checksum`.
-    pub async fn get(
-        &self,
-        key: &Key,
-        range: Option<Range<u64>>,
-        checksum: Checksum,
-    ) -> Result<Bytes, Fault> {
-        let bytes = self.read(key.as_str(), range).await?;
-        let verify = move || (Checksum::of(&bytes) == checksum).then_some(bytes);
-        let verified = tokio::task::spawn_blocking(verify).await;
-        let verified = verified.map_err(|error| Fault::Io(error.to_string()))?;
-        verified.ok_or(Fault::Damaged)
-    }
-
-    pub async fn sweep(&self, age: Duration) {
-        let sweep = async {
-            let mut staged = self.objects.list(Some(&STAGING.into()));
-            while let Some(file) = staged.try_next().await? {
-                let modified = SystemTime::from(file.last_modified);
-                if modified.elapsed().is_ok_and(|elapsed| elapsed >= age) {
-                    self.remove(file.location.as_ref()).await?;
-                }
-            }
-            Ok(())
+        let inspected = async { self.medium()?.inspect().await }.await;
+        let Ok(space) = self.judge_reading(inspected) else {
+            return;
         };
-        if self.check().await {
-            self.judge(within(TRANSFER_TIMEOUT, sweep).await);
+        let was = {
+            let mut health = lock(&self.health);
+            (health.space, health.is_unreadable) = (space, false);
+            health.fault.clone()
+        };
+        let needed_bytes = match was {
+            Some(Fault::Full { needed_bytes }) => needed_bytes.max(1),
+            _ => 1,
+        };
+        if self.room_bytes().is_some_and(|room| room < needed_bytes) {
+            self.judge(Err(Fault::Full { needed_bytes }));
+        } else if was.is_some() && self.judge(self.test().await) {
+            lock(&self.health).fault = None;
+            tracing::info!(member = %self.location, "a storage member is back");
         }
     }
 
-    async fn read_identity(&self) -> Result<Identity, Fault> {
-        match self.read(identity::KEY, None).await {
-            Err(Fault::Missing) => Err(Fault::NoIdentity),
-            bytes => Identity::parse(&bytes?),
-        }
+    /// Writes a file, reads it back, and deletes it.
+    pub async fn test(&self) -> Result<(), Fault> {
+        let name = getrandom::u64().map_err(|error| Fault::Io(error.to_string()))?;
+        let path = format!("{STAGING}/{name:016x}");
+        let (medium, bytes) = (self.medium()?, Bytes::from(path.repeat(200)));
+        medium.write(vec![(path.clone(), bytes.clone())]).await?;
+        let found = medium.peek(&path).await;
+        medium.remove(vec![path]).await?;
+        let differs = || Fault::Io("it gave back other bytes than were written".to_owned());
+        (found? == Some(bytes)).then_some(()).ok_or_else(differs)
     }
 
-    async fn read(&self, key: &str, range: Option<Range<u64>>) -> Result<Bytes, Fault> {
-        let options = GetOptions::new().with_range(range);
-        within(TRANSFER_TIMEOUT, async {
-            let found = self.objects.get_opts(&Path::from(key), options).await?;
-            Ok(found.bytes().await?)
-        })
-        .await
+    /// Whether the objects are now on disk. A failure takes the member down.
+    pub async fn put(&self, objects: &[Object]) -> bool {
+        let upload = |object: &Object| (object.key.to_string(), object.bytes.clone());
+        let uploads = objects.iter().map(upload).collect();
+        self.is_up() && self.judge(async { self.medium()?.write(uploads).await }.await)
     }
 
-    async fn write(&self, key: &str, bytes: Bytes) -> Result<(), Fault> {
-        within(TRANSFER_TIMEOUT, async {
-            self.objects.put(&Path::from(key), bytes.into()).await?;
-            Ok(())
-        })
-        .await
+    /// Whether the objects are now gone. A failure takes the member down.
+    pub async fn delete(&self, keys: &[Key]) -> bool {
+        let paths = keys.iter().map(Key::to_string).collect();
+        self.takes_deletions() && self.judge(async { self.medium()?.remove(paths).await }.await)
     }
 
-    async fn remove(&self, key: &str) -> Result<(), Fault> {
-        let remove = async { Ok(self.objects.delete(&Path::from(key)).await?) };
-        match within(TRANSFER_TIMEOUT, remove).await {
-            Err(Fault::Missing) => Ok(()),
-            outcome => outcome,
-        }
+    pub fn takes_deletions(&self) -> bool {
+        self.is_up() || self.has_fault(MemberFault::Full)
+    }
+
+    /// A fault of more than a copy takes the member down.
+    pub async fn get(&self, wanted: Vec<Wanted>, cache: Cache) -> Result<Copies, Fault> {
+        self.judge_reading(async { self.medium()?.read(wanted, cache).await }.await)
     }
 
     /// Takes the member down on a fault, and tells whether there was none.
-    fn judge(&self, outcome: Result<(), Fault>) -> bool {
+    pub fn judge(&self, outcome: Result<(), Fault>) -> bool {
         let Err(fault) = outcome else { return true };
-        let outage = Outage {
-            cause: fault.to_string(),
-            last_failure: Instant::now(),
-        };
-        if self.outage().replace(outage).is_none() {
-            tracing::error!(member = self.url, cause = %fault, "a storage member is down");
+        let mut health = lock(&self.health);
+        health.is_unreadable |= matches!(
+            fault.kind(),
+            MemberFault::Unmounted | MemberFault::WrongIdentity | MemberFault::Hung
+        );
+        if health.fault.is_none() {
+            tracing::error!(member = %self.location, cause = %fault, "a storage member is down");
         }
+        health.fault = Some(fault);
         false
     }
 
-    fn outage(&self) -> MutexGuard<'_, Option<Outage>> {
-        self.outage.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn failed(&self, fault: &Fault) -> Error {
+        Error::Member {
+            url: self.location.to_string(),
+            cause: fault.to_string(),
+        }
     }
-}
 
-async fn within<T>(
-    limit: Duration,
-    work: impl Future<Output = Result<T, Fault>>,
-) -> Result<T, Fault> {
-    let outcome = tokio::time::timeout(limit, work).await;
-    outcome.unwrap_or(Err(Fault::Timeout(limit)))
+    fn judge_reading<T>(&self, outcome: Result<T, Fault>) -> Result<T, Fault> {
+        outcome.inspect_err(|fault| {
+            self.judge(Err(fault.clone()));
+            lock(&self.health).is_unreadable = true;
+        })
+    }
 }

@@ -1,43 +1,16 @@
 //! Opening the store, and making its first group.
 
 use std::{
-    collections::BTreeMap,
-    io,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use crate::{
-    Group, MemberId, MemberRecord, Registry, RegistryError, Store,
-    disk::{self, Disk},
-    identity::Identity,
-    location,
-    member::{Fault, Member},
-};
+use model::storage::GroupSettings;
 
-pub const FIRST_GROUP: &str = "main";
+use crate::{Error, Host, OpenError, Os, Registry, Shared, Store, location::Location, medium};
+
+const FIRST_GROUP: &str = "main";
 const DEFAULT_MEMBERS: [&str; 2] = ["members/a", "members/b"];
-
-#[derive(Debug, thiserror::Error)]
-pub enum OpenError {
-    #[error("A member cannot be on {0}://. Give a folder, as a path or a file:// URL.")]
-    UnsupportedScheme(String),
-    #[error("{0:?} does not name a folder. Give a path, or a URL such as file:///mnt/disk1.")]
-    BadLocation(String),
-    #[error("The members {0} and {1} share a folder. Give each a folder of its own.")]
-    Overlap(PathBuf, PathBuf),
-    #[error(
-        "{0} holds another library's storage. Start with that library's catalog, or give an \
-         empty folder."
-    )]
-    OtherLibrary(String),
-    #[error("The folder {folder} cannot be used for storage: {cause}")]
-    Folder { folder: String, cause: String },
-    #[error("The record of storage members failed: {0}")]
-    Registry(#[from] RegistryError),
-    #[error("No id could be drawn for the library: {0}")]
-    Random(getrandom::Error),
-}
 
 impl Store {
     /// On first start, makes one group of `first_members`, or else of two folders in `data`.
@@ -47,100 +20,68 @@ impl Store {
         data: &Path,
         first_members: &[String],
     ) -> Result<Self, OpenError> {
-        let data = prepare(data).await?;
-        let wanted = first_members.iter().map(|member| location::folder(member));
-        let wanted = wanted.collect::<Result<Vec<_>, _>>()?;
-        let library = registry.library_id(&random_id()?).await?;
+        Self::open_on(Arc::new(Os), registry, data, first_members).await
+    }
 
-        if registry.members().await?.is_empty() {
-            let records = claim_first_members(&library, &data, wanted).await?;
-            registry.add_group(FIRST_GROUP, &records).await?;
-        } else if !wanted.is_empty() {
+    pub async fn open_on(
+        host: Arc<dyn Host>,
+        registry: Arc<dyn Registry>,
+        data: &Path,
+        first_members: &[String],
+    ) -> Result<Self, OpenError> {
+        let places = first_members.iter().map(|url| Location::parse(url));
+        let mut places = places.collect::<Result<Vec<_>, _>>()?;
+        let data = prepare_data(&*host, data).await?;
+        let library = registry.library_id(&random_id()?).await;
+        let store = Self::new(host, registry, library.map_err(Error::from)?, data);
+
+        if store.refresh().await?.groups.is_empty() {
+            if places.is_empty() {
+                let inside = |folder| Location::Folder(store.shared.data.join(folder));
+                places = DEFAULT_MEMBERS.map(inside).into();
+            }
+            let settings = GroupSettings::default();
+            store.found_group(FIRST_GROUP, settings, places).await?;
+        } else if !places.is_empty() {
             tracing::info!("members are chosen on first start; keeping those on record");
         }
+        store.check().await?;
+        Ok(store)
+    }
 
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for record in registry.members().await? {
-            let member = connect(&library, &data, &record)?;
-            member.check().await;
-            groups.entry(record.group).or_default().push(member);
+    /// It has no groups until it is refreshed.
+    pub(crate) fn new(
+        host: Arc<dyn Host>,
+        registry: Arc<dyn Registry>,
+        library: String,
+        data: PathBuf,
+    ) -> Self {
+        let shared = Arc::new(Shared {
+            library,
+            data,
+            layout: Default::default(),
+            changing: Default::default(),
+            turns: Default::default(),
+            advances: Default::default(),
+            meters: Default::default(),
+        });
+        Self {
+            host,
+            registry,
+            shared,
         }
-        let groups = groups
-            .into_iter()
-            .map(|(name, members)| Group::new(name, members, registry.clone()));
-        Ok(Self {
-            groups: groups.collect(),
-        })
     }
 }
 
-/// Identities are written before the group is recorded, so a first start that fails can be run
-/// again with other members.
-async fn claim_first_members(
-    library: &str,
-    data: &Path,
-    mut wanted: Vec<PathBuf>,
-) -> Result<Vec<MemberRecord>, OpenError> {
-    if wanted.is_empty() {
-        wanted = DEFAULT_MEMBERS.map(|member| data.join(member)).into();
-    }
-    let mut folders = Vec::<PathBuf>::new();
-    for folder in wanted {
-        let folder = prepare(&folder).await?;
-        let overlaps = |other: &&PathBuf| folder.starts_with(other) || other.starts_with(&folder);
-        if let Some(other) = folders.iter().find(overlaps) {
-            return Err(OpenError::Overlap(other.clone(), folder));
-        }
-        folders.push(folder);
-    }
-
-    let mut records = Vec::new();
-    for (id, folder) in (1..).zip(folders) {
-        let record = MemberRecord {
-            id: MemberId(id),
-            group: FIRST_GROUP.to_owned(),
-            location: location::to_record(&folder, data),
-        };
-        let member = connect(library, data, &record)?;
-        member.claim().await.map_err(|fault| match fault {
-            Fault::OtherLibrary => OpenError::OtherLibrary(folder.display().to_string()),
-            fault => unusable(&folder, fault),
-        })?;
-        records.push(record);
-    }
-    Ok(records)
+/// Makes the data folder if need be, and gives its canonical path.
+pub async fn prepare_data(host: &dyn Host, data: &Path) -> Result<PathBuf, Error> {
+    let prepared = medium::prepare(host, data, true).await;
+    prepared.map_err(|fault| Error::unusable(data.display(), fault))
 }
 
-fn connect(library: &str, data: &Path, record: &MemberRecord) -> Result<Member, OpenError> {
-    let folder = data.join(location::folder(&record.location)?);
-    let disk = Disk::new(folder.clone()).map_err(|error| unusable(&folder, error))?;
-    Ok(Member::new(
-        record.id,
-        location::url(&folder),
-        Identity::new(library, record),
-        Arc::new(disk),
-    ))
-}
-
-/// Makes `folder` if need be, and gives its canonical path.
-async fn prepare(folder: &Path) -> Result<PathBuf, OpenError> {
-    let path = folder.to_owned();
-    let prepared = tokio::task::spawn_blocking(move || {
-        disk::create_folder(&path).and_then(|()| path.canonicalize())
-    });
-    let prepared = prepared.await.unwrap_or_else(|e| Err(io::Error::other(e)));
-    prepared.map_err(|error| unusable(folder, error))
-}
-
-fn unusable(folder: &Path, cause: impl ToString) -> OpenError {
-    OpenError::Folder {
-        folder: folder.display().to_string(),
-        cause: cause.to_string(),
-    }
-}
-
-fn random_id() -> Result<String, OpenError> {
+fn random_id() -> Result<String, Error> {
     let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(OpenError::Random)?;
+    let failed = |error| Error::Refused(format!("No id could be drawn for the library: {error}"));
+    getrandom::fill(&mut bytes).map_err(failed)?;
     Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
 }

@@ -1,76 +1,175 @@
-//! The duty that gives each member the copies that it missed or lost.
+//! The duty that gives each member the copies that it lacks, and works on drains.
 
-use futures::{StreamExt, stream};
+use std::{
+    collections::BTreeSet,
+    future::ready,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
-use crate::{Error, Group, Key, MemberId, Object, Store, member::Member};
+use futures::{FutureExt, StreamExt, TryStreamExt, future::BoxFuture, stream::FuturesUnordered};
 
-const PAGE: u32 = 256;
-/// Each copy holds a whole object in memory.
-const CONCURRENT_COPIES: usize = 4;
+use crate::{
+    Error, MemberId, Store,
+    copy::{BATCH_BYTES, CONCURRENT_BATCHES, PAGE, batches},
+    identity::{self, OUTLINE_KEY, Outline},
+    layout::{Group, Layout},
+    lock,
+    member::Member,
+};
+
+/// While one long job runs, the others get a turn this often.
+const TURN: Duration = Duration::from_secs(5);
+/// Objects with no good copy stay queued. Looking for them again takes at most this share of
+/// the time, once there are enough for a look to be long.
+const IDLE_SHARE: u32 = 20;
+const LONG_LOOK: Duration = Duration::from_secs(2);
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Job {
+    Fill(MemberId),
+    DrainMember(MemberId),
+    DrainGroup(String),
+    NextTurn,
+}
+
+type Work<'a> = BoxFuture<'a, Result<(), Error>>;
 
 impl Store {
-    /// Brings back members that have returned, and works once through their queues of repairs.
-    /// An object with no good copy in reach stays queued.
+    /// Brings back members that have returned, and does all of their repairs and drains that can
+    /// be done now. An object with no good copy in reach stays queued.
     pub async fn resync(&self) -> Result<(), Error> {
-        for group in self.groups.iter() {
-            for member in &group.members {
-                member.probe().await;
+        self.check().await?;
+        let (mut running, mut ended) = (BTreeSet::new(), BTreeSet::new());
+        let mut jobs = FuturesUnordered::new();
+        let mut advances = self.shared.advances.load(Relaxed);
+        loop {
+            for (job, work) in self.jobs(&running) {
+                if !ended.contains(&job) && running.insert(job.clone()) {
+                    jobs.push(async move { work.await.map(|()| job) });
+                }
             }
-            for member in &group.members {
-                fill(group, member).await?;
+            if running.iter().all(|job| *job == Job::NextTurn) {
+                return Ok(());
             }
+            let job = jobs.try_next().await?.unwrap_or(Job::NextTurn);
+            running.remove(&job);
+            if job != Job::NextTurn {
+                ended.insert(job);
+            } else if advances < self.shared.advances.load(Relaxed) {
+                advances = self.shared.advances.load(Relaxed);
+                ended.clear();
+            }
+        }
+    }
+
+    /// Nothing is done until a job is polled.
+    fn jobs(&self, running: &BTreeSet<Job>) -> Vec<(Job, Work<'_>)> {
+        let next_turn = async {
+            self.host.sleep(TURN).await;
+            self.check().await
+        };
+        let mut jobs = vec![(Job::NextTurn, next_turn.boxed())];
+        let layout = self.layout();
+        let has_begun = !running.is_empty();
+        for group in &layout.groups {
+            let is_filling = |member: &Arc<Member>| running.contains(&Job::Fill(member.id));
+            // A drain would otherwise copy everything that a new member lacks a second time.
+            let may_drain = has_begun && !group.members.iter().any(is_filling);
+            for member in &group.members {
+                let (job, layout) = (Job::Fill(member.id), layout.clone());
+                let fill = self.tend(layout, group.clone(), member.clone());
+                jobs.push((job, fill.boxed()));
+                if group.drains(member) && may_drain {
+                    let drain = self.verify_without(group.name.clone(), member.id);
+                    jobs.push((Job::DrainMember(member.id), drain.boxed()));
+                }
+            }
+            if group.is_draining() {
+                let drain = self.move_out(group.clone());
+                jobs.push((Job::DrainGroup(group.name.clone()), drain.boxed()));
+            }
+        }
+        jobs
+    }
+
+    async fn tend(
+        &self,
+        layout: Arc<Layout>,
+        group: Arc<Group>,
+        member: Arc<Member>,
+    ) -> Result<(), Error> {
+        let (start, rest_ends) = (self.host.now(), lock(&member.chores).no_fill_before);
+        if !self.wants_copies(&member) || rest_ends.is_some_and(|end| start < end) {
+            return Ok(());
+        }
+        let (copied, left) = self.fill(&group, &member).await?;
+        let took = self.host.since(start);
+        let all_in_reach = group.members.iter().all(|member| member.is_readable());
+        if copied > 0 {
+            tracing::info!(member = %member.location, copies = copied, "copies were made");
+        } else if left > 0 && all_in_reach && member.is_up() && took > LONG_LOOK {
+            lock(&member.chores).no_fill_before = Some(start + took * IDLE_SHARE);
+        }
+        if self.wants_copies(&member) {
+            outline(&layout, &member, left == 0 || all_in_reach).await;
         }
         Ok(())
     }
-}
 
-impl Group {
-    /// Repairs one member's copy from bytes that are at hand, which may be the last there are.
-    pub async fn mend(&self, member: MemberId, object: Object) -> Result<(), Error> {
-        if let Some(member) = self.members.iter().find(|known| known.id == member)
-            && member.put(&object).await
-            && member.probe().await
-        {
+    /// Works once through the member's queue. Gives how many copies were made, and how many not.
+    async fn fill(&self, group: &Group, member: &Member) -> Result<(u64, u64), Error> {
+        let (copied, seen) = (&AtomicU64::new(0), &AtomicU64::new(0));
+        let queue = batches(None, BATCH_BYTES, |after| async move {
             self.registry
-                .clear_missing(member.id, &[object.key])
-                .await?;
-        }
-        Ok(())
+                .missing(&[member.id], after.as_ref(), PAGE)
+                .await
+        });
+        let wanted = queue
+            .take_while(|_| ready(self.wants_copies(member)))
+            .boxed();
+        let copies = wanted.try_for_each_concurrent(CONCURRENT_BATCHES, |batch| async move {
+            seen.fetch_add(batch.len() as u64, Relaxed);
+            let objects = self.fetch(group, batch, Some(member.id)).await?;
+            if self.repair(member, &objects).await? {
+                copied.fetch_add(objects.len() as u64, Relaxed);
+            }
+            Ok(())
+        });
+        copies.await?;
+        let copied = copied.load(Relaxed);
+        Ok((copied, seen.load(Relaxed) - copied))
+    }
+
+    /// It may have been drained, removed or given a new key since its fill began.
+    fn wants_copies(&self, member: &Member) -> bool {
+        let layout = self.layout();
+        let mut staying = layout.groups.iter().flat_map(|group| group.staying());
+        member.is_up() && staying.any(|current| std::ptr::eq(&**current, member))
     }
 }
 
-async fn fill(group: &Group, member: &Member) -> Result<(), Error> {
-    let mut after = None;
-    while member.is_up() {
-        let page = group.registry.missing(member.id, after.as_ref(), PAGE);
-        let keys = page.await?;
-        let Some(last) = keys.last() else { break };
-        after = Some(last.clone());
-
-        let copies: Vec<_> = keys.into_iter().map(|k| copy(group, k, member)).collect();
-        let copies = stream::iter(copies).buffer_unordered(CONCURRENT_COPIES);
-        let copied: Vec<_> = copies.filter_map(std::future::ready).collect().await;
-        if !copied.is_empty() && member.probe().await {
-            group.registry.clear_missing(member.id, &copied).await?;
-            tracing::info!(member = member.url, copies = copied.len(), "repaired");
-        }
+/// Keeps the member's outline up to date. It is only advice to a recovery, so a failure is left
+/// for the next round.
+async fn outline(layout: &Layout, member: &Member, is_filled: bool) {
+    let is_current = lock(&member.chores).outlined == Some(layout.version);
+    let (false, Ok(medium)) = (is_current, member.medium()) else {
+        return;
+    };
+    let Ok(found) = medium.peek(OUTLINE_KEY).await else {
+        return;
+    };
+    let old = found.and_then(|bytes| serde_json::from_slice::<Outline>(&bytes).ok());
+    let new = Outline {
+        layout: layout.version,
+        groups: layout.groups.iter().map(|it| it.name.clone()).collect(),
+        filling: !is_filled && old.as_ref().is_none_or(|old| old.filling),
+    };
+    let upload = (OUTLINE_KEY.to_owned(), identity::to_json(&new));
+    if (old.as_ref() == Some(&new) || medium.write(vec![upload]).await.is_ok()) && !new.filling {
+        lock(&member.chores).outlined = Some(layout.version);
     }
-    Ok(())
-}
-
-/// Gives the key back once `target` holds a good copy.
-async fn copy(group: &Group, key: Key, target: &Member) -> Option<Key> {
-    // The target comes last: an admin may have put its copy back from a backup.
-    let mut sources: Vec<_> = group.members.iter().collect();
-    sources.sort_by_key(|source| (source.id == target.id, !source.is_up()));
-    for source in sources {
-        if !target.is_up() {
-            break;
-        }
-        if let Ok(bytes) = source.get(&key, None, key.checksum()).await {
-            let object = Object { key, bytes };
-            return target.put(&object).await.then_some(object.key);
-        }
-    }
-    None
 }
