@@ -4,6 +4,7 @@ mod events;
 #[cfg(feature = "hydrate")]
 mod fetch;
 mod remote;
+mod storage;
 mod transport;
 mod upload;
 mod warehouse;
@@ -22,10 +23,10 @@ use model::{
     problem::Problem,
     revision::{Changes, Revisions},
     sql::{SqlAnswer, SqlRequest},
-    storage::StorageStatus,
 };
-pub(crate) use remote::{Operation, Remote, load, operation, watch};
+pub(crate) use remote::{Operation, Remote, load, operation, watch, watch_every};
 use serde::{Serialize, de::DeserializeOwned};
+pub(crate) use storage::{Loss, Step, Target};
 pub use transport::Transport;
 pub(crate) use upload::{upload, upload_items};
 pub(crate) use warehouse::{SiteNames, site_route};
@@ -82,10 +83,6 @@ impl Api {
     pub async fn sql(self, sql: String) -> Answer<SqlAnswer> {
         self.call(Method::POST, "/sql", json(SqlRequest { sql }))
             .await
-    }
-
-    pub async fn storage(self) -> Answer<StorageStatus> {
-        self.get("/storage").await
     }
 
     pub async fn setup_status(self) -> Answer<SetupStatus> {

@@ -8,7 +8,7 @@ use web_sys::{HtmlElement, KeyboardEvent};
 
 use crate::{
     components::{Brand, Icon, icon},
-    pages::Uploads,
+    pages::{StorageAlarm, Uploads},
     session::Session,
 };
 
@@ -17,7 +17,7 @@ const WAREHOUSE_PATHS: [&str; 3] = ["/warehouses", "/new-warehouse", "/items"];
 #[component]
 pub fn Frame(children: Children) -> impl IntoView {
     // The server sends anyone who is not signed in elsewhere.
-    use_context::<Session>()?;
+    let is_admin = use_context::<Session>()?.may(Permission::Administer);
     let listener = window_event_listener(ev::keydown, focus_search);
     on_cleanup(|| listener.remove());
 
@@ -29,7 +29,10 @@ pub fn Frame(children: Children) -> impl IntoView {
                 <Sections />
                 <Person />
             </header>
-            <main id="main">{children()}</main>
+            <main id="main">
+                {is_admin.then(|| view! { <StorageAlarm /> })}
+                {children()}
+            </main>
         </div>
     })
 }
@@ -51,6 +54,7 @@ fn Sections() -> impl IntoView {
             <p class="side-heading">"Admin"</p>
             <Section href="/admin/people" icon=icon::PEOPLE>"People"</Section>
             <Section href="/admin/storage" icon=icon::STORAGE>"Storage"</Section>
+            <Section href="/admin/audit" icon=icon::ROWS>"Audit log"</Section>
         }
     });
     view! {

@@ -18,7 +18,7 @@ mod upload;
 mod warehouses;
 
 pub use account::Account;
-pub use admin::{People, Storage};
+pub use admin::{Audit, People, Storage, StorageAlarm};
 pub use alerts::Alerts;
 pub use dashboard::Dashboard;
 pub use entrance::{Setup, SignIn};

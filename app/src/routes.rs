@@ -46,6 +46,7 @@ fn Pages() -> impl IntoView {
                 <Route path=path!("/account") view=pages::Account />
                 <Route path=path!("/admin/people") view=pages::People />
                 <Route path=path!("/admin/storage") view=pages::Storage />
+                <Route path=path!("/admin/audit") view=pages::Audit />
             </ParentRoute>
         </Routes>
     }

@@ -1,12 +1,15 @@
 //! The routes under `/api/v1`. Each is listed once, under the permission that it needs.
+//! That also puts its writes in the audit log.
 
 mod account;
 mod alerts;
+mod audit;
 mod batch;
 mod downloads;
 mod events;
 mod families;
 mod items;
+mod metrics;
 mod openapi;
 mod parameters;
 mod room;
@@ -24,6 +27,7 @@ use model::people::Permission;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 pub(crate) use self::room::Room;
+use self::storage::{groups, members, scrub};
 use crate::web::{
     Services, credentials,
     problem::{self, Answer, HttpError},
@@ -61,6 +65,7 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(account::change_password))
         .routes(routes!(tokens::list_tokens, tokens::create_token))
         .routes(routes!(tokens::revoke_token))
+        .routes(routes!(metrics::get_metrics))
         .routes(routes!(openapi::get_openapi));
     let edit_library = OpenApiRouter::new()
         .routes(routes!(upload::upload_families))
@@ -76,14 +81,30 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(sites::post_sensor_values));
     let administer = OpenApiRouter::new()
         .routes(routes!(storage::get_storage))
+        .routes(routes!(storage::get_verdict))
+        .routes(routes!(storage::list_lost_objects))
+        .routes(routes!(groups::add_group))
+        .routes(routes!(groups::remove_group))
+        .routes(routes!(groups::set_up_group))
+        .routes(routes!(groups::drain_group, groups::cancel_group_drain))
+        .routes(routes!(members::add_member))
+        .routes(routes!(members::remove_member))
+        .routes(routes!(members::set_member_url))
+        .routes(routes!(members::replace_member))
+        .routes(routes!(members::drain_member, members::cancel_member_drain))
+        .routes(routes!(scrub::start_scrub, scrub::stop_scrub))
+        .routes(routes!(scrub::schedule_scrubs))
         .routes(routes!(users::list_users, users::create_user))
-        .routes(routes!(users::change_user));
+        .routes(routes!(users::change_user))
+        .routes(routes!(audit::list_audit_entries));
 
     // The guard and the document's note of it come from the same call, so they cannot disagree.
     let needing = |permission, mut routes: OpenApiRouter<Services>| {
         openapi::note_permission(routes.get_openapi_mut(), permission);
         let guard = (services.access.clone(), permission);
-        routes.route_layer(from_fn_with_state(guard, credentials::require))
+        routes
+            .route_layer(from_fn_with_state(services.clone(), audit::record))
+            .route_layer(from_fn_with_state(guard, credentials::require))
     };
     openapi::note_site_token(site_token_or_supervise.get_openapi_mut());
     let site_guard = from_fn_with_state(services.access.clone(), credentials::site::require);

@@ -1,30 +1,48 @@
 //! Runs the background duties. Each is safe to run twice and to stop at any point.
 
-use std::{error::Error, panic::AssertUnwindSafe, time::Duration};
+mod leased;
 
-use catalog::{Catalog, Lease};
+use std::{error::Error, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+
 use futures::FutureExt;
-use library::Library;
-use tokio::{task::JoinSet, time::sleep};
+use tokio::{
+    sync::Notify,
+    task::JoinSet,
+    time::{sleep, timeout},
+};
 use tokio_util::sync::CancellationToken;
 
+use self::leased::{Leased, Runner};
 use crate::{logs::with_causes, node::Node};
 
-/// How long a dead node's duties go undone.
-const LEASE_TERM: Duration = Duration::from_secs(15);
-const LEASE_RENEWAL: Duration = Duration::from_secs(5);
 /// A duty that keeps failing must not fill the log.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(15);
 
 type Failure = Box<dyn Error + Send + Sync>;
 
-pub(crate) struct Duties {
+pub struct Duties {
     tasks: JoinSet<()>,
     stop: CancellationToken,
 }
 
+/// Ends the pauses of this node's storage duties. Those of other nodes end by themselves, soon.
+#[derive(Clone, Default)]
+pub(crate) struct Alarm(Arc<Notify>);
+
+impl Alarm {
+    pub(crate) fn ring(&self) {
+        self.0.notify_waiters();
+    }
+
+    /// Listens from this call, so that a ring is not missed before the pause begins.
+    fn pause(&self, longest: Duration) -> impl Future<Output = ()> + '_ {
+        let rung = self.0.notified();
+        async move { _ = timeout(longest, rung).await }
+    }
+}
+
 impl Duties {
-    pub(crate) fn start(node: &Node) -> Self {
+    pub fn start(node: &Node) -> Self {
         let mut duties = Self {
             tasks: JoinSet::new(),
             stop: CancellationToken::new(),
@@ -44,17 +62,27 @@ impl Duties {
             let warehouse = warehouse.clone();
             async move { Ok(warehouse.maintain().await?) }
         });
+        let store = node.library.store().clone();
+        duties.on_every_node("members", Duration::from_secs(5), move || {
+            let store = store.clone();
+            async move { Ok(store.check().await?) }
+        });
         let holder = format!("{:032x}", fastrand::u128(..));
-        for duty in [Leased::Resync, Leased::CleanUp] {
-            let (library, holder, stop) =
-                (node.library.clone(), holder.clone(), duties.stop.clone());
-            duties.tasks.spawn(duty.run(library, holder, stop));
+        for duty in Leased::ALL {
+            let runner = Runner {
+                duty,
+                library: node.library.clone(),
+                holder: holder.clone(),
+                alarm: node.alarm.clone(),
+                stop: duties.stop.clone(),
+            };
+            duties.tasks.spawn(runner.run());
         }
         duties
     }
 
     /// Gives up the leases, so that the next start need not wait for them to run out.
-    pub(crate) async fn stop(mut self) {
+    pub async fn stop(mut self) {
         self.stop.cancel();
         while self.tasks.join_next().await.is_some() {}
     }
@@ -80,85 +108,6 @@ impl Duties {
         self.tasks.spawn(async move {
             stop.run_until_cancelled(rounds).await;
         });
-    }
-}
-
-/// The duties that one node at a time does for all.
-#[derive(Clone, Copy)]
-enum Leased {
-    Resync,
-    CleanUp,
-}
-
-impl Leased {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Resync => "resync",
-            Self::CleanUp => "clean-up",
-        }
-    }
-
-    /// Ends only by failing.
-    async fn rounds(self, library: &Library, lease: &Lease) -> Result<(), Failure> {
-        loop {
-            match self {
-                Self::Resync => {
-                    library.store().resync().await?;
-                    sleep(Duration::from_secs(5)).await;
-                }
-                Self::CleanUp => {
-                    library.clean_up(lease).await?;
-                    sleep(Duration::from_secs(5 * 60)).await;
-                }
-            }
-        }
-    }
-
-    async fn run(self, library: Library, holder: String, stop: CancellationToken) {
-        while !stop.is_cancelled() {
-            let pause = match self.hold(&library, &holder, &stop).await {
-                Ok(()) => LEASE_RENEWAL,
-                Err(error) => {
-                    report(self.name(), &error);
-                    PAUSE_AFTER_FAILURE
-                }
-            };
-            stop.run_until_cancelled(sleep(pause)).await;
-        }
-    }
-
-    /// Does the duty for as long as this node has its lease.
-    async fn hold(
-        self,
-        library: &Library,
-        holder: &str,
-        stop: &CancellationToken,
-    ) -> Result<(), Failure> {
-        let catalog = library.catalog();
-        let Some(lease) = catalog.lease(self.name(), holder, LEASE_TERM).await? else {
-            return Ok(());
-        };
-        let outcome = tokio::select! {
-            failed = caught(self.rounds(library, &lease)) => failed,
-            lost = self.renew(catalog, holder) => lost,
-            () = stop.cancelled() => Ok(()),
-        };
-        let released = catalog.release(lease).await;
-        outcome.and(released.map_err(Failure::from))
-    }
-
-    /// Ends when another node has taken the lease.
-    async fn renew(self, catalog: &Catalog, holder: &str) -> Result<(), Failure> {
-        loop {
-            sleep(LEASE_RENEWAL).await;
-            if catalog
-                .lease(self.name(), holder, LEASE_TERM)
-                .await?
-                .is_none()
-            {
-                return Ok(());
-            }
-        }
     }
 }
 

@@ -5,7 +5,7 @@
 
 mod api;
 pub mod cli;
-mod duties;
+pub mod duties;
 mod logs;
 pub mod node;
 pub mod web;

@@ -6,20 +6,24 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use access::{Access, Secret};
+use access::{Access, AuditLog, Secret};
 use library::{Library, index::Index};
 use query::Engine;
 use tokio_util::sync::CancellationToken;
 use warehouse::Warehouse;
 
+use crate::duties::Alarm;
+
 pub struct Node {
     pub library: Library,
     pub access: Access,
+    pub audit: AuditLog,
     pub index: Index,
     pub warehouse: Warehouse,
     pub engine: Engine,
     /// Cancelled when a clean stop begins.
     pub stopping: CancellationToken,
+    pub(crate) alarm: Alarm,
     /// The system releases it however the process ends.
     _folder_lock: File,
 }
@@ -58,17 +62,19 @@ impl Node {
         let warehouse = Warehouse::open(catalog, store, options.warehouse).await?;
         Ok(Self {
             access: Access::new(library.catalog().clone(), options.admin_token.as_ref()),
+            audit: AuditLog::start(library.catalog().clone()),
             engine: Engine::new(index.clone(), warehouse.clone(), options.query_limits)?,
             library,
             index,
             warehouse,
             stopping: CancellationToken::new(),
+            alarm: Alarm::default(),
             _folder_lock: folder_lock,
         })
     }
 }
 
-fn lock(folder: &Path) -> Result<File, OpenError> {
+pub(crate) fn lock(folder: &Path) -> Result<File, OpenError> {
     let unusable = |error| OpenError::Folder(folder.to_owned(), error);
     create_folder(folder).map_err(unusable)?;
     let file = File::create(folder.join("lock")).map_err(unusable)?;

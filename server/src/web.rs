@@ -12,7 +12,7 @@ mod pages;
 pub(crate) mod problem;
 mod request_log;
 
-use access::Access;
+use access::{Access, AuditLog};
 use axum::{Router, middleware::from_fn};
 use library::Library;
 use query::Engine;
@@ -25,7 +25,7 @@ use tower_http::{
 };
 use warehouse::Warehouse;
 
-use crate::{api, node::Node};
+use crate::{api, duties::Alarm, node::Node};
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -40,9 +40,11 @@ pub struct Options {
 pub(crate) struct Services {
     pub(crate) library: Library,
     pub(crate) access: Access,
+    pub(crate) audit: AuditLog,
     pub(crate) engine: Engine,
     pub(crate) warehouse: Warehouse,
     pub(crate) stopping: CancellationToken,
+    pub(crate) alarm: Alarm,
     pub(crate) room: api::Room,
     pub(crate) options: Options,
 }
@@ -52,9 +54,11 @@ pub fn router(node: &Node, options: Options) -> Router {
     let services = Services {
         library: node.library.clone(),
         access: node.access.clone(),
+        audit: node.audit.clone(),
         engine: node.engine.clone(),
         warehouse: node.warehouse.clone(),
         stopping: node.stopping.clone(),
+        alarm: node.alarm.clone(),
         room: api::Room::default(),
         options,
     };

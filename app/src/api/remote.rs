@@ -44,6 +44,19 @@ where
     T: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'static,
     Call: Future<Output = Answer<T>> + Send + 'static,
 {
+    watch_every(WATCH_PERIOD, source, call)
+}
+
+pub fn watch_every<Source, T, Call>(
+    period: Duration,
+    source: impl Fn() -> Source + Copy + Send + Sync + 'static,
+    call: impl Fn(Api, Source) -> Call + Copy + Send + Sync + 'static,
+) -> Remote<T>
+where
+    Source: Clone + PartialEq + Send + Sync + 'static,
+    T: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'static,
+    Call: Future<Output = Answer<T>> + Send + 'static,
+{
     let (api, remote) = (Api::current(), load(source, call));
     Effect::new(move || {
         let (api, source, shown) = (api.clone(), source(), remote.get());
@@ -51,7 +64,7 @@ where
         if matches!(&shown, Some(Err(problem)) if problem.status < 500) {
             return;
         }
-        timer::every(WATCH_PERIOD, async move || {
+        timer::every(period, async move || {
             let answer = Some(call(api.clone(), source.clone()).await.map(Arc::new));
             if answer != shown {
                 remote.set(answer);

@@ -4,6 +4,7 @@ use access::Caller;
 use axum::{Extension, extract::State, response::NoContent};
 use model::people::{Me, PasswordChange, Preferences};
 
+use super::audit;
 use crate::web::{
     Services,
     extract::{ClientAddress, Json},
@@ -51,5 +52,6 @@ pub(super) async fn change_password(
         .access
         .change_password(&caller, change, from)
         .await?;
+    audit::note("Changed their own password".to_owned());
     Ok(NoContent)
 }

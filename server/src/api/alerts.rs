@@ -4,6 +4,7 @@ use access::Caller;
 use axum::{Extension, extract::State};
 use model::alert::{Acknowledgement, AlertFilter, Alerts};
 
+use super::audit;
 use crate::web::{
     Services,
     extract::{Json, Query},
@@ -35,5 +36,8 @@ pub(super) async fn acknowledge_alerts(
     Json(acknowledgement): Json<Acknowledgement>,
 ) -> Answer<Json<Alerts>> {
     let alerts = warehouse.acknowledge(&caller.me.name, &acknowledgement);
-    Ok(Json(alerts.await?))
+    let alerts = alerts.await?;
+    let rules = audit::listed(alerts.alerts.iter().map(|alert| &*alert.rule_name));
+    audit::note(format!("Acknowledged {rules}"));
+    Ok(Json(alerts))
 }

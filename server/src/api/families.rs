@@ -9,6 +9,7 @@ use model::{
 };
 use serde::Deserialize;
 
+use super::audit;
 use crate::web::{
     Services,
     extract::{Json, Path, Query},
@@ -89,6 +90,7 @@ pub(super) async fn retire_family(
     Path(id): Path<FamilyId>,
 ) -> Answer<NoContent> {
     services.library.retire(&caller.me.name, id).await?;
+    audit::note(format!("Retired {}", name_of(&services, id).await));
     Ok(NoContent)
 }
 
@@ -104,5 +106,12 @@ pub(super) async fn restore_family(
     Path(id): Path<FamilyId>,
 ) -> Answer<NoContent> {
     services.library.restore(&caller.me.name, id).await?;
+    audit::note(format!("Restored {}", name_of(&services, id).await));
     Ok(NoContent)
+}
+
+/// The change is made by now, so a family that cannot be read must not fail it.
+async fn name_of(services: &Services, id: FamilyId) -> String {
+    let stored = services.library.family(id, None).await;
+    stored.map_or_else(|_| format!("family {id}"), |stored| stored.family.name)
 }

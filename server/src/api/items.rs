@@ -7,7 +7,7 @@ use model::{
     receipt::Receipt,
 };
 
-use super::batch::Batch;
+use super::{audit, batch::Batch};
 use crate::web::{
     Services,
     extract::{Json, Path, Query},
@@ -53,5 +53,10 @@ pub(super) async fn post_items(
     State(services): State<Services>,
     batch: Batch,
 ) -> Answer<Json<Receipt>> {
-    Ok(Json(services.warehouse.post_items(batch.bytes()).await?))
+    let receipt = services.warehouse.post_items(batch.bytes()).await?;
+    let (accepted, rejected) = (receipt.accepted, receipt.rejected);
+    audit::note(format!(
+        "Listed items: {accepted} accepted, {rejected} rejected"
+    ));
+    Ok(Json(receipt))
 }

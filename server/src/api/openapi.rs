@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use axum::Extension;
-use model::{alert::AlertState, browse::LibrarySort, people::Permission, problem::Problem};
+use http::Method;
+use model::{
+    alert::AlertState, audit::AuditOutcome, browse::LibrarySort, people::Permission,
+    problem::Problem,
+};
 use utoipa::{
     OpenApi as _,
     openapi::{
@@ -21,7 +25,7 @@ use crate::web::{credentials, extract::Json, problem};
 #[derive(utoipa::OpenApi)]
 #[openapi(
     info(title = "Tallyard"),
-    components(schemas(Problem, LibrarySort, AlertState))
+    components(schemas(Problem, LibrarySort, AlertState, AuditOutcome))
 )]
 struct Base;
 
@@ -88,6 +92,27 @@ pub(super) fn note_site_token(routes: &mut OpenApi) {
             "The site is behind. Send the same again after `Retry-After`.",
         );
     }
+}
+
+/// The tag and the id of a route's operation, unless the method only reads.
+pub(super) fn write_at<'a>(
+    document: &'a OpenApi,
+    method: &Method,
+    route: &str,
+) -> Option<(&'a str, &'a str)> {
+    let path = document.paths.paths.get(route)?;
+    let operation = match *method {
+        Method::POST => path.post.as_ref(),
+        Method::PUT => path.put.as_ref(),
+        Method::PATCH => path.patch.as_ref(),
+        Method::DELETE => path.delete.as_ref(),
+        _ => None,
+    }?;
+    let tag = operation.tags.iter().flatten().next();
+    Some((
+        tag.map_or("other", String::as_str),
+        operation.operation_id.as_deref().unwrap_or("unnamed"),
+    ))
 }
 
 fn operations(document: &mut OpenApi) -> impl Iterator<Item = &mut Operation> {

@@ -7,7 +7,7 @@ use model::{
     rule::{Rule, Rules},
 };
 
-use super::take_id;
+use super::{audit, take_id};
 use crate::web::{
     Services,
     extract::{Json, Path},
@@ -17,7 +17,7 @@ use crate::web::{
 /// Every rule.
 ///
 /// A webhook's URL is often its secret, so only supervisors and admins are shown it.
-#[utoipa::path(get, path = "/rules", tag = "alerts", responses((status = OK, description = "The rules", body = Rules)))]
+#[utoipa::path(get, path = "/rules", tag = "rules", responses((status = OK, description = "The rules", body = Rules)))]
 pub(super) async fn list_rules(
     State(services): State<Services>,
     Extension(caller): Extension<Caller>,
@@ -31,7 +31,7 @@ pub(super) async fn list_rules(
 
 /// Makes or replaces a rule.
 #[utoipa::path(
-    put, path = "/rules/{id}", tag = "alerts",
+    put, path = "/rules/{id}", tag = "rules",
     params(("id" = String, Path)),
     request_body = Rule,
     responses((status = OK, description = "The rule", body = Rule)),
@@ -42,12 +42,17 @@ pub(super) async fn put_rule(
     Json(mut rule): Json<Rule>,
 ) -> Answer<Json<Rule>> {
     take_id(&mut rule.id, id)?;
-    Ok(Json(services.warehouse.put_rule(rule).await?))
+    let rule = services.warehouse.put_rule(rule).await?;
+    // The webhook's URL may be a secret.
+    let webhook = rule.webhook.as_ref().map_or("", |_| ", with a webhook");
+    let kind = serde_json::json!(rule.kind);
+    audit::note(format!("Saved the rule {}{webhook}: {kind}", rule.id));
+    Ok(Json(rule))
 }
 
 /// Deletes a rule. Its alerts are kept.
 #[utoipa::path(
-    delete, path = "/rules/{id}", tag = "alerts",
+    delete, path = "/rules/{id}", tag = "rules",
     params(("id" = String, Path)),
     responses((status = NO_CONTENT, description = "Deleted")),
 )]
@@ -56,5 +61,6 @@ pub(super) async fn delete_rule(
     Path(id): Path<String>,
 ) -> Answer<NoContent> {
     services.warehouse.delete_rule(&id).await?;
+    audit::note(format!("Deleted the rule {id}"));
     Ok(NoContent)
 }

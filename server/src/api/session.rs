@@ -7,7 +7,10 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 use http::HeaderMap;
-use model::people::{FormError, MAX_NAME_CHARS, SetupStatus};
+use model::{
+    audit::AuditEntry,
+    people::{FormError, MAX_NAME_CHARS, SetupStatus},
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -65,7 +68,8 @@ pub(super) async fn setup_status(State(services): State<Services>) -> Answer<Jso
     responses((status = SEE_OTHER, description = "To `/` with a cookie, or back to `/setup` with an `error`")),
 )]
 pub(super) async fn set_up(
-    State(Services { access, .. }): State<Services>,
+    State(Services { access, audit, .. }): State<Services>,
+    ClientAddress(from): ClientAddress,
     headers: HeaderMap,
     Form(form): Form<SetupForm>,
 ) -> Answer<Response> {
@@ -76,6 +80,12 @@ pub(super) async fn set_up(
     {
         Ok(admin) => {
             tracing::info!(user = admin.name, "the first admin was made");
+            let entry = AuditEntry {
+                address: Some(from.to_string()),
+                note: Some("Made the first admin account".to_owned()),
+                ..access::deed(&admin.name, "people", "set_up")
+            };
+            audit.record(entry).await;
             Ok(enter(
                 &headers,
                 &access.start_session(&admin.id).await?,

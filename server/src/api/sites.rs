@@ -7,7 +7,7 @@ use model::{
     site::{Site, Sites},
 };
 
-use super::{batch::Batch, take_id};
+use super::{audit, batch::Batch, take_id};
 use crate::web::{
     Services,
     extract::{Json, Path, Query},
@@ -46,7 +46,12 @@ pub(super) async fn put_site(
     Json(mut site): Json<Site>,
 ) -> Answer<Json<Site>> {
     take_id(&mut site.id, id)?;
-    Ok(Json(services.warehouse.put_site(site).await?))
+    let site = services.warehouse.put_site(site).await?;
+    let (id, zones, antennas) = (&site.id, site.zones.len(), site.antennas.len());
+    audit::note(format!(
+        "Saved the site {id} (zones: {zones}, antennas: {antennas})"
+    ));
+    Ok(Json(site))
 }
 
 /// What the site's dashboard shows now.

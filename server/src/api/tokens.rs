@@ -3,8 +3,9 @@
 use access::Caller;
 use axum::{Extension, extract::State, response::NoContent};
 use http::StatusCode;
-use model::people::{CreatedToken, NewToken, Tokens};
+use model::people::{CreatedToken, NewToken, Token, Tokens};
 
+use super::audit;
 use crate::web::{
     Services,
     extract::{Json, Path},
@@ -13,7 +14,7 @@ use crate::web::{
 
 /// The caller's tokens, with every site token for a supervisor, or everyone's for an admin.
 #[utoipa::path(
-    get, path = "/tokens", tag = "account",
+    get, path = "/tokens", tag = "tokens",
     responses((status = OK, description = "Newest first", body = Tokens)),
 )]
 pub(super) async fn list_tokens(
@@ -26,7 +27,7 @@ pub(super) async fn list_tokens(
 
 /// Makes a token that acts for the caller, or with `site` one for that site's readers and sensors.
 #[utoipa::path(
-    post, path = "/tokens", tag = "account",
+    post, path = "/tokens", tag = "tokens",
     request_body = NewToken,
     responses((status = CREATED, description = "The token, with its secret", body = CreatedToken)),
 )]
@@ -39,12 +40,13 @@ pub(super) async fn create_token(
         services.warehouse.site(site)?;
     }
     let created = services.access.create_token(&caller, new).await?;
+    audit::note(format!("Made {}", in_words(&created.token)));
     Ok((StatusCode::CREATED, Json(created)))
 }
 
 /// Revokes one of the tokens that the caller is shown.
 #[utoipa::path(
-    delete, path = "/tokens/{id}", tag = "account",
+    delete, path = "/tokens/{id}", tag = "tokens",
     params(("id" = String, Path)),
     responses((status = NO_CONTENT, description = "Revoked")),
 )]
@@ -53,6 +55,15 @@ pub(super) async fn revoke_token(
     Extension(caller): Extension<Caller>,
     Path(id): Path<String>,
 ) -> Answer<NoContent> {
-    services.access.revoke_token(&caller, &id).await?;
+    let token = services.access.revoke_token(&caller, &id).await?;
+    audit::note(format!("Revoked {}", in_words(&token)));
     Ok(NoContent)
+}
+
+fn in_words(token: &Token) -> String {
+    let Token { owner, name, .. } = token;
+    match &token.site {
+        Some(site) => format!("{owner}'s token “{name}” for the site {site}"),
+        None => format!("{owner}'s {} token “{name}”", token.role.as_str()),
+    }
 }

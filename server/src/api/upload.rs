@@ -14,9 +14,10 @@ use family::{Entry, File};
 use http::{StatusCode, header};
 use model::{
     files::{FileRole, MAX_BODY_BYTES, role},
-    upload::UploadAnswer,
+    upload::{UploadAnswer, UploadResult, UploadStatus},
 };
 
+use super::audit;
 use crate::web::{
     Services, body,
     extract::Json,
@@ -77,7 +78,24 @@ pub(super) async fn upload_families(
         let _held = &held;
     });
     let results = services.library.upload(&caller.me.name, entries).await?;
+    audit::note(in_words(&results));
     Ok(Json(UploadAnswer { results }))
+}
+
+fn in_words(results: &[UploadResult]) -> String {
+    let verbs = [
+        (UploadStatus::Created, "Created"),
+        (UploadStatus::Revised, "Revised"),
+        (UploadStatus::Unchanged, "Unchanged:"),
+        (UploadStatus::Skipped, "Skipped"),
+        (UploadStatus::Rejected, "Rejected"),
+    ];
+    let sentences = verbs.into_iter().filter_map(|(status, verb)| {
+        let alike = results.iter().filter(|result| result.status == status);
+        let files = audit::listed(alike.map(|result| &*result.file));
+        (!files.is_empty()).then(|| format!("{verb} {files}"))
+    });
+    sentences.collect::<Vec<_>>().join(". ")
 }
 
 /// The other kind of body is JSON Lines.

@@ -1,9 +1,9 @@
 //! `tallyard reset-password`: the way back in for whoever can read the server's data.
 
-use access::Access;
+use access::{Access, AuditLog};
 use anyhow::bail;
 use catalog::Catalog;
-use model::people::Role;
+use model::{audit::AuditEntry, people::Role};
 
 use super::serve::Place;
 
@@ -17,22 +17,14 @@ pub(super) struct Args {
 
 /// Takes no lock on the data folder, so the server may keep running.
 pub(super) async fn run(Args { name, place }: Args) -> anyhow::Result<()> {
-    let file = library::catalog_file(&place.data);
-    let url = match place.database {
-        Some(url) => url,
-        None if file.is_file() => Catalog::sqlite_url(&file),
-        None => bail!(
-            "{} is not a Tallyard data folder. Give the --data or --database that the server uses.",
-            place.data.display()
-        ),
-    };
-    let catalog = Catalog::open(&url).await?;
-    let outcome = reset(&Access::new(catalog.clone(), None), name).await;
+    let catalog = Catalog::open(&place.existing_catalog()?).await?;
+    let audit = AuditLog::start(catalog.clone());
+    let outcome = reset(&Access::new(catalog.clone(), None), &audit, name).await;
     catalog.close().await;
     outcome
 }
 
-async fn reset(access: &Access, name: Option<String>) -> anyhow::Result<()> {
+async fn reset(access: &Access, audit: &AuditLog, name: Option<String>) -> anyhow::Result<()> {
     let Some(name) = name else {
         bail!(
             "Give the name of the account to reset. {}",
@@ -46,6 +38,11 @@ async fn reset(access: &Access, name: Option<String>) -> anyhow::Result<()> {
         ),
         outcome => outcome?,
     };
+    let entry = AuditEntry {
+        note: Some(format!("Changed {}: new password", user.name)),
+        ..access::deed("the server's command line", "people", "reset_password")
+    };
+    audit.record(entry).await;
     println!(
         "The new password of {} is\n\n  {}\n",
         user.name,

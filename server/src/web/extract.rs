@@ -6,7 +6,7 @@ use axum::{
     extract::{ConnectInfo, FromRequest, FromRequestParts, Request},
     response::{IntoResponse, Response},
 };
-use http::request::Parts;
+use http::{StatusCode, request::Parts};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
@@ -35,6 +35,31 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Json<T> {
 impl<T: Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {
         axum::Json(self.0).into_response()
+    }
+}
+
+/// JSON that may hold a key. serde quotes a value of the wrong type, so its words are not passed on.
+pub(crate) struct SecretJson<T>(pub(crate) T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequest<S> for SecretJson<T> {
+    type Rejection = HttpError;
+
+    async fn from_request(request: Request, _: &S) -> Answer<Self> {
+        let bytes = body::read(request, MAX_JSON_BYTES).await?;
+        serde_json::from_slice(&bytes).map(Self).map_err(|error| {
+            let words = error.to_string();
+            if !error.is_data() {
+                return HttpError::bad_request(format!("The body is not JSON: {words}."));
+            }
+            let cause = if words.starts_with("missing field") {
+                words
+            } else {
+                let (line, column) = (error.line(), error.column());
+                format!("the value that ends at line {line} column {column} has the wrong type")
+            };
+            let detail = format!("The body does not fit this route: {cause}.");
+            HttpError::new(StatusCode::UNPROCESSABLE_ENTITY, detail)
+        })
     }
 }
 

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use axum::{Router, extract::State, routing::get};
+use model::storage::MemberStatus;
+use store::Store;
 use tokio::time::timeout;
 
 use super::{
@@ -26,8 +28,18 @@ async fn ready(State(Services { library, .. }): State<Services>) -> Answer<&'sta
     ) {
         return Err(HttpError::busy("The catalog does not answer."));
     }
-    if timeout(LONGEST_CHECK, library.store().is_writable()).await != Ok(true) {
-        return Err(HttpError::busy("No storage group can be written."));
+    if timeout(LONGEST_CHECK, is_of_use(library.store())).await != Ok(true) {
+        return Err(HttpError::busy("No storage member can be read."));
     }
     Ok("ready\n")
+}
+
+/// Writes are not needed: a load balancer that dropped every node for want of a quorum would take
+/// the library from its readers too.
+async fn is_of_use(store: &Store) -> bool {
+    store.is_writable().await
+        || store.status().await.is_ok_and(|status| {
+            let mut members = status.groups.iter().flat_map(|group| &group.members);
+            members.any(MemberStatus::is_readable)
+        })
 }

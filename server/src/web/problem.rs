@@ -68,7 +68,7 @@ impl HttpError {
     }
 
     /// Storage or the catalog is down, perhaps not for long.
-    fn unavailable(error: &dyn Error) -> Self {
+    pub(crate) fn unavailable(error: &dyn Error) -> Self {
         Self {
             retry_after: Some(SHORT_WAIT),
             ..Self::failure(StatusCode::SERVICE_UNAVAILABLE, error)
@@ -129,6 +129,17 @@ impl From<access::Error> for HttpError {
             Hashing(_) | Random(_) => return Self::internal(&error),
         };
         Self::new(status, error.to_string())
+    }
+}
+
+impl From<store::Error> for HttpError {
+    fn from(error: store::Error) -> Self {
+        match error {
+            store::Error::Invalid(detail) => Self::bad_request(detail),
+            store::Error::NotFound(detail) => Self::not_found(detail),
+            store::Error::Refused(detail) => Self::new(StatusCode::CONFLICT, detail),
+            _ => Self::unavailable(&error),
+        }
     }
 }
 

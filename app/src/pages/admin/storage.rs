@@ -1,108 +1,112 @@
-//! Whether every copy of the library is in place.
+//! Whether every copy of the library is in place, and the steps that keep it so.
 
+mod alarm;
+mod dialog;
+mod group;
+mod lost;
+mod member;
+mod place;
+mod progress;
+mod questions;
+mod scrub;
+
+use std::time::Duration;
+
+pub use alarm::StorageAlarm;
 use leptos::prelude::*;
-use model::storage::{GroupStatus, MemberState, MemberStatus, StorageStatus};
+use model::{people::Permission, storage::StorageStatus, verdict::Safety};
 
+use self::{dialog::Asking, questions::Question};
 use crate::{
-    api::load,
-    components::{
-        Badge, Bar, Heading, Loaded, Notice, Panel, Table, Tone, number_heading, text_heading,
-    },
-    text::{count, counted},
+    api::{Api, Operation, Step, operation, watch_every},
+    components::{Heading, Loaded, Notice, Refusal, Tone, use_hydrated},
+    session::Session,
 };
+
+const PERIOD: Duration = Duration::from_secs(1);
+
+/// What the page's buttons act through. It outlives them, as they are drawn anew at each change.
+#[derive(Clone, Copy)]
+struct Controls {
+    asking: RwSignal<Option<Question>>,
+    /// For the steps that need no question.
+    at_once: Operation<Step, StorageStatus>,
+    hydrated: ReadSignal<bool>,
+}
 
 #[component]
 pub fn Storage() -> impl IntoView {
-    let status = load(|| (), |api, ()| api.storage());
-    let group = |group: &GroupStatus| view! { <Group group=group.clone() /> };
+    let controls = Controls {
+        asking: RwSignal::new(None),
+        at_once: operation(Api::take_step),
+        hydrated: use_hydrated(),
+    };
+    let status = watch_every(PERIOD, || (), |api, ()| api.storage());
+    let show = Callback::new(move |now: StorageStatus| status.set(Some(Ok(now.into()))));
+    Effect::new(move || {
+        if let Some(Ok(now)) = controls.at_once.value().get() {
+            show.run(now);
+        }
+    });
+    let may_add = Session::current().may(Permission::Administer);
+    let add = may_add.then(|| controls.asks("primary end", "Add group", Question::AddGroup));
+    let dialog = move || {
+        let question = controls.asking.get()?;
+        Some(view! { <Asking question asking=controls.asking on_done=show /> })
+    };
     view! {
-        <div class="narrow stack">
-            <Heading title="Storage">
-                <button class="end" on:click=move |_| status.refetch()>"Refresh"</button>
-            </Heading>
-            <Loaded data=status let:status>
-                {verdict(&status)}
-                {status.groups.iter().map(group).collect_view()}
+        <div class="storage stack">
+            <Heading title="Storage">{add}</Heading>
+            <Loaded data=status let:status>{verdict(&status)}</Loaded>
+            <Refusal operation=controls.at_once />
+            <lost::Lost />
+            <Loaded data=status secondary=true let:status>
+                {status.groups.iter().map(|group| group::panel(group, controls)).collect_view()}
+                {scrub::panel(&status.scrub, controls)}
             </Loaded>
+            {dialog}
         </div>
     }
 }
 
-fn verdict(status: &StorageStatus) -> impl IntoView + use<> {
-    let members = || status.groups.iter().flat_map(|group| &group.members);
-    let down = members()
-        .filter(|member| member.state == MemberState::Down)
-        .count() as u64;
-    let missing: u64 = members().map(|member| member.missing).sum();
-    let (tone, words) = match (down, missing) {
-        (0, 0) => (
-            Tone::Good,
-            "Every member is up, and holds all of its group's objects.".into(),
-        ),
-        (0, _) => (
-            Tone::Warning,
-            format!(
-                "Catching up, with {} still to make.",
-                counted(missing, "copy")
-            ),
-        ),
-        _ => (
-            Tone::Bad,
-            format!(
-                "{} down. A member catches up by itself once it is back.",
-                counted(down, "member")
-            ),
-        ),
+fn verdict(status: &StorageStatus) -> AnyView {
+    let verdict = status.verdict();
+    let tone = match verdict.safety {
+        Safety::Safe => Tone::Good,
+        Safety::Caution => Tone::Warning,
+        Safety::Degraded | Safety::Critical => Tone::Bad,
     };
-    view! { <Notice tone>{words}</Notice> }
+    view! { <div class="safety"><Notice tone>{verdict.summary}</Notice></div> }.into_any()
 }
 
-#[component]
-fn Group(group: GroupStatus) -> impl IntoView {
-    let head = vec![
-        text_heading("Member"),
-        text_heading("State"),
-        text_heading("Mirrored"),
-        number_heading("Objects"),
-        number_heading("Missing"),
-    ];
-    let title = format!("Group “{}”", group.name);
-    let rows = group
-        .members
-        .into_iter()
-        .map(|member| view! { <Member member /> })
-        .collect_view();
-    view! {
-        <Panel title hint="The members of a group mirror each other.">
-            <Table label="Members" head>{rows}</Table>
-        </Panel>
+impl Controls {
+    fn asks(self, class: &'static str, label: &'static str, question: Question) -> AnyView {
+        self.button(class, label, move || {
+            self.asking.set(Some(question.clone()))
+        })
+    }
+
+    fn takes(self, label: &'static str, step: Step) -> AnyView {
+        self.button("small", label, move || {
+            _ = self.at_once.dispatch(step.clone())
+        })
+    }
+
+    fn button(
+        self,
+        class: &'static str,
+        label: &'static str,
+        act: impl Fn() + Send + 'static,
+    ) -> AnyView {
+        let click = move |_| {
+            self.at_once.value().set(None);
+            act();
+        };
+        let disabled = move || !self.hydrated.get();
+        view! { <button class=class disabled=disabled on:click=click>{label}</button> }.into_any()
     }
 }
 
-#[component]
-fn Member(member: MemberStatus) -> impl IntoView {
-    let MemberStatus {
-        url,
-        state,
-        cause,
-        objects,
-        missing,
-    } = member;
-    let (tone, text) = match state {
-        MemberState::Active => (Tone::Good, "Active"),
-        MemberState::Syncing => (Tone::Warning, "Syncing"),
-        MemberState::Down => (Tone::Bad, "Down"),
-    };
-    view! {
-        <tr>
-            <th scope="row">
-                <code>{url}</code>
-                {cause.map(|cause| view! { <p>{cause}</p> })}
-            </th>
-            <td><Badge tone text /></td>
-            <td><Bar part=objects whole=objects + missing /></td>
-            <td class="number">{count(objects)}</td>
-            <td class="number">{count(missing)}</td>
-        </tr>
-    }
+fn fact(name: &'static str, value: impl IntoAny) -> AnyView {
+    view! { <div><dt>{name}</dt><dd>{value.into_any()}</dd></div> }.into_any()
 }

@@ -12,6 +12,8 @@ use crate::{Access, Error};
 #[derive(Clone, Debug)]
 pub struct Caller {
     pub me: Me,
+    /// The name of the API token, when the credential was one.
+    pub token: Option<String>,
     /// Absent for the admin token of the server's environment.
     user_id: Option<String>,
     /// Present when the credential was a session.
@@ -26,6 +28,7 @@ impl Caller {
                 role: Role::Admin,
                 preferences: Preferences::default(),
             },
+            token: None,
             user_id: None,
             session_hash: None,
         }
@@ -47,6 +50,7 @@ impl Caller {
                     revit_version: revit_version.and_then(|year| year.try_into().ok()),
                 },
             },
+            token: None,
             user_id: Some(row.try_get("id")?),
             session_hash: None,
         })

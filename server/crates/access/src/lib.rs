@@ -1,8 +1,9 @@
-//! Users, sessions, tokens and roles.
+//! Users, sessions, tokens, roles and the audit log.
 //!
 //! Every credential is looked up in the catalog each time it is shown, so a change of role, a
 //! disabled account or a revoked token counts from the next request, on every node.
 
+mod audit;
 mod caller;
 mod clock;
 mod error;
@@ -20,7 +21,12 @@ use std::sync::Arc;
 use catalog::Catalog;
 
 pub use crate::{
-    caller::Caller, error::Error, secret::Secret, sessions::SESSION_LIFETIME, tokens::SiteToken,
+    audit::{AuditError, AuditLog, deed},
+    caller::Caller,
+    error::Error,
+    secret::Secret,
+    sessions::SESSION_LIFETIME,
+    tokens::SiteToken,
 };
 use crate::{password::Hasher, throttle::Throttle};
 

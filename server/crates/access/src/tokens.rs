@@ -35,7 +35,7 @@ impl Access {
             return Ok(Some(Caller::admin_token()));
         }
         let row = sqlx::query(
-            "SELECT users.*, tokens.role AS token_role, last_used_at
+            "SELECT users.*, tokens.name AS token_name, tokens.role AS token_role, last_used_at
              FROM tokens JOIN users ON users.id = tokens.user_id
              WHERE secret_hash = $1 AND disabled = 0 AND site IS NULL",
         )
@@ -46,6 +46,7 @@ impl Access {
         self.note_use(token, row.try_get("last_used_at")?).await;
         let mut caller = Caller::from_row(&row)?;
         caller.me.role = within_both(caller.me.role, role_in(&row, "token_role")?);
+        caller.token = Some(row.try_get("token_name")?);
         Ok(Some(caller))
     }
 
@@ -141,19 +142,15 @@ impl Access {
     }
 
     /// A token of a lesser role cannot revoke its owner's greater ones.
-    pub async fn revoke_token(&self, caller: &Caller, id: &str) -> Result<(), Error> {
-        let tokens = self.tokens(caller).await?;
-        if !tokens
-            .iter()
-            .any(|token| token.id == id && caller.me.role.covers(token.role))
-        {
-            return Err(Error::NoSuchToken);
-        }
+    pub async fn revoke_token(&self, caller: &Caller, id: &str) -> Result<Token, Error> {
+        let mut tokens = self.tokens(caller).await?.into_iter();
+        let token = tokens.find(|token| token.id == id && caller.me.role.covers(token.role));
+        let token = token.ok_or(Error::NoSuchToken)?;
         sqlx::query("DELETE FROM tokens WHERE id = $1")
             .bind(id)
             .execute(self.catalog.pool())
             .await?;
-        Ok(())
+        Ok(token)
     }
 
     /// A catalog that cannot be written, as on a full disk, must not stop a token from reading.

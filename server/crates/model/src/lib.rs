@@ -1,13 +1,16 @@
 //! Types that cross the wire, and units. Compiles to wasm, so that pages and server share them.
 
 pub mod alert;
+pub mod audit;
 pub mod browse;
 pub mod epc;
 pub mod family;
 pub mod files;
+pub mod held;
 pub mod item;
 pub mod kind;
 pub mod live;
+pub mod lost;
 pub mod parameters;
 pub mod people;
 pub mod problem;
@@ -19,3 +22,4 @@ pub mod sql;
 pub mod storage;
 pub mod units;
 pub mod upload;
+pub mod verdict;

@@ -1,0 +1,107 @@
+//! One member's row.
+
+use leptos::prelude::*;
+use model::storage::{GroupState, GroupStatus, MemberFault, MemberState, MemberStatus};
+
+use super::{
+    Controls, Question,
+    place::Place,
+    progress::{gauge, progress},
+    questions::Member,
+};
+use crate::{
+    api::{Step, Target},
+    components::{Badge, Tone},
+    text::{capitalized, count, size},
+};
+
+pub(super) fn row(group: &GroupStatus, member: &MemberStatus, controls: Controls) -> AnyView {
+    let is_emptied = group.state == GroupState::Drained;
+    let (tone, text) = match member.state {
+        MemberState::Active => (Tone::Good, "Active"),
+        MemberState::Syncing => (Tone::Warning, "Syncing"),
+        MemberState::Down => (Tone::Bad, "Down"),
+        MemberState::Draining if member.removable || is_emptied => (Tone::Plain, "Drained"),
+        MemberState::Draining => (Tone::Warning, "Draining"),
+    };
+    let place = Place::of(&member.url);
+    let disk = (member.free_bytes.zip(member.total_bytes))
+        .map(|(free, total)| format!("{} free of {}", size(free), size(total)));
+    let about = [Some(format!("Member {}", member.id)), place.host(), disk];
+    let about = about.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let cause = member.cause.as_ref().map(|cause| {
+        let cause = format!("{}.", capitalized(cause.trim_end_matches('.')));
+        let advice = member.fault.map(advice);
+        view! { <p class="cause">{cause}</p> <p class="muted">{advice}</p> }
+    });
+    view! {
+        <tr>
+            <th scope="row"><code>{place.name()}</code> <p class="muted">{about}</p> {cause}</th>
+            <td class="fit"><Badge tone text /></td>
+            <td>{mirrored(member)}</td>
+            <td class="number">{count(member.objects)}</td>
+            <td class="number">{count(member.missing)}</td>
+            <td><div class="actions">{buttons(group, member, &place, controls)}</div></td>
+        </tr>
+    }
+    .into_any()
+}
+
+fn mirrored(member: &MemberStatus) -> AnyView {
+    let (held, all) = (member.bytes, member.bytes + member.missing_bytes);
+    match member.progress {
+        Some(under_way) => progress(under_way),
+        None if all == 0 => gauge(0, 0, "Nothing yet".into()),
+        None if member.missing == 0 => gauge(held, all, format!("All {}", size(all))),
+        None => gauge(held, all, format!("{} of {}", size(held), size(all))),
+    }
+}
+
+fn advice(fault: MemberFault) -> &'static str {
+    match fault {
+        MemberFault::Unmounted => "Mount it again, and it catches up. If it is dead, replace it.",
+        MemberFault::WrongIdentity => "Put the right disk back, or replace it.",
+        MemberFault::Full => "Free some space, or add a larger member and drain this one.",
+        MemberFault::ReadOnly => "Make it writable, or add another member and drain this one.",
+        MemberFault::Denied => "Give it a key or permissions that can read, write and delete.",
+        MemberFault::Hung | MemberFault::Failing => {
+            "It catches up once it is back. If it is dead, replace it."
+        }
+    }
+}
+
+fn buttons(
+    group: &GroupStatus,
+    member: &MemberStatus,
+    place: &Place,
+    controls: Controls,
+) -> Vec<AnyView> {
+    let target = Target {
+        group: group.name.clone(),
+        member: Some(member.id),
+    };
+    let asks = |label, question: fn(Member) -> Question| {
+        let member = Member {
+            target: target.clone(),
+            place: place.clone(),
+            removable: member.removable,
+        };
+        controls.asks("small", label, question(member))
+    };
+    let is_down = !member.is_readable();
+    let is_staying = !member.draining && member.state != MemberState::Draining;
+    let has_others = group.members.len() > 1;
+    let change = if place.is_disk() {
+        "Change path"
+    } else {
+        "Change key"
+    };
+    let buttons = [
+        (is_down || !place.is_disk()).then(|| asks(change, Question::SetUrl)),
+        is_down.then(|| asks("Replace", Question::Replace)),
+        (has_others && !is_down && is_staying).then(|| asks("Drain", Question::DrainMember)),
+        (member.draining).then(|| controls.takes("Keep", Step::CancelDrain(target.clone()))),
+        (has_others && (is_down || member.removable)).then(|| asks("Remove", Question::Remove)),
+    ];
+    buttons.into_iter().flatten().collect()
+}
