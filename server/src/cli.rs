@@ -1,10 +1,13 @@
 //! The command line.
 
+mod backup;
 mod client;
 mod demo;
 mod import;
+mod recover;
 mod replay;
 mod reset_password;
+mod restore;
 mod serve;
 mod sql;
 mod terminal;
@@ -29,6 +32,12 @@ enum Command {
     Sql(sql::Args),
     /// Run recorded reads through the tracking engine, with no server
     Replay(replay::Args),
+    /// Rebuild an empty data folder from storage alone
+    Recover(recover::Args),
+    /// Save what storage does not hold, such as accounts and alerts. The server may keep running
+    Backup(backup::Args),
+    /// Rebuild an empty data folder from storage and a backup
+    Restore(restore::Args),
     /// Give an account a new password, from the server's own machine
     ResetPassword(reset_password::Args),
 }
@@ -60,6 +69,9 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             Command::Import(args) => return import::run(args).await,
             Command::Sql(args) => sql::run(args).await?,
             Command::Replay(args) => replay::run(&args)?,
+            Command::Recover(args) => return recover::run(args).await,
+            Command::Backup(args) => backup::run(args).await?,
+            Command::Restore(args) => return restore::run(args).await,
             Command::ResetPassword(args) => reset_password::run(args).await?,
         }
         Ok(ExitCode::SUCCESS)

@@ -62,6 +62,21 @@ pub(super) struct Place {
     pub(super) database: Option<String>,
 }
 
+impl Place {
+    /// The URL of the catalog, for a command that must not make one.
+    pub(super) fn existing_catalog(&self) -> anyhow::Result<String> {
+        let file = library::catalog_file(&self.data);
+        match &self.database {
+            Some(url) => Ok(url.clone()),
+            None if file.is_file() => Ok(catalog::Catalog::sqlite_url(&file)),
+            None => anyhow::bail!(
+                "{} is not a Tallyard data folder. Give the --data or --database that the server uses.",
+                self.data.display()
+            ),
+        }
+    }
+}
+
 #[derive(clap::Args)]
 pub(super) struct Settings {
     /// The address and port to serve on. 0.0.0.0:3000 lets other machines in

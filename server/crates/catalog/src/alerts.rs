@@ -187,7 +187,7 @@ async fn record(transaction: &mut AnyConnection, changes: &[AlertChange]) -> sql
     deliveries::queue(transaction, &raised, &cleared.collect::<Vec<_>>()).await
 }
 
-async fn insert(
+pub(crate) async fn insert(
     transaction: &mut AnyConnection,
     alerts: &[(&Alert, &Option<String>)],
 ) -> sqlx::Result<usize> {

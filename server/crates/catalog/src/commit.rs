@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, Utc};
 use model::family::FamilyId;
 use sqlx::AnyConnection;
-use store::{Key, MemberId};
+use store::{Key, Placement};
 
 use crate::{
     Catalog, Contents, Error, FamilyRow, Place,
@@ -26,8 +26,8 @@ pub struct Commit {
     pub json_bytes: u64,
     /// The originals and type catalogs that were written with the pack.
     pub files: Vec<Key>,
-    /// The members that hold neither the pack nor those files.
-    pub missed: Vec<MemberId>,
+    /// Where the pack and those files are.
+    pub placement: Placement,
     /// Each changed family, once, as the pack leaves it.
     pub families: Vec<FamilyRow>,
     pub revisions: Vec<NewRevision>,
@@ -55,10 +55,11 @@ impl Catalog {
         }
 
         let keys = [&commit.files[..], std::slice::from_ref(&commit.pack)].concat();
-        objects::make_live(&mut transaction, &keys, &commit.missed).await?;
+        objects::make_live(&mut transaction, &keys, &commit.placement).await?;
         sqlx::query(
-            "INSERT INTO packs (commit_number, object_key, records, json_bytes)
-             VALUES ($1, $2, $3, $4)",
+            "INSERT INTO packs
+                 (commit_number, pack_key, object_key, start_byte, end_byte, records, json_bytes)
+             SELECT $1, $2, $2, 0, size_bytes, $3, $4 FROM objects WHERE object_key = $2",
         )
         .bind(number)
         .bind(commit.pack.as_str())
@@ -87,7 +88,7 @@ async fn check_unchanged(transaction: &mut AnyConnection, commit: &Commit) -> Re
     Ok(())
 }
 
-async fn add_collections(
+pub(crate) async fn add_collections(
     transaction: &mut AnyConnection,
     families: &[FamilyRow],
 ) -> sqlx::Result<usize> {
@@ -108,7 +109,7 @@ async fn add_collections(
     .await
 }
 
-async fn put_families(
+pub(crate) async fn put_families(
     transaction: &mut AnyConnection,
     commit_number: i64,
     families: &[FamilyRow],
@@ -137,7 +138,7 @@ async fn put_families(
     .await
 }
 
-async fn add_revisions(
+pub(crate) async fn add_revisions(
     transaction: &mut AnyConnection,
     commit_number: i64,
     revisions: &[NewRevision],

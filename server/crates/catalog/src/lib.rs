@@ -1,20 +1,26 @@
 //! Tallyard's own database: one code path for SQLite and PostgreSQL.
 
 mod alerts;
+mod backup;
 mod batch;
+mod bundles;
 mod columns;
 mod commit;
 mod deliveries;
 mod families;
+mod held;
 mod lease;
-mod members;
 mod objects;
 mod open;
 mod packs;
 mod parts;
+mod recovery;
+mod registry;
 mod revisions;
+mod schema;
 mod settings;
 mod site_log;
+mod transcripts;
 
 use std::time::SystemTime;
 
@@ -22,6 +28,7 @@ use chrono::{DateTime, SubsecRound, Utc};
 use sqlx::{Any, AnyPool, Transaction};
 
 pub use alerts::AlertChange;
+pub use backup::{Backup, BackupError, TableRows};
 pub use commit::{Commit, NewRevision};
 pub use deliveries::{Attempt, Delivery};
 pub use families::{Contents, FamilyRow};
@@ -29,9 +36,11 @@ pub use lease::Lease;
 pub use objects::{Address, Written};
 pub use open::OpenError;
 pub use packs::PackInfo;
-pub use parts::{Extent, NewParts, Part, PartFilter, Run};
+pub use parts::{Extent, NewParts, Part, PartFilter, PartRow, Run};
+pub use recovery::{FoundPack, FoundSite, NUMBER_GAP, Recovery, RecoveryError, Report, Stored};
 pub use revisions::{Located, Place};
 pub use site_log::{Progress, Save};
+pub use transcripts::Transcript;
 
 #[derive(Clone, Debug)]
 pub struct Catalog {

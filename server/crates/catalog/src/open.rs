@@ -43,6 +43,17 @@ pub enum OpenError {
 impl Catalog {
     /// `url` is `sqlite:` or `postgres:`.
     pub async fn open(url: &str) -> Result<Self, OpenError> {
+        let catalog = Self::connect(url).await?;
+        let migrated = MIGRATIONS.run(&catalog.pool).await;
+        migrated.map_err(|error| match error {
+            MigrateError::VersionMissing(version) => OpenError::Newer(version),
+            other => OpenError::Migrate(other),
+        })?;
+        Ok(catalog)
+    }
+
+    /// Leaves the schema as it is, for work beside a server that may be of another release.
+    pub async fn connect(url: &str) -> Result<Self, OpenError> {
         sqlx::any::install_default_drivers();
         let options: AnyConnectOptions = url.parse()?;
 
@@ -59,12 +70,13 @@ impl Catalog {
             .connect_with(options)
             .await?;
         first.close().await?;
-
-        MIGRATIONS.run(&pool).await.map_err(|error| match error {
-            MigrateError::VersionMissing(version) => OpenError::Newer(version),
-            other => OpenError::Migrate(other),
-        })?;
         Ok(Self { pool, is_sqlite })
+    }
+
+    /// On a pool of SQLite connections that the caller has set up, such as a simulation's.
+    pub fn on_sqlite(pool: sqlx::AnyPool) -> Self {
+        let is_sqlite = true;
+        Self { pool, is_sqlite }
     }
 
     /// The URL of an SQLite database in `file`, which is made if it is missing.
@@ -74,7 +86,7 @@ impl Catalog {
     }
 }
 
-fn is_sqlite(connection: &AnyConnection) -> bool {
+pub(crate) fn is_sqlite(connection: &AnyConnection) -> bool {
     connection.backend_name() == "SQLite"
 }
 

@@ -1,18 +1,43 @@
 //! Committed packs, and the counters that order them and their records.
 
 use sqlx::{AnyConnection, any::AnyRow};
+use store::{Key, Slice};
 
-use crate::{Catalog, Error, columns::Columns};
+use crate::{Address, Catalog, Error, columns::Columns};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PackInfo {
     /// Commit numbers start at 1 and rise by one.
     pub commit: i64,
-    pub group: String,
-    pub key: String,
+    /// The key that it was written under. It stays the pack's name when the pack joins a bundle.
+    pub key: Key,
+    /// The object that holds it now, and where in that.
+    pub object: Address,
+    pub slice: Slice,
     pub records: u32,
     /// The pack's size once decompressed.
     pub json_bytes: u64,
+    /// The sequence numbers of its records that do not count, in order. Only a recovery makes any.
+    pub set_aside: Vec<i64>,
+}
+
+impl PackInfo {
+    pub(crate) fn from_row(row: AnyRow) -> sqlx::Result<Self> {
+        let key: Key = row.parsed("pack_key")?;
+        let set_aside: String = row.parsed("set_aside")?;
+        Ok(Self {
+            commit: row.number("commit_number")?,
+            object: Address::from_row(&row)?,
+            slice: Slice {
+                range: row.number("start_byte")?..row.number("end_byte")?,
+                checksum: key.checksum(),
+            },
+            key,
+            records: row.number("records")?,
+            json_bytes: row.number("json_bytes")?,
+            set_aside: serde_json::from_str(&set_aside).map_err(sqlx::Error::decode)?,
+        })
+    }
 }
 
 impl Catalog {
@@ -25,21 +50,12 @@ impl Catalog {
     /// Up to `limit` packs, in commit order.
     pub async fn packs(&self, after_commit: i64, limit: u32) -> Result<Vec<PackInfo>, Error> {
         let query = sqlx::query(
-            "SELECT commit_number, group_name, object_key, records, json_bytes
-             FROM packs JOIN objects USING (object_key)
+            "SELECT packs.*, group_name FROM packs JOIN objects USING (object_key)
              WHERE commit_number > $1 ORDER BY commit_number LIMIT $2",
         )
         .bind(after_commit)
         .bind(i64::from(limit))
-        .try_map(|row: AnyRow| {
-            Ok(PackInfo {
-                commit: row.number("commit_number")?,
-                group: row.parsed("group_name")?,
-                key: row.parsed("object_key")?,
-                records: row.number("records")?,
-                json_bytes: row.number("json_bytes")?,
-            })
-        });
+        .try_map(PackInfo::from_row);
         Ok(query.fetch_all(&self.pool).await?)
     }
 

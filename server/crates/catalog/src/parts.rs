@@ -3,6 +3,7 @@
 use std::{ops::RangeInclusive, time::Duration};
 
 use sqlx::{AnyConnection, any::AnyRow};
+use store::Key;
 
 use crate::{Address, Catalog, Error, Written, columns::Columns, milliseconds, now, objects};
 
@@ -30,6 +31,16 @@ pub struct NewParts {
     /// When the newest row reached the server.
     pub arrived_ms: i64,
     pub parts: Vec<(Written, Extent)>,
+}
+
+/// All that the catalog keeps of one part.
+#[derive(Debug)]
+pub struct PartRow {
+    pub key: Key,
+    pub history: &'static str,
+    pub run: i64,
+    pub arrived_ms: i64,
+    pub extent: Extent,
 }
 
 #[derive(Clone, Debug)]
@@ -162,23 +173,41 @@ impl NewParts {
     ) -> Result<(), Error> {
         for (object, extent) in &self.parts {
             object.make_live(transaction).await?;
-            sqlx::query(
-                "INSERT INTO parts (object_key, site, history, run, row_count, bounds,
-                     earliest_ms, latest_ms, arrived_ms)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
-            )
-            .bind(object.key.as_str())
-            .bind(site)
-            .bind(self.history)
-            .bind(self.run)
-            .bind(extent.rows as i64)
-            .bind(&extent.bounds)
-            .bind(*extent.times_ms.start())
-            .bind(*extent.times_ms.end())
-            .bind(self.arrived_ms)
-            .execute(&mut *transaction)
-            .await?;
+            let part = PartRow {
+                key: object.key.clone(),
+                history: self.history,
+                run: self.run,
+                arrived_ms: self.arrived_ms,
+                extent: extent.clone(),
+            };
+            part.add(transaction, site).await?;
         }
         Ok(())
+    }
+}
+
+impl PartRow {
+    pub(crate) async fn add(
+        &self,
+        transaction: &mut AnyConnection,
+        site: &str,
+    ) -> sqlx::Result<()> {
+        sqlx::query(
+            "INSERT INTO parts (object_key, site, history, run, row_count, bounds,
+                 earliest_ms, latest_ms, arrived_ms)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+        )
+        .bind(self.key.as_str())
+        .bind(site)
+        .bind(self.history)
+        .bind(self.run)
+        .bind(self.extent.rows as i64)
+        .bind(&self.extent.bounds)
+        .bind(*self.extent.times_ms.start())
+        .bind(*self.extent.times_ms.end())
+        .bind(self.arrived_ms)
+        .execute(transaction)
+        .await
+        .map(drop)
     }
 }

@@ -12,11 +12,12 @@ pub struct Located {
     pub revision: u32,
     pub latest_revision: u32,
     pub retired: bool,
+    /// The object that holds its pack, and where in that object the record is.
     pub pack: Address,
     pub place: Place,
 }
 
-/// Where a record is within its pack.
+/// Where a record is within a pack or a bundle.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
     pub frame: Slice,
@@ -33,7 +34,8 @@ impl Catalog {
     ) -> Result<Option<Located>, Error> {
         let query = sqlx::query(
             "SELECT revisions.revision, families.revision AS latest_revision, retired,
-                 group_name, object_key, frame_start, frame_end, frame_checksum, frame_line
+                 group_name, object_key, frame_checksum, frame_line,
+                 start_byte + frame_start AS frame_start, start_byte + frame_end AS frame_end
              FROM families
              JOIN revisions ON family_id = id
              JOIN packs ON packs.commit_number = revisions.commit_number

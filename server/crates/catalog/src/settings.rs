@@ -11,9 +11,11 @@ impl Catalog {
         Ok(query.fetch_all(&self.pool).await?)
     }
 
+    /// A new site's log starts above any that a recovery may have missed under the same id.
     pub async fn put_site(&self, id: &str, json: &str) -> Result<(), Error> {
         let query = sqlx::query(
-            "INSERT INTO sites (id, definition) VALUES ($1, $2)
+            "INSERT INTO sites (id, definition, logged)
+             SELECT $1, $2, value FROM counters WHERE name = 'recovered'
              ON CONFLICT (id) DO UPDATE SET definition = $2",
         );
         query.bind(id).bind(json).execute(&self.pool).await?;

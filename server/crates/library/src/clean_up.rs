@@ -1,37 +1,56 @@
-//! The duty that deletes void objects: what crashed writes leave, and what warehouses have given up.
+//! The duty that deletes void objects: what crashed writes leave, packs that have joined a bundle,
+//! and what warehouses have given up.
 
 use std::time::Duration;
 
-use catalog::{Address, Lease};
+use catalog::Lease;
 
 use crate::{Error, Library};
 
-/// A write that is merely slower than this loses its objects, fails to commit, and starts again.
-const ABANDONED_AFTER: Duration = Duration::from_secs(15 * 60);
 const PAGE: u32 = 500;
 
+/// When clean-up and merging act.
+#[derive(Clone, Copy, Debug)]
+pub struct Upkeep {
+    /// A write that is merely slower than this loses its objects, fails to commit, and starts again.
+    pub abandoned_after: Duration,
+    /// Smaller packs are merged.
+    pub small_pack_bytes: u64,
+    /// Fewer small packs wait for more, unless they fill a bundle.
+    pub least_packs: usize,
+    /// A bundle ends with the pack that takes it past this.
+    pub bundle_bytes: u64,
+}
+
+impl Default for Upkeep {
+    fn default() -> Self {
+        Self {
+            abandoned_after: Duration::from_secs(15 * 60),
+            small_pack_bytes: 128_000,
+            least_packs: 64,
+            bundle_bytes: 4_000_000,
+        }
+    }
+}
+
 impl Library {
-    /// Voids abandoned objects, so that they can never commit, and then deletes them. One that a
-    /// member which is down may still hold is kept on record for a later run.
-    pub async fn clean_up(&self, lease: &Lease) -> Result<(), Error> {
+    /// Voids abandoned objects, so that they can never commit, and then deletes all that are void.
+    pub async fn clean_up(&self, lease: &Lease, upkeep: &Upkeep) -> Result<(), Error> {
         let (catalog, store) = (self.catalog(), self.store());
-        catalog.void_abandoned(lease, ABANDONED_AFTER).await?;
+        let voided = catalog.void_abandoned(lease, upkeep.abandoned_after);
+        voided.await?;
 
         let mut before = None;
         loop {
             let page = catalog.void_objects(before.as_ref(), PAGE).await?;
-            let Some(last) = page.last() else { break };
-            before = Some(last.key.clone());
-            let runs: Vec<&[Address]> = page.chunk_by(|a, b| a.group == b.group).collect();
-            for run in runs {
-                let keys: Vec<_> = run.iter().map(|object| object.key.clone()).collect();
-                if store.group(&run[0].group)?.delete(&keys).await {
-                    catalog.forget(&keys).await?;
-                    tracing::debug!(objects = keys.len(), "deleted void objects");
-                }
+            let mut keys: Vec<_> = page.into_iter().map(|object| object.key).collect();
+            if keys.is_empty() {
+                break;
             }
+            store.delete(&keys).await?;
+            tracing::debug!(objects = keys.len(), "deleted void objects");
+            before = keys.pop();
         }
-        store.sweep(ABANDONED_AFTER).await;
-        Ok(())
+        Ok(store.sweep(upkeep.abandoned_after).await?)
     }
 }

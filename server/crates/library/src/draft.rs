@@ -3,7 +3,7 @@
 
 use bytes::Bytes;
 use model::family::{Family, FamilyType, Picture};
-use serde::Serialize;
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use store::Checksum;
 
 use crate::name::{Name, NameError};
@@ -92,6 +92,39 @@ impl Draft {
             type_count,
             checksum: Checksum::of(&content),
             content: content.into_boxed_slice().into(),
+        })
+    }
+
+    /// The reverse of [`Draft::write_json`]. It parses no value, so the checksum is the first one
+    /// whatever release wrote them.
+    pub fn from_json(json: &str) -> Result<Self, DraftError> {
+        #[derive(Deserialize)]
+        struct Skimmed {
+            name: String,
+            collection: String,
+            #[serde(default)]
+            warnings: Vec<String>,
+            #[serde(default)]
+            template: bool,
+            types: Vec<IgnoredAny>,
+        }
+
+        let family: Skimmed = serde_json::from_str(json)?;
+        let label = Label {
+            name: &family.name,
+            collection: &family.collection,
+            warnings: &family.warnings,
+        };
+        let mut labelled = Vec::new();
+        write_unclosed(&mut labelled, &label)?;
+        let rest = json.as_bytes().get(labelled.len()..).unwrap_or_default();
+        let content = [b"{", rest].concat();
+        Ok(Self {
+            name: Name::new(family.collection, family.name, family.template)?,
+            warnings: family.warnings,
+            type_count: family.types.len() as u32,
+            checksum: Checksum::of(&content),
+            content: content.into(),
         })
     }
 

@@ -1,9 +1,10 @@
 //! Fetching what is committed: the catalog says where it is, and the store verifies it.
 
+use bytes::Bytes;
 use catalog::{Catalog, Located};
 use model::family::{FamilyId, StoredFile};
 use serde::de::DeserializeOwned;
-use store::Store;
+use store::{Key, Store};
 
 use crate::{Error, PackError, command::KeptFile, pack, record::Line};
 
@@ -28,16 +29,19 @@ impl Holdings {
         id: FamilyId,
         revision: Option<u32>,
     ) -> Result<Fetched<F>, Error> {
-        let Some(located) = self.catalog.locate(id, revision).await? else {
-            return Err(match (revision, self.catalog.name_key(id).await?) {
-                (Some(n), Some(_)) => Error::NotFound(format!("Family {id} has no revision {n}.")),
-                _ => Error::no_family(id),
-            });
+        let mut located = self.locate(id, revision).await?;
+        let frame = match self.frame(&located).await {
+            Ok(frame) => frame,
+            // The pack may have joined a bundle meanwhile, which it does only once.
+            Err(error) => {
+                let before = std::mem::replace(&mut located, self.locate(id, revision).await?);
+                if before.pack.key == located.pack.key {
+                    return Err(error);
+                }
+                self.frame(&located).await?
+            }
         };
-        let Located { pack, place, .. } = &located;
-        let group = self.store.group(&pack.group)?;
-        let frame = group.get_slice(&pack.key, &place.frame).await?;
-        let line = place.line;
+        let line = located.place.line;
         let parse = move || pack::read_line::<Line<F>>(&frame, line);
         let line = tokio::task::spawn_blocking(parse).await??;
 
@@ -50,7 +54,7 @@ impl Holdings {
             }),
             _ => Err(PackError::Malformed(format!(
                 "{} does not hold family {id} where the catalog says",
-                pack.key
+                located.pack.key
             ))
             .into()),
         }
@@ -65,7 +69,35 @@ impl Holdings {
         Ok(KeptFile {
             name: file.name.clone(),
             checksum,
-            bytes: self.store.group(&address.group)?.get(&address.key).await?,
+            bytes: self.store.get(&address.group, &address.key).await?,
         })
+    }
+
+    /// Deletes the objects of a write that failed, unless it was committed after all.
+    pub async fn discard(&self, keys: &[Key]) {
+        let discarded = async {
+            if self.catalog.void(keys).await? {
+                self.store.delete(keys).await?;
+            }
+            Ok::<_, Error>(())
+        };
+        if let Err(error) = discarded.await {
+            tracing::warn!(%error, "a failed write is left for clean-up");
+        }
+    }
+
+    async fn locate(&self, id: FamilyId, revision: Option<u32>) -> Result<Located, Error> {
+        if let Some(located) = self.catalog.locate(id, revision).await? {
+            return Ok(located);
+        }
+        Err(match (revision, self.catalog.name_key(id).await?) {
+            (Some(n), Some(_)) => Error::NotFound(format!("Family {id} has no revision {n}.")),
+            _ => Error::no_family(id),
+        })
+    }
+
+    async fn frame(&self, Located { pack, place, .. }: &Located) -> Result<Bytes, Error> {
+        let frame = self.store.get_slice(&pack.group, &pack.key, &place.frame);
+        Ok(frame.await?)
     }
 }

@@ -30,7 +30,7 @@ pub use self::{
     snapshot::{Snapshot, State, View},
     tables::{Families, Runs, Terms, Types},
 };
-use crate::Library;
+use crate::{Library, bundle::PackReader};
 
 /// Bounds the memory that building or merging one segment takes.
 const SEGMENT_ROWS: usize = 2_000_000;
@@ -165,6 +165,7 @@ impl Index {
     async fn catch_up(self, commit: i64) -> Result<(), IndexError> {
         let _editing = self.0.editing.lock().await;
         let library = &self.0.library;
+        let mut reader = PackReader::new(library);
         while self.current().commit() < commit {
             let mut snapshot = Snapshot::clone(&self.current());
             let first = snapshot.commit() + 1;
@@ -174,7 +175,7 @@ impl Index {
                 .map_err(IndexError::packs)?;
             let (mut builder, mut last) = (Builder::default(), None);
             for info in &packs {
-                let pack = library.pack(info).await.map_err(IndexError::packs)?;
+                let pack = reader.read(info).await.map_err(IndexError::packs)?;
                 builder = spawn_blocking(move || {
                     for record in pack.records() {
                         builder.add_record(record.map_err(IndexError::packs)?);
@@ -238,7 +239,7 @@ impl Index {
         packs
             .into_iter()
             .next()
-            .map(|pack| pack.key)
+            .map(|pack| pack.key.to_string())
             .ok_or(IndexError::MissingPack(commit))
     }
 

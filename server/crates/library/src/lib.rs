@@ -3,13 +3,16 @@
 //! A change goes `upload` (parse) → `writer` (queue) → `plan` (decide) → `persist` (write the
 //! files, then the pack, then commit). Reads go through `holdings`.
 
+mod bundle;
 mod changes;
 mod clean_up;
 mod command;
 mod draft;
 mod error;
+mod held;
 mod holdings;
 pub mod index;
+mod merge;
 mod name;
 mod open;
 mod pack;
@@ -17,6 +20,7 @@ mod persist;
 mod plan;
 mod read;
 mod record;
+mod recover;
 mod upload;
 mod writer;
 
@@ -25,11 +29,13 @@ use model::family::FamilyId;
 use store::Store;
 
 pub use catalog::PackInfo;
+pub use clean_up::Upkeep;
 pub use error::Error;
 pub use name::fold;
 pub use open::{OpenError, Options, catalog_file};
 pub use pack::{Pack, PackError};
 pub use record::{Action, Record};
+pub use recover::{Recovered, recover};
 
 use crate::{command::Command, holdings::Holdings, writer::Writer};
 

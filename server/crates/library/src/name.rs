@@ -1,5 +1,7 @@
 //! What a family is known by.
 
+use std::fmt;
+
 use unicode_normalization::UnicodeNormalization;
 
 /// Together, a name and a collection of this length fit an index entry in PostgreSQL.
@@ -33,6 +35,15 @@ impl Name {
             collection,
             template,
         })
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.collection.as_str() {
+            "" => f.write_str(&self.name),
+            collection => write!(f, "{collection}/{}", self.name),
+        }
     }
 }
 

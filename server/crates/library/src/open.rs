@@ -24,6 +24,12 @@ pub struct Options {
 pub enum OpenError {
     #[error("The data folder {0} cannot be made: {1}")]
     Folder(PathBuf, std::io::Error),
+    #[error(
+        "A recovery into this catalog was cut short. Run the same recover or restore command again."
+    )]
+    Recovering,
+    #[error(transparent)]
+    Unreadable(#[from] catalog::Error),
     #[error(transparent)]
     Catalog(#[from] catalog::OpenError),
     #[error(transparent)]
@@ -41,12 +47,20 @@ impl Library {
         store::create_folder(data).map_err(|error| OpenError::Folder(data.clone(), error))?;
         let default_url = || Catalog::sqlite_url(&catalog_file(data));
         let catalog = Catalog::open(&options.database.unwrap_or_else(default_url)).await?;
+        if catalog.is_recovering().await? {
+            return Err(OpenError::Recovering);
+        }
         let store = Store::open(Arc::new(catalog.clone()), data, &options.members).await?;
+        Ok(Self::new(catalog, store))
+    }
+
+    /// `catalog` must be the registry of `store`.
+    pub fn new(catalog: Catalog, store: Store) -> Self {
         let holdings = Holdings { catalog, store };
-        Ok(Self {
+        Self {
             writer: Writer::start(holdings.clone()),
             parsers: Arc::new(Semaphore::new(CONCURRENT_PARSERS)),
             holdings,
-        })
+        }
     }
 }

@@ -2,6 +2,7 @@
 //! records, so that it can be read by itself. `docs/storage.md` specifies the format.
 
 mod encode;
+mod outline;
 
 use std::iter;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use zstd::zstd_safe;
 
 pub use encode::{Encoded, encode};
+pub use outline::{Change, Outline};
 
 use crate::Record;
 
@@ -22,6 +24,8 @@ const MAX_FRAME_BYTES: u64 = 256_000_000;
 #[derive(Clone, Debug)]
 pub struct Pack {
     frames: Bytes,
+    /// Sequence numbers, in order.
+    set_aside: Vec<i64>,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -35,33 +39,55 @@ pub enum PackError {
     Malformed(String),
 }
 
-/// Later versions keep these two fields.
+/// Later versions keep the first two fields.
 #[derive(Serialize, Deserialize)]
 struct Header {
     format: String,
     version: u32,
+    /// The number in the key of the last pack that had been committed when this one was planned.
+    /// It tells a recovery that that pack counts, and that it should be there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    follows: Option<i64>,
 }
 
-impl Pack {
-    pub fn new(mut bytes: Bytes) -> Result<Self, PackError> {
-        let header: Header = read_line(&split_frame(&mut bytes)?, 0)?;
+impl Header {
+    fn read(frame: &[u8]) -> Result<Self, PackError> {
+        let header: Self = read_line(frame, 0)?;
         if header.format != FORMAT {
             return Err(malformed(format!("it is a {:?}", header.format)));
         }
         if header.version > VERSION {
             return Err(PackError::Newer(header.version));
         }
-        Ok(Self { frames: bytes })
+        Ok(header)
+    }
+}
+
+impl Pack {
+    pub fn new(mut bytes: Bytes) -> Result<Self, PackError> {
+        Header::read(&split_frame(&mut bytes)?)?;
+        Ok(Self {
+            frames: bytes,
+            set_aside: Vec::new(),
+        })
+    }
+
+    pub(crate) fn without(mut self, set_aside: &[i64]) -> Self {
+        self.set_aside = set_aside.to_vec();
+        self
     }
 
     /// Decompresses and parses a frame at a time, in order of sequence.
     pub fn records(&self) -> impl Iterator<Item = Result<Record, PackError>> + Send + use<> {
         let mut rest = self.frames.clone();
         let frames = iter::from_fn(move || (!rest.is_empty()).then(|| split_frame(&mut rest)));
-        frames.flat_map(|frame| match frame.and_then(|frame| decompress(&frame)) {
+        let records = frames.flat_map(|frame| match frame.and_then(|frame| decompress(&frame)) {
             Ok(text) => text.lines().map(parse).collect(),
             Err(error) => vec![Err(error)],
-        })
+        });
+        let set_aside = self.set_aside.clone();
+        let is_set_aside = move |record: &Record| set_aside.binary_search(&record.sequence).is_ok();
+        records.filter(move |record| !record.as_ref().is_ok_and(&is_set_aside))
     }
 }
 

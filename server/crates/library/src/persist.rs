@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use bytes::Bytes;
 use catalog::{Address, Commit, NewRevision};
-use store::{Checksum, Group, Key, Object};
+use store::{Checksum, Key, Object, Placement};
 
 use crate::{
     Error,
@@ -14,15 +14,19 @@ use crate::{
     plan::Plan,
 };
 
+pub const PACKS: &str = "v1/packs";
+pub const FILES: &str = "v1/files";
+
 pub async fn persist(holdings: &Holdings, plan: Plan) -> Result<(), Error> {
     mend(holdings, plan.files.iter().chain(&plan.resent).collect()).await?;
     let Some(first_sequence) = plan.lines.first().map(|line| line.sequence) else {
         return Ok(());
     };
-    let group = holdings.store.writable_group().await?;
+    let last = holdings.catalog.packs(plan.based_on - 1, 1).await?.pop();
+    let follows = last.map(|pack| pack.key.number());
     let files = unstored(holdings, plan.files, first_sequence).await?;
     let lines = plan.lines;
-    let encode = move || (pack::encode(&lines), lines);
+    let encode = move || (pack::encode(follows, &lines), lines);
     let (encoded, lines) = tokio::task::spawn_blocking(encode).await?;
     let Encoded {
         bytes,
@@ -30,7 +34,7 @@ pub async fn persist(holdings: &Holdings, plan: Plan) -> Result<(), Error> {
         json_bytes,
         places,
     } = encoded.map_err(Error::internal)?;
-    let key = Key::new("v1/packs", first_sequence, checksum, ".jsonl.zst");
+    let key = Key::new(PACKS, first_sequence, checksum, ".jsonl.zst");
 
     let records = lines.len() as u32;
     let placed = lines.into_iter().zip(plan.contents).zip(places);
@@ -51,31 +55,33 @@ pub async fn persist(holdings: &Holdings, plan: Plan) -> Result<(), Error> {
         records,
         json_bytes,
         files: files.iter().map(|file| file.key.clone()).collect(),
-        missed: Vec::new(),
+        placement: Placement::default(),
         families: plan.families.into_values().collect(),
         revisions: revisions.collect(),
     };
 
     let mut objects = files;
     objects.push(Object { key, bytes });
-    holdings.catalog.add_pending(group.name(), &objects).await?;
-    let written = write(holdings, group, &objects, commit).await;
-    if written.is_err()
-        && let Err(error) = discard(holdings, group, objects).await
-    {
-        tracing::warn!(%error, "a failed write is left for clean-up");
+    let written = write(holdings, &objects, commit).await;
+    if written.is_err() {
+        let keys: Vec<_> = objects.into_iter().map(|object| object.key).collect();
+        holdings.discard(&keys).await;
     }
     written
+}
+
+pub fn file_key(sequence: i64, checksum: Checksum) -> Key {
+    let folder = format!("{FILES}/{:.2}", checksum.to_string());
+    Key::new(&folder, sequence, checksum, "")
 }
 
 /// Sending a file again repairs it, even when no member has a good copy left.
 async fn mend(holdings: &Holdings, files: HashMap<&Checksum, &Bytes>) -> Result<(), Error> {
     let checksums: Vec<_> = files.keys().map(|&&checksum| checksum).collect();
-    for (member, Address { group, key }) in holdings.catalog.missing_copies(&checksums).await? {
+    for (member, Address { key, .. }) in holdings.catalog.missing_copies(&checksums).await? {
         if let Some(&bytes) = files.get(&key.checksum()) {
             let bytes = bytes.clone();
-            let group = holdings.store.group(&group)?;
-            group.mend(member, Object { key, bytes }).await?;
+            holdings.store.mend(member, Object { key, bytes }).await?;
         }
     }
     Ok(())
@@ -91,33 +97,20 @@ async fn unstored(
     for stored in holdings.catalog.live_objects(&checksums).await? {
         files.remove(&stored.key.checksum());
     }
-    let objects = files.into_iter().map(|(checksum, bytes)| {
-        let folder = format!("v1/files/{:.2}", checksum.to_string());
-        let key = Key::new(&folder, first_sequence, checksum, "");
-        Object { key, bytes }
+    let objects = files.into_iter().map(|(checksum, bytes)| Object {
+        key: file_key(first_sequence, checksum),
+        bytes,
     });
-    Ok(objects.collect())
+    let mut objects: Vec<_> = objects.collect();
+    objects.sort_by(|a, b| a.key.as_str().cmp(b.key.as_str()));
+    Ok(objects)
 }
 
 /// `objects` are the files and then the pack. The pack is written last, so that whoever finds it
 /// on a member without the catalog finds its files too.
-async fn write(
-    holdings: &Holdings,
-    group: &Group,
-    objects: &[Object],
-    mut commit: Commit,
-) -> Result<(), Error> {
+async fn write(holdings: &Holdings, objects: &[Object], mut commit: Commit) -> Result<(), Error> {
     let (files, pack) = objects.split_at(commit.files.len());
-    commit.missed = group.put(&[files, pack]).await?;
+    commit.placement = holdings.store.put(&[files, pack]).await?;
     holdings.catalog.commit(&commit).await?;
-    Ok(())
-}
-
-async fn discard(holdings: &Holdings, group: &Group, objects: Vec<Object>) -> Result<(), Error> {
-    // In the reverse of the order written, for the same reason.
-    let keys: Vec<_> = objects.into_iter().rev().map(|object| object.key).collect();
-    if holdings.catalog.void(&keys).await? && group.delete(&keys).await {
-        holdings.catalog.forget(&keys).await?;
-    }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Reading families, their files and their history. A `revision` of `None` is the current one.
 
 use bytes::Bytes;
+use catalog::Address;
 use model::{
     family::{FamilyId, Picture, StoredFamily, StoredFile},
     revision::{Changes, Revisions},
@@ -74,7 +75,11 @@ impl Library {
     /// How `revision` differs from the one before it. The first has no changes.
     pub async fn changes(&self, id: FamilyId, revision: u32) -> Result<Changes, Error> {
         let after = self.family(id, Some(revision)).await?;
-        let before = self.family(id, Some(revision.max(2) - 1)).await?;
+        let before = match self.family(id, Some(revision.max(2) - 1)).await {
+            // A recovery did not find it.
+            Err(Error::NotFound(_)) => after.clone(),
+            before => before?,
+        };
         Ok(tokio::task::spawn_blocking(move || changes::between(&before, &after)).await?)
     }
 
@@ -89,8 +94,19 @@ impl Library {
     }
 
     pub async fn pack(&self, info: &PackInfo) -> Result<Pack, Error> {
-        let key = info.key.parse().map_err(Error::internal)?;
-        let bytes = self.store().group(&info.group)?.get(&key).await?;
-        Ok(Pack::new(bytes)?)
+        let bytes = match self.pack_bytes(info).await {
+            Ok(bytes) => bytes,
+            // It may have joined a bundle since it was listed.
+            Err(error) => match self.packs(info.commit - 1, 1).await?.first() {
+                Some(now) if now.object.key != info.object.key => self.pack_bytes(now).await?,
+                _ => return Err(error),
+            },
+        };
+        Ok(Pack::new(bytes)?.without(&info.set_aside))
+    }
+
+    pub(crate) async fn pack_bytes(&self, info: &PackInfo) -> Result<Bytes, Error> {
+        let Address { group, key } = &info.object;
+        Ok(self.store().get_slice(group, key, &info.slice).await?)
     }
 }

@@ -108,9 +108,12 @@ impl Warehouse {
             return Err(Error::stopping());
         }
         // In a task of its own, a dropped request cannot part the catalog from the settings.
+        let own = shared.clone();
         let edited = shared.tasks.spawn(async move {
             let _turn = turn;
-            edit.await
+            let outcome = edit.await?;
+            own.transcribe_rules().await;
+            Ok::<_, Error>(outcome)
         });
         let outcome = edited.await??;
         let settings = shared.settings();

@@ -16,6 +16,7 @@ use track::{Millis, TagState};
 
 pub use self::{
     merge::{Merge, Source},
+    parts::extent,
     recent::Recent,
 };
 

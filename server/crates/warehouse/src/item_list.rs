@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, envelope, formats::ListedItem, storage::Storage};
 
+pub const ITEMS: &str = "v1/items";
 pub const MAX_ITEMS: usize = 10_000_000;
 
 /// With so many objects, an upload stores the whole list in their place.
@@ -74,7 +75,9 @@ impl ItemList {
             Some(&(number, _)) if number != self.number => Arc::new(Self::load(storage)?),
             _ => self.clone(),
         };
-        let number = list.number + 1;
+        // Engines may have had uploads that a recovery did not find.
+        let floor = storage.wait(storage.catalog.recovered_floor())?;
+        let number = list.number.max(floor) + 1;
         let changes = list.changes(listed, number);
         if changes.items.is_empty() {
             return Ok(list);
@@ -88,7 +91,8 @@ impl ItemList {
         }
         let is_whole = objects.len() >= MAX_OBJECTS;
         let packed = envelope::pack(&if is_whole { list.whole() } else { changes })?;
-        let object = storage.wait(storage.put("v1/items", number, &packed))?;
+        let previous = objects.last().filter(|_| !is_whole).map(|(_, at)| &at.key);
+        let object = storage.wait(storage.put_after(ITEMS, number, previous, &packed))?;
         storage.wait(storage.catalog.add_item_list(number, &object, is_whole))?;
         Ok(list.into())
     }

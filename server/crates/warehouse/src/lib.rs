@@ -12,12 +12,15 @@ mod history;
 mod intake;
 mod item_list;
 mod items;
+mod label;
 mod live;
 mod open;
+mod recover;
 mod settings;
 mod storage;
 mod tables;
 mod tracker;
+mod transcripts;
 pub mod webhook;
 mod workers;
 
@@ -35,6 +38,7 @@ pub use self::{
     error::Error,
     live::LiveEvent,
     open::Options,
+    recover::{Recovered, recover},
     tables::{Scan, Table},
 };
 use self::{settings::Settings, storage::Storage, workers::Workers};

@@ -7,6 +7,7 @@
 mod applier;
 mod given;
 mod load;
+mod recalled;
 mod repeats;
 mod saver;
 mod state;
@@ -29,8 +30,8 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use track::Entry;
 
-pub use self::state::State;
 use self::writer::Writer;
+pub use self::{recalled::Recalled, state::State};
 use crate::{
     Error, Shared,
     history::{Source, StayRow},

@@ -23,11 +23,12 @@ pub struct Encoded {
     pub places: Vec<Place>,
 }
 
-pub fn encode(lines: &[Line<Draft>]) -> io::Result<Encoded> {
+pub fn encode(follows: Option<i64>, lines: &[Line<Draft>]) -> io::Result<Encoded> {
     let mut compressor = Compressor::new(COMPRESSION_LEVEL)?;
     let mut text = serde_json::to_vec(&Header {
         format: FORMAT.to_owned(),
         version: VERSION,
+        follows,
     })?;
     text.push(b'\n');
     let mut bytes = compressor.compress(&text)?;

@@ -8,7 +8,7 @@ use std::{
 };
 
 use family::{Content, Entry, File};
-use library::{Error, Library, OpenError, Options, Record};
+use library::{Error, Library, OpenError, Options, Record, Upkeep};
 use model::{
     family::{Family, FamilyId},
     storage::MemberState,
@@ -106,9 +106,32 @@ impl Fixture {
         query.fetch_one(self.catalog().pool()).await.unwrap()
     }
 
+    /// Merges any two packs or more.
+    pub async fn run_merge(&self) -> Result<(), Error> {
+        let lease = self.catalog().lease("merge", "test", HOUR).await;
+        let upkeep = Upkeep {
+            least_packs: 2,
+            ..Upkeep::default()
+        };
+        self.merge_packs(&lease.unwrap().unwrap(), &upkeep).await
+    }
+
+    /// Runs `work` as if the process died at its commit, so that its objects stay in storage.
+    pub async fn dying<T>(&self, work: impl Future<Output = Result<T, Error>>) {
+        self.sql(
+            "DROP TRIGGER IF EXISTS dead;
+             CREATE TRIGGER dead BEFORE UPDATE OF state ON objects
+             BEGIN SELECT RAISE(ABORT, 'injected'); END",
+        )
+        .await;
+        assert!(work.await.is_err());
+        self.sql("DROP TRIGGER dead").await;
+    }
+
     pub async fn run_clean_up(&self) {
         let lease = self.catalog().lease("clean-up", "test", HOUR).await;
-        self.clean_up(&lease.unwrap().unwrap()).await.unwrap();
+        let (lease, upkeep) = (lease.unwrap().unwrap(), Upkeep::default());
+        self.clean_up(&lease, &upkeep).await.unwrap();
     }
 }
 

@@ -80,6 +80,7 @@ async fn a_member_alone_tells_the_whole_history() {
         "original": {"name": "A.rfa", "size_bytes": file.len(), "blake3": hash},
     });
     assert_eq!(lines(first), [header, upload]);
+    assert_eq!(lines(second)[0]["follows"], 1);
     let retire = &lines(second)[1];
     let expected = json!({
         "sequence": 2, "id": "1", "revision": 1, "author": "admin", "time": retire["time"],
@@ -118,7 +119,7 @@ async fn a_large_upload_spans_frames_and_packs() {
     let packs = library.packs(0, 100).await.unwrap();
     assert!(packs.len() > 1);
     for pack in packs {
-        let bytes = fs::read(library.member("a").join(&pack.key)).unwrap();
+        let bytes = fs::read(library.member("a").join(pack.key.as_str())).unwrap();
         let text = zstd::decode_all(&bytes[..]).unwrap();
         assert_eq!(text.len() as u64, pack.json_bytes);
         assert_eq!(lines(&bytes).len() as u32, 1 + pack.records);

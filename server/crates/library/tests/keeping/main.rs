@@ -7,5 +7,8 @@ mod format;
 mod history;
 mod identity;
 mod members;
+mod merging;
 mod opening;
 mod racing;
+mod recovery;
+mod showing;

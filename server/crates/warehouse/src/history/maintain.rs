@@ -31,6 +31,10 @@ impl Warehouse {
         let merged = merged.await?;
         let voided = catalog.void_retired_parts(self.shared.options.retired_for);
         voided.await?;
+        // Storage may have been down when the rules were last edited.
+        if let Ok(_turn) = self.shared.editing.try_lock() {
+            self.shared.transcribe_rules().await;
+        }
         merged
     }
 }

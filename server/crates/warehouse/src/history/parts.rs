@@ -27,12 +27,12 @@ impl Storage {
             let is_gap = gaps < MAX_GAPS && part.last().is_some_and(|last| last.is_far_from(&row));
             if is_gap || part.len() == R::PART_ROWS {
                 gaps += usize::from(is_gap);
-                parts.extend(self.write_part(site, run, &part)?);
+                parts.extend(self.write_part(site, run, arrived_ms, &part)?);
                 part.clear();
             }
             part.push(row);
         }
-        parts.extend(self.write_part(site, run, &part)?);
+        parts.extend(self.write_part(site, run, arrived_ms, &part)?);
         Ok(NewParts {
             history: R::HISTORY,
             run,
@@ -45,20 +45,15 @@ impl Storage {
         &self,
         site: &str,
         run: i64,
+        arrived_ms: Millis,
         rows: &[R],
     ) -> Result<Option<(Written, Extent)>, Error> {
-        let times = rows.iter().map(R::time);
-        let Some((earliest, latest)) = times.clone().min().zip(times.max()) else {
+        let Some(extent) = extent(rows)? else {
             return Ok(None);
         };
-        let bounds = serde_json::to_string(&(rows.first(), rows.last()));
-        let extent = Extent {
-            rows: rows.len() as u64,
-            bounds: bounds.map_err(Error::internal)?,
-            times_ms: earliest..=latest,
-        };
         let (folder, packed) = (site_folder(site, R::HISTORY), envelope::pack(&rows)?);
-        Ok(Some((self.wait(self.put(&folder, run, &packed))?, extent)))
+        let put = self.put_noted(&folder, run, Some(arrived_ms.to_string()), &packed);
+        Ok(Some((self.wait(put)?, extent)))
     }
 
     /// A site's stored parts of one history.
@@ -70,4 +65,18 @@ impl Storage {
         let parts = self.wait(self.catalog.parts(site, R::HISTORY, filter))?;
         parts.iter().map(Source::stored).collect()
     }
+}
+
+/// No rows have none.
+pub fn extent<R: Row>(rows: &[R]) -> Result<Option<Extent>, Error> {
+    let times = rows.iter().map(R::time);
+    let Some((earliest, latest)) = times.clone().min().zip(times.max()) else {
+        return Ok(None);
+    };
+    let bounds = serde_json::to_string(&(rows.first(), rows.last()));
+    Ok(Some(Extent {
+        rows: rows.len() as u64,
+        bounds: bounds.map_err(Error::internal)?,
+        times_ms: earliest..=latest,
+    }))
 }

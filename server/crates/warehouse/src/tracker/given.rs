@@ -10,7 +10,7 @@ use crate::settings::Settings;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Given {
-    site: Option<Site>,
+    pub site: Option<Site>,
     pub rules: BTreeMap<String, Rule>,
     /// The last upload of items that the log has whole.
     pub item_list: i64,

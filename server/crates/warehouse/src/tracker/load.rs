@@ -36,24 +36,25 @@ fn replay(shared: &Shared, site: &Arc<str>) -> Result<State, Error> {
     };
     state.archived = progress.archived;
 
+    let mut replayed = 0;
     while state.position < progress.logged {
         let page = storage.wait(catalog.log(site, state.position, PAGE))?;
-        if page.first().map(|&(first, _)| first) != Some(state.position + 1) {
-            let gap = format!("the log lacks its object {}.", state.position + 1);
-            return Err(Error::Internal(gap));
+        // A recovery leaves gaps: where objects were lost, and where the log goes on.
+        if page.is_empty() {
+            state.position = progress.logged;
         }
         for (position, address) in page {
             if shared.stop.is_cancelled() {
                 return Err(Error::stopping());
             }
             let object = storage.wait(storage.get(&address))?;
+            (state.position, replayed) = (position - 1, replayed + 1);
             let changes = state.apply(site, &envelope::unpack(&object)?, object.len(), items);
             if position > progress.alerted {
                 storage.wait(catalog.record_alerts(site, position, &changes))?;
             }
         }
     }
-    let replayed = state.position - progress.checkpointed;
     if replayed > 0 {
         tracing::info!(site = &**site, objects = replayed, "replayed a site's log");
     }

@@ -120,6 +120,9 @@ async fn save(shared: &Arc<Shared>, tracker: &Tracker, sealed: Arc<Sealed>) -> R
 
 fn write(shared: &Shared, site: &str, sealed: &Sealed) -> Result<Save, Error> {
     let (storage, folder) = (&shared.storage, site_folder(site, "checkpoints"));
+    if sealed.checkpoint.is_some() {
+        storage.wait(shared.transcribe_site(site, sealed.through))?;
+    }
     let put = |packed| storage.wait(storage.put(&folder, sealed.through, packed));
     Ok(Save {
         after: sealed.after,

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use store::Key;
 use tokio::{sync::mpsc, task::spawn_blocking, time::timeout};
 use track::{Entry, Listed, Millis};
 
@@ -20,6 +21,8 @@ pub struct Writer<'a> {
     shared: &'a Shared,
     tracker: &'a Tracker,
     position: i64,
+    /// The object at `position`, unless a checkpoint has taken its place.
+    last: Option<Key>,
     given: Given,
     arrived: Millis,
     steps: mpsc::Sender<Step>,
@@ -50,6 +53,7 @@ impl<'a> Writer<'a> {
             shared,
             tracker,
             position,
+            last: None,
             given,
             arrived: Millis::MIN,
             steps,
@@ -58,6 +62,9 @@ impl<'a> Writer<'a> {
 
     /// At a stop, it ends once the queue is empty.
     pub async fn run(mut self, queue: &mut mpsc::UnboundedReceiver<Job>) -> Result<(), Error> {
+        let catalog = &self.shared.storage.catalog;
+        let last = catalog.log(&self.tracker.id, self.position - 1, 1).await?;
+        self.last = last.into_iter().next().map(|(_, object)| object.key);
         while let Some(mut jobs) = self.next_jobs(queue).await {
             let entries = jobs.iter_mut().filter_map(|job| job.entry.take()).collect();
             let refuse = |jobs: Vec<Job>, error: &Error| {
@@ -153,11 +160,12 @@ impl<'a> Writer<'a> {
         let (packed, batch) = packed.await.map_err(Error::from)?;
         let (storage, site, packed) = (&self.shared.storage, &self.tracker.id, packed?);
         let (folder, position) = (site_folder(site, "log"), self.position + 1);
-        let object = storage.put(&folder, position, &packed).await?;
+        let object = storage.put_after(&folder, position, self.last.as_ref(), &packed);
+        let object = object.await?;
         let appended = storage.catalog.append_log(site, position, &object).await;
         appended.map_err(|error| Failure::InDoubt(error.into()))?;
 
-        self.position = position;
+        (self.position, self.last) = (position, Some(object.key));
         self.given.item_list = item_list.unwrap_or(self.given.item_list);
         for entry in &batch.entries {
             self.given.note(entry);

@@ -180,7 +180,8 @@ impl Server {
         let term = Duration::from_secs(3600);
         let lease = self.library.catalog().lease("clean-up", "test", term).await;
         let lease = lease.unwrap().unwrap();
-        self.library.clean_up(&lease).await.unwrap();
+        let upkeep = library::Upkeep::default();
+        self.library.clean_up(&lease, &upkeep).await.unwrap();
     }
 }
 

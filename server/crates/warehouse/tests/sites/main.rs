@@ -7,5 +7,6 @@ mod histories;
 mod items;
 mod live;
 mod overload;
+mod recovery;
 mod restarts;
 mod webhooks;

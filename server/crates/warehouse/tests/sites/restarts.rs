@@ -13,7 +13,7 @@ use crate::fixture::*;
 const BATCHES: usize = 40;
 const SECONDS_PER_BATCH: usize = 10;
 
-enum Body {
+pub enum Body {
     Items(String),
     Sensors(String),
     Reads(String),
@@ -32,7 +32,7 @@ fn simulation() -> simulate::Warehouse {
     })
 }
 
-fn bodies() -> Vec<Body> {
+pub fn bodies() -> Vec<Body> {
     let (mut simulation, mut bodies) = (simulation(), Vec::new());
     for _ in 0..BATCHES {
         let [mut items, mut sensors, mut reads] =
@@ -51,7 +51,7 @@ fn bodies() -> Vec<Body> {
     bodies
 }
 
-async fn set_up(server: &Server) {
+pub async fn set_up(server: &Server) {
     let simulation = simulation();
     server.put_site(simulation.site()).await.unwrap();
     for rule in simulation.rules() {
@@ -67,7 +67,7 @@ async fn set_up(server: &Server) {
     server.rule(dwell).await;
 }
 
-async fn send(server: &Server, body: &Body) {
+pub async fn send(server: &Server, body: &Body) {
     let receipt = match body {
         Body::Items(text) => server.post_items(text.clone().into()).await,
         Body::Sensors(text) => server.post_measurements(SITE, text.clone().into()).await,
@@ -76,7 +76,7 @@ async fn send(server: &Server, body: &Body) {
     assert_eq!(receipt.unwrap().rejected, 0);
 }
 
-async fn tables(server: &Server) -> Vec<Vec<String>> {
+pub async fn tables(server: &Server) -> Vec<Vec<String>> {
     let mut tables = Vec::new();
     for table in Table::ALL {
         tables.push(server.rows(table, &[]).await);
@@ -85,7 +85,7 @@ async fn tables(server: &Server) -> Vec<Vec<String>> {
 }
 
 #[track_caller]
-fn check_same(found: &[Vec<String>], expected: &[Vec<String>]) {
+pub fn check_same(found: &[Vec<String>], expected: &[Vec<String>]) {
     for ((table, found), expected) in Table::ALL.iter().zip(found).zip(expected) {
         let first_difference = found.iter().zip(expected).find(|(a, b)| a != b);
         assert_eq!(first_difference, None, "{table:?}");
@@ -94,7 +94,7 @@ fn check_same(found: &[Vec<String>], expected: &[Vec<String>]) {
 }
 
 /// Runs `work`, and then ends every task wherever it stands, with no clean stop.
-fn live<T>(data: &Path, options: &Options, work: impl AsyncFnOnce(&Server) -> T) -> T {
+pub fn live<T>(data: &Path, options: &Options, work: impl AsyncFnOnce(&Server) -> T) -> T {
     let runtime = Runtime::new().unwrap();
     let server = runtime.block_on(Server::open(data, options.clone()));
     let outcome = runtime.block_on(work(&server));

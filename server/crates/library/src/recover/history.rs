@@ -1,0 +1,136 @@
+//! Which records count. Storage also holds the packs of writes that were never answered, and
+//! those may claim a revision or a name that another record took.
+//!
+//! A pack that another says it follows was committed, so its claims stand. Otherwise the later
+//! record wins: it was planned when the catalog showed that the earlier one had not counted.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use catalog::{FamilyRow, NUMBER_GAP, Report};
+use model::family::FamilyId;
+
+use super::packs::ReadPack;
+use crate::{name::Name, pack::Change, record::Verb};
+
+pub struct History {
+    /// In order of id.
+    pub families: Vec<FamilyRow>,
+    /// The sequence numbers of the records that do not count.
+    pub set_aside: BTreeSet<i64>,
+}
+
+/// What only one record can have.
+#[derive(PartialEq, Eq, Hash)]
+enum Claim<'a> {
+    Name(&'a str, &'a str, bool),
+    Revision(FamilyId, u32),
+}
+
+impl History {
+    /// `packs` are in order of sequence.
+    pub fn of(packs: &[ReadPack], report: &mut Report) -> Self {
+        let mut by_family = BTreeMap::<_, Vec<_>>::new();
+        for change in unopposed(packs) {
+            by_family.entry(change.id).or_default().push(change);
+        }
+        let lines = by_family.into_values().map(line_of_descent);
+        let mut lines: Vec<_> = lines.collect();
+        lines.sort_by_key(|line| line[0].sequence);
+
+        let (mut families, mut names, mut counted) = (Vec::new(), HashSet::new(), BTreeSet::new());
+        for line in lines.iter().rev() {
+            let Some((current, upload)) = line.iter().find_map(|c| Some((c, c.upload.as_ref()?)))
+            else {
+                continue;
+            };
+            let name = &upload.name;
+            if !names.insert(Claim::name(name)) {
+                continue;
+            }
+            counted.extend(line.iter().map(|change| change.sequence));
+            report.losses.extend(missing_revisions(name, line));
+            families.push(FamilyRow {
+                id: current.id,
+                name: name.name.clone(),
+                name_key: name.name_key.clone(),
+                collection: name.collection.clone(),
+                collection_key: name.collection_key.clone(),
+                template: name.template,
+                retired: line[0].verb == Verb::Retire,
+                revision: current.revision,
+                contents: upload.contents,
+            });
+        }
+        families.sort_by_key(|family| family.id);
+
+        let changes = packs.iter().flat_map(|pack| &pack.outline.changes);
+        let aside: Vec<_> = changes.filter(|c| !counted.contains(&c.sequence)).collect();
+        report.notes.extend(aside.iter().filter_map(|change| {
+            Some(format!(
+                "Record {}, an upload of {} at {}, is set aside: another took its place.",
+                change.sequence,
+                change.upload.as_ref()?.name,
+                change.time,
+            ))
+        }));
+        Self {
+            families,
+            set_aside: aside.iter().map(|change| change.sequence).collect(),
+        }
+    }
+}
+
+impl<'a> Claim<'a> {
+    fn name(name: &'a Name) -> Self {
+        Self::Name(&name.collection_key, &name.name_key, name.template)
+    }
+
+    /// Retiring or restoring claims that no revision had come after the one that it names.
+    fn of(change: &'a Change) -> Self {
+        match &change.upload {
+            Some(upload) if change.revision == 1 => Self::name(&upload.name),
+            Some(_) => Self::Revision(change.id, change.revision),
+            None => Self::Revision(change.id, change.revision + 1),
+        }
+    }
+}
+
+/// Leaves out the records that came just too late: another server had taken their claim. After a
+/// recovery that missed the first record, though, the second was answered too.
+fn unopposed(packs: &[ReadPack]) -> impl Iterator<Item = &Change> {
+    let committed: BTreeSet<_> = packs.iter().filter_map(|p| p.outline.follows).collect();
+    let mut taken = HashMap::new();
+    let changes = packs.iter().flat_map(move |pack| {
+        let is_committed = committed.contains(&pack.key.number());
+        let changes = pack.outline.changes.iter();
+        changes.map(move |change| (change, is_committed))
+    });
+    changes.filter_map(move |(change, is_committed)| {
+        let claim = Claim::of(change);
+        let is_late = (taken.get(&claim)).is_some_and(|first| change.sequence - first < NUMBER_GAP);
+        if is_committed && change.upload.is_some() {
+            taken.insert(claim, change.sequence);
+        }
+        (is_committed || !is_late).then_some(change)
+    })
+}
+
+/// A family's last record and those that it builds on, newest first.
+fn line_of_descent(mut changes: Vec<&Change>) -> Vec<&Change> {
+    changes.reverse();
+    let mut highest = u32::MAX;
+    changes.retain(|change| {
+        let counts = change.revision <= highest;
+        if counts {
+            highest = (change.revision).saturating_sub(u32::from(change.upload.is_some()));
+        }
+        counts
+    });
+    changes
+}
+
+fn missing_revisions(name: &Name, line: &[&Change]) -> Option<String> {
+    let found = line.iter().filter(|change| change.upload.is_some()).count();
+    let all = line[0].revision as usize;
+    (found < all).then(|| format!("{name} lacks {} of its {all} revisions.", all - found))
+}
