@@ -31,7 +31,12 @@ pub struct Written {
 
 impl Written {
     pub(crate) async fn make_live(&self, transaction: &mut AnyConnection) -> Result<(), Error> {
-        make_live(transaction, std::slice::from_ref(&self.key), &self.placement).await
+        make_live(
+            transaction,
+            std::slice::from_ref(&self.key),
+            &self.placement,
+        )
+        .await
     }
 }
 

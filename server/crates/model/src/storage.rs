@@ -83,6 +83,8 @@ pub struct MemberStatus {
     /// Of its disk. A bucket has neither.
     pub free_bytes: Option<u64>,
     pub total_bytes: Option<u64>,
+    /// The same for members that share a file system.
+    pub disk: Option<u64>,
     /// Whether the member itself is being drained, even if it is down.
     pub draining: bool,
     /// Whether it is drained or dead, and the other members have all that it has.

@@ -28,10 +28,14 @@ impl Store {
             return Ok(());
         };
         let staying: Vec<_> = group.staying().cloned().collect();
+        if !staying.iter().all(|member| member.is_readable()) {
+            return Ok(());
+        }
         let mut rest = self.objects_of(&group.name, drain.after.clone(), BATCH_BYTES);
         while !drain.has_ended {
             if let Some(batch) = rest.try_next().await? {
-                if self.verify(group, &staying, &batch).await?.checked == 0 {
+                // Any member that stays may be the one that is counted on at the removal.
+                if self.verify(group, &staying, &batch).await?.skipped > 0 {
                     break;
                 }
                 drain.done_bytes += batch.iter().map(|entry| entry.size_bytes).sum::<u64>();

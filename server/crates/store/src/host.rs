@@ -73,6 +73,8 @@ pub struct FolderEntry {
 pub struct Space {
     pub free_bytes: u64,
     pub total_bytes: u64,
+    /// The same for two folders on one file system.
+    pub device: u64,
 }
 
 impl dyn Host {
@@ -184,10 +186,12 @@ impl Files for Os {
     #[cfg(unix)]
     fn space(&self, path: &Path) -> Option<Space> {
         let disk = rustix::fs::statvfs(path).ok()?;
+        let device = std::os::unix::fs::MetadataExt::dev(&fs::metadata(path).ok()?);
         // Some network file systems report no size at all.
         (disk.f_blocks > 0).then(|| Space {
             free_bytes: disk.f_bavail.saturating_mul(disk.f_frsize),
             total_bytes: disk.f_blocks.saturating_mul(disk.f_frsize),
+            device,
         })
     }
 

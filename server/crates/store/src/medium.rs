@@ -21,7 +21,7 @@ use crate::{
 pub const STAGING: &str = "tmp";
 /// Every object is under it.
 const OBJECTS: &str = "v1";
-const CHECK_TIMEOUT: Duration = Duration::from_secs(10);
+pub const CHECK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A path on the member, and the bytes for it.
 pub type Upload = (String, Bytes);

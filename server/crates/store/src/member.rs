@@ -9,6 +9,7 @@ use std::{
 
 use bytes::Bytes;
 use model::storage::MemberFault;
+use tokio::sync::Notify;
 
 pub use pace::Pace;
 
@@ -18,7 +19,7 @@ use crate::{
     identity::Identity,
     location::Location,
     lock,
-    medium::{self, Cache, Copies, Medium, STAGING, Wanted},
+    medium::{self, CHECK_TIMEOUT, Cache, Copies, Medium, STAGING, Wanted},
 };
 
 pub struct Member {
@@ -28,6 +29,8 @@ pub struct Member {
     medium: Result<Box<dyn Medium>, Fault>,
     health: Mutex<Health>,
     probing: tokio::sync::Mutex<()>,
+    /// Told when a probe gets no answer.
+    hung: Notify,
     pub pace: Pace,
     pub chores: Mutex<Chores>,
 }
@@ -46,7 +49,8 @@ pub struct Health {
 pub struct Chores {
     /// The version of the layout that the member's outline is known to tell.
     pub outlined: Option<i64>,
-    pub no_fill_before: Option<Instant>,
+    /// Until when a fill would find nothing new, so long as the same members can be read.
+    pub idle: Option<(Instant, Vec<MemberId>)>,
 }
 
 impl Member {
@@ -57,6 +61,7 @@ impl Member {
             location,
             health: Mutex::default(),
             probing: tokio::sync::Mutex::default(),
+            hung: Notify::new(),
             pace: Pace::default(),
             chores: Mutex::default(),
         }
@@ -96,8 +101,10 @@ impl Member {
             return drop(self.probing.lock().await);
         };
         let inspected = async { self.medium()?.inspect().await }.await;
-        let Ok(space) = self.judge_reading(inspected) else {
-            return;
+        let space = match self.judge_reading(inspected) {
+            Ok(space) => space,
+            Err(Fault::Timeout(_)) => return self.hung.notify_waiters(),
+            Err(_) => return,
         };
         let was = {
             let mut health = lock(&self.health);
@@ -132,7 +139,8 @@ impl Member {
     pub async fn put(&self, objects: &[Object]) -> bool {
         let upload = |object: &Object| (object.key.to_string(), object.bytes.clone());
         let uploads = objects.iter().map(upload).collect();
-        self.is_up() && self.judge(async { self.medium()?.write(uploads).await }.await)
+        let write = async { self.medium()?.write(uploads).await };
+        self.is_up() && self.judge(self.unless_hung(write).await)
     }
 
     /// Whether the objects are now gone. A failure takes the member down.
@@ -147,7 +155,8 @@ impl Member {
 
     /// A fault of more than a copy takes the member down.
     pub async fn get(&self, wanted: Vec<Wanted>, cache: Cache) -> Result<Copies, Fault> {
-        self.judge_reading(async { self.medium()?.read(wanted, cache).await }.await)
+        let read = async { self.medium()?.read(wanted, cache).await };
+        self.judge_reading(self.unless_hung(read).await)
     }
 
     /// Takes the member down on a fault, and tells whether there was none.
@@ -169,6 +178,18 @@ impl Member {
         Error::Member {
             url: self.location.to_string(),
             cause: fault.to_string(),
+        }
+    }
+
+    /// A large transfer is allowed a long time, but not once a probe has had no answer.
+    async fn unless_hung<T>(
+        &self,
+        work: impl Future<Output = Result<T, Fault>>,
+    ) -> Result<T, Fault> {
+        tokio::select! {
+            biased;
+            outcome = work => outcome,
+            () = self.hung.notified() => Err(Fault::Timeout(CHECK_TIMEOUT)),
         }
     }
 

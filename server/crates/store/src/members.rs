@@ -64,7 +64,9 @@ impl Store {
         self.probe(group.members.iter()).await;
         if !member.is_readable() {
             let change = removal_of_dead(group, id, accept_loss);
-            return self.change(&layout, &[change], DEAD_ADVICE).await;
+            self.change(&layout, &[change], DEAD_ADVICE).await?;
+            // That trusted the record. Rot on the rest should show while the old disk is at hand.
+            return self.start_scrub().await;
         }
         let drain = self.registry.drain(id).await?;
         if !drain.is_some_and(|drain| drain.has_ended) {

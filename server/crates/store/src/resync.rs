@@ -102,8 +102,10 @@ impl Store {
         group: Arc<Group>,
         member: Arc<Member>,
     ) -> Result<(), Error> {
-        let (start, rest_ends) = (self.host.now(), lock(&member.chores).no_fill_before);
-        if !self.wants_copies(&member) || rest_ends.is_some_and(|end| start < end) {
+        let (start, readable) = (self.host.now(), group.readable());
+        let idle = lock(&member.chores).idle.clone();
+        let is_idle = idle.is_some_and(|(end, then)| start < end && then == readable);
+        if is_idle || !self.wants_copies(&member) {
             return Ok(());
         }
         let (copied, left) = self.fill(&group, &member).await?;
@@ -111,8 +113,8 @@ impl Store {
         let all_in_reach = group.members.iter().all(|member| member.is_readable());
         if copied > 0 {
             tracing::info!(member = %member.location, copies = copied, "copies were made");
-        } else if left > 0 && all_in_reach && member.is_up() && took > LONG_LOOK {
-            lock(&member.chores).no_fill_before = Some(start + took * IDLE_SHARE);
+        } else if left > 0 && member.is_up() && took > LONG_LOOK {
+            lock(&member.chores).idle = Some((start + took * IDLE_SHARE, group.readable()));
         }
         if self.wants_copies(&member) {
             outline(&layout, &member, left == 0 || all_in_reach).await;

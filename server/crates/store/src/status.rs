@@ -129,6 +129,7 @@ impl Store {
             missing_bytes: lacked.bytes,
             free_bytes: health.space.map(|space| space.free_bytes),
             total_bytes: health.space.map(|space| space.total_bytes),
+            disk: health.space.map(|space| space.device),
             draining: drain.is_some(),
             removable,
             progress,

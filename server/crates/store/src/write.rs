@@ -72,7 +72,10 @@ impl Store {
                 Box::pin(async move { self.registry.redirect(version, name, &keys).await })
             };
             if !is_current.await? {
-                self.refresh().await?;
+                if self.refresh().await?.version == version {
+                    let cause = "The catalog has gone back in time. Restart the server.";
+                    return Err(Error::Refused(cause.to_owned()));
+                }
             } else if let Some(placement) = self.race(&group, stages.clone()).await {
                 return Ok(placement);
             } else {

@@ -108,7 +108,9 @@ async fn apply(tx: &mut AnyConnection, change: &Change) -> Result<()> {
             sqlx::query("INSERT INTO member_drains (member_id) VALUES ($1)").bind(id.0)
         }
         Change::DrainMember(id, false) => {
-            sqlx::query("DELETE FROM member_drains WHERE member_id = $1").bind(id.0)
+            let stop = sqlx::query("DELETE FROM member_drains WHERE member_id = $1");
+            stop.bind(id.0).execute(&mut *tx).await?;
+            return restart_drains(tx, *id).await;
         }
         Change::RemoveMember { id, .. } => {
             restart_drains(tx, *id).await?;
@@ -118,15 +120,15 @@ async fn apply(tx: &mut AnyConnection, change: &Change) -> Result<()> {
     statement.execute(tx).await.map(drop)
 }
 
-/// Unless `leaver` is draining already, the group's drains have counted on its copies.
-async fn restart_drains(tx: &mut AnyConnection, leaver: MemberId) -> Result<()> {
+/// A drain verifies the members that stay, so it starts again when one of them comes or goes.
+async fn restart_drains(tx: &mut AnyConnection, member: MemberId) -> Result<()> {
     let restart = sqlx::query(
         "UPDATE member_drains SET after_key = NULL, done_bytes = 0, has_ended = 0
          WHERE $1 NOT IN (SELECT member_id FROM member_drains) AND member_id IN
              (SELECT id FROM members
               WHERE group_name = (SELECT group_name FROM members WHERE id = $1))",
     );
-    restart.bind(leaver.0).execute(tx).await.map(drop)
+    restart.bind(member.0).execute(tx).await.map(drop)
 }
 
 async fn remove_member(tx: &mut AnyConnection, id: MemberId) -> Result<()> {

@@ -31,7 +31,12 @@ pub async fn forget(transaction: &mut AnyConnection, keys: &[Key]) -> Result<Vec
     Batch::list("DELETE FROM objects WHERE state = 'void' AND object_key IN ({})")
         .execute(transaction, keys, text)
         .await?;
-    let stray = |row: &AnyRow| Ok((MemberId(row.number("member_id")?), row.parsed("object_key")?));
+    let stray = |row: &AnyRow| {
+        Ok((
+            MemberId(row.number("member_id")?),
+            row.parsed("object_key")?,
+        ))
+    };
     rows.iter().map(stray).collect()
 }
 
@@ -70,10 +75,12 @@ pub async fn note_deleted(
     .given_number(member.0)
     .execute(transaction, keys, text)
     .await?;
-    Batch::list("UPDATE stray_copies SET deleted_ms = $2 WHERE member_id = $1 AND object_key IN ({})")
-        .given_number(member.0)
-        .given_number(now().timestamp_millis())
-        .execute(transaction, keys, text)
-        .await
-        .map(drop)
+    Batch::list(
+        "UPDATE stray_copies SET deleted_ms = $2 WHERE member_id = $1 AND object_key IN ({})",
+    )
+    .given_number(member.0)
+    .given_number(now().timestamp_millis())
+    .execute(transaction, keys, text)
+    .await
+    .map(drop)
 }

@@ -115,7 +115,7 @@ async fn a_write_that_stops_between_its_files_and_its_pack_is_cleaned_up() {
     );
     check_invisible(&library).await;
     library.run_clean_up().await;
-    assert_eq!(library.count("objects WHERE state = 'void'").await, 4);
+    assert_eq!(library.count("objects").await, 2);
 
     for folder in &packs {
         fs::remove_file(folder).unwrap();
@@ -172,9 +172,12 @@ async fn a_slow_write_that_was_voided_starts_again() {
 async fn old_temporary_files_are_swept() {
     let library = Fixture::new().await;
     let staging = library.member("a").join("tmp");
-    let old = fs::File::create(staging.join("old")).unwrap();
+    let old = fs::File::create(staging.join("00000000000000aa")).unwrap();
     old.set_modified(SystemTime::now() - HOUR).unwrap();
-    fs::write(staging.join("in-progress"), "").unwrap();
+    let [in_progress, not_ours] = ["00000000000000bb", "notes.txt"].map(|name| staging.join(name));
+    fs::write(&in_progress, "").unwrap();
+    let notes = fs::File::create(&not_ours).unwrap();
+    notes.set_modified(SystemTime::now() - HOUR).unwrap();
     library.run_clean_up().await;
-    assert_eq!(files_in(&staging), [staging.join("in-progress")]);
+    assert_eq!(files_in(&staging), [in_progress, not_ours]);
 }

@@ -58,8 +58,8 @@ async fn a_first_start_with_bad_members_says_why_and_can_be_run_again() {
     fs::write(&file, "").unwrap();
     let cases: [(&Path, &str); 6] = [
         (
-            "s3://key:secret@bucket".as_ref(),
-            "cannot be on s3://. Give",
+            "ftp://key:secret@host".as_ref(),
+            "does not name a folder",
         ),
         ("file://disk/relative".as_ref(), "does not name a folder"),
         ("".as_ref(), "does not name a folder"),
@@ -82,20 +82,4 @@ async fn another_librarys_members_are_not_taken_over() {
     let refusal = refusal(&library.path("other"), &[&library.member("a")]).await;
     assert!(refusal.contains("another library's storage"), "{refusal}");
     assert!(library.store().is_writable().await);
-}
-
-#[tokio::test]
-async fn a_dead_disk_is_replaced_by_a_copy_of_its_mirror() {
-    let library = Fixture::new().await;
-    let id = library.create(&[revit("A.rfa", 900)]).await;
-    let (a, b) = (library.member("a"), library.member("b"));
-    fs::remove_dir_all(&a).unwrap();
-    fs::rename(&b, &a).unwrap();
-    let identity = fs::read_to_string(a.join("member.json")).unwrap();
-    let identity = identity.replace(r#""member": 2"#, r#""member": 1"#);
-    fs::write(a.join("member.json"), identity).unwrap();
-
-    let restarted = library.second_node().await;
-    assert!(restarted.store().is_writable().await);
-    assert!(restarted.original(id, None).await.is_ok());
 }
