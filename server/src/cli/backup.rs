@@ -31,7 +31,7 @@ pub(super) async fn run(Args { file, place }: Args) -> anyhow::Result<()> {
     catalog.close().await;
     let tables = written.with_context(|| format!("No backup was written to {name}"))?;
     println!("Wrote {name}: {}.", rows_in_words(&tables));
-    println!("It holds password hashes. Keep it private, and not on this machine alone.");
+    println!("It holds secrets, such as password hashes. Keep it private, and on another disk.");
     Ok(())
 }
 

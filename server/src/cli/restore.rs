@@ -6,6 +6,7 @@ use std::{path::PathBuf, process::ExitCode};
 use super::{backup, recover};
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub(super) struct Args {
     /// A file that `tallyard backup` wrote
     file: PathBuf,
