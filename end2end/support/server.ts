@@ -16,6 +16,8 @@ export class Server {
   url = "";
   setupLink = "";
   log = "";
+  /** Excuses the errors in the log that the test brings about. */
+  expectedErrors?: RegExp;
   readonly #token = randomUUID();
   readonly #data: string;
   #process: ChildProcessWithoutNullStreams;

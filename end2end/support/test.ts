@@ -28,7 +28,8 @@ export const test = base.extend<Fixtures>({
     const server = await Server.start(join(folder, "data"));
     await use(server);
     await server.stop();
-    expect(server.log).not.toMatch(/panicked|ERROR/);
+    const faults = server.log.split("\n").filter((line) => /panicked|ERROR/.test(line));
+    expect(faults.filter((line) => !server.expectedErrors?.test(line))).toEqual([]);
   },
 
   baseURL: ({ server }, use) => use(server.url),

@@ -5,6 +5,7 @@ mod api {
     mod account;
     mod alerts;
     mod app;
+    mod audit;
     mod depot;
     mod events;
     mod families;
@@ -17,6 +18,9 @@ mod api {
     mod session;
     mod site_tokens;
     mod sites;
+    mod storage;
+    mod storage_faults;
+    mod stores;
     mod tokens;
     mod upload;
     mod users;
@@ -24,15 +28,22 @@ mod api {
 
 /// The real binary, started as a user would.
 mod program {
+    mod buckets;
     mod demo;
+    mod disaster;
     mod import;
+    mod keeping;
+    mod recovery;
+    mod relay;
     mod replay;
     mod running;
     mod samples;
     mod serve;
     mod sql;
     mod stopping;
+    mod storage_keys;
     mod warehouse;
 }
 
 mod doors;
+mod servers;

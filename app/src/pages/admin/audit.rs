@@ -86,7 +86,7 @@ fn results(filter: Memo<AuditFilter>, found: &AuditPage) -> AnyView {
         }
         .into_any();
     }
-    let head = ["Time", "Person", "Action", "Details", "Outcome"].map(text_heading);
+    let head = ["Time", "Person", "Action", "Outcome"].map(text_heading);
     let rows = found.entries.iter().cloned().map(row).collect_view();
     let paging = Paging::new(filter.get_untracked().page, ENTRIES_PER_PAGE, found.total);
     view! {
@@ -107,18 +107,17 @@ fn row(entry: AuditEntry) -> AnyView {
         Some(status) => format!("{outcome} ({status})"),
         None => outcome,
     };
-    let token = entry.token.map(|name| format!("token “{name}”"));
+    let token = entry.token.map(|name| format!("by token {name}"));
     let through: Vec<_> = entry.address.into_iter().chain(token).collect();
-    let details = match entry.note {
-        Some(note) => note.into_any(),
-        None => view! { <code class="muted">{entry.request}</code> }.into_any(),
-    };
+    let action = entry.note.map(IntoAny::into_any).unwrap_or_else(|| {
+        let action = capitalized(&entry.action.replace('_', " "));
+        view! { {action} " " <code class="muted">{entry.request}</code> }.into_any()
+    });
     view! {
         <tr>
             <td class="fit"><Time at=entry.at format="%-d %b %Y, %H:%M:%S" /></td>
-            <td>{entry.actor} " " <span class="muted">{through.join(", ")}</span></td>
-            <td>{capitalized(&entry.action.replace('_', " "))}</td>
-            <td>{details}</td>
+            <td>{entry.actor} " " <span class="muted">{through.join(" ")}</span></td>
+            <td>{action}</td>
             <td class="fit"><Badge tone text /></td>
         </tr>
     }

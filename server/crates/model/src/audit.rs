@@ -1,7 +1,7 @@
 //! The record of who changed what.
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::IntoDeserializer};
 
 pub const ENTRIES_PER_PAGE: u32 = 100;
 /// Longer notes and requests are cut.
@@ -21,7 +21,7 @@ pub struct AuditEntry {
     pub area: String,
     /// The route's operation id, such as `add_member`.
     pub action: String,
-    /// The method and the path, unless it was done at the server's command line.
+    /// The method, and the path under `/api/v1`.
     pub request: Option<String>,
     /// What was done, in words.
     pub note: Option<String>,
@@ -76,6 +76,7 @@ pub struct AuditFilter {
     pub actor: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub area: String,
+    #[serde(deserialize_with = "unless_empty")]
     pub outcome: Option<AuditOutcome>,
     /// At this time or later.
     pub since: Option<DateTime<Utc>>,
@@ -83,6 +84,13 @@ pub struct AuditFilter {
     pub until: Option<DateTime<Utc>>,
     /// From 1.
     pub page: Option<u32>,
+}
+
+/// A plain form sends an empty value for "any".
+fn unless_empty<'de, D: Deserializer<'de>>(from: D) -> Result<Option<AuditOutcome>, D::Error> {
+    let name = Option::<String>::deserialize(from)?.filter(|name| !name.is_empty());
+    name.map(|name| AuditOutcome::deserialize(name.into_deserializer()))
+        .transpose()
 }
 
 /// One page, newest first.

@@ -8,12 +8,13 @@ use crate::storage::{
 
 /// Past this share of all the room there is, an admin is told to add some.
 const NEARLY_FULL: f64 = 0.9;
+const ALL_WELL: &str = "Everything is safe. Every member is up, and every object is mirrored.";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Verdict {
     pub safety: Safety,
-    /// The worst that is wrong.
+    /// What is wrong, the worst first.
     pub summary: String,
 }
 
@@ -24,7 +25,7 @@ pub struct Verdict {
 pub enum Safety {
     /// Every object is on two members or more, and all members are up.
     Safe,
-    /// Nothing is broken, but some objects have one copy, or room is short.
+    /// Nothing is broken, but some objects are on one disk only, or room is short.
     Caution,
     /// A member is down.
     Degraded,
@@ -38,15 +39,20 @@ impl Safety {
 
 impl StorageStatus {
     pub fn verdict(&self) -> Verdict {
-        let critical = self.unreadable().or_else(|| self.unwritable());
-        let caution = || self.unmirrored().or_else(|| self.nearly_full());
-        let (safety, summary) = (critical.map(|words| (Safety::Critical, words)))
-            .or_else(|| Some((Safety::Degraded, self.degraded()?)))
-            .or_else(|| Some((Safety::Caution, caution()?)))
-            .unwrap_or_else(|| {
-                let words = "Everything is safe. Every member is up, and every object is mirrored.";
-                (Safety::Safe, words.to_owned())
-            });
+        let cautions = [Self::unmirrored, Self::nearly_full, Self::on_one_disk];
+        // A loss may be for good, and must not hide a member that goes down later.
+        let faults = [self.unreadable(), self.unwritable(), self.degraded()];
+        let (safety, summary) = match &faults {
+            [None, None, None] => match cautions.iter().find_map(|caution| caution(self)) {
+                Some(words) => (Safety::Caution, words),
+                None => (Safety::Safe, ALL_WELL.to_owned()),
+            },
+            [None, None, Some(words)] => (Safety::Degraded, words.clone()),
+            _ => (
+                Safety::Critical,
+                Vec::from_iter(faults.into_iter().flatten()).join(" "),
+            ),
+        };
         Verdict { safety, summary }
     }
 
@@ -104,6 +110,19 @@ impl StorageStatus {
                 format!("Group {name} is catching up. Until then, some objects may have one copy.")
             })
         })
+    }
+
+    fn on_one_disk(&self) -> Option<String> {
+        let shares = |group: &&GroupStatus| {
+            let disk = group.members.first().and_then(|first| first.disk);
+            let elsewhere = group.count(|member| member.disk != disk);
+            group.state != GroupState::Drained && disk.is_some() && elsewhere == 0
+        };
+        let name = &self.groups.iter().find(shares)?.name;
+        Some(format!(
+            "Everything is safe from damaged files, but not from a dead disk: the members of \
+             group {name} share one. Add a member elsewhere."
+        ))
     }
 
     fn nearly_full(&self) -> Option<String> {

@@ -22,7 +22,7 @@ const OPEN: [&str; 4] = [
     "POST /session",
     "POST /session/end",
 ];
-const GUARDED: [(&str, &[Role]); 40] = [
+const GUARDED: [(&str, &[Role]); 58] = [
     ("GET /families", EVERY_ROLE),
     ("POST /families", EDITORS),
     ("GET /families/{id}", EVERY_ROLE),
@@ -62,7 +62,28 @@ const GUARDED: [(&str, &[Role]); 40] = [
     ("POST /tokens", EVERY_ROLE),
     ("DELETE /tokens/{id}", EVERY_ROLE),
     ("GET /openapi.json", EVERY_ROLE),
+    ("GET /metrics", EVERY_ROLE),
     ("GET /storage", &[Admin]),
+    ("GET /storage/verdict", &[Admin]),
+    ("GET /storage/lost", &[Admin]),
+    ("POST /storage/groups", &[Admin]),
+    ("DELETE /storage/groups/{name}", &[Admin]),
+    ("PUT /storage/groups/{name}/settings", &[Admin]),
+    ("POST /storage/groups/{name}/drain", &[Admin]),
+    ("DELETE /storage/groups/{name}/drain", &[Admin]),
+    ("POST /storage/groups/{name}/members", &[Admin]),
+    ("DELETE /storage/groups/{name}/members/{id}", &[Admin]),
+    ("PUT /storage/groups/{name}/members/{id}/url", &[Admin]),
+    (
+        "POST /storage/groups/{name}/members/{id}/replacement",
+        &[Admin],
+    ),
+    ("POST /storage/groups/{name}/members/{id}/drain", &[Admin]),
+    ("DELETE /storage/groups/{name}/members/{id}/drain", &[Admin]),
+    ("POST /storage/scrub", &[Admin]),
+    ("DELETE /storage/scrub", &[Admin]),
+    ("PUT /storage/scrub/settings", &[Admin]),
+    ("GET /audit", &[Admin]),
     ("GET /users", &[Admin]),
     ("POST /users", &[Admin]),
     ("PATCH /users/{id}", &[Admin]),
@@ -73,6 +94,7 @@ async fn call(client: &Client, route: &str) -> Reply {
     let path = path
         .replace("{id}", "1")
         .replace("{revision}", "1")
+        .replace("{name}", "none")
         .replace("{epc}", "1");
     client
         .call(method.parse::<Method>().unwrap(), &path, "")

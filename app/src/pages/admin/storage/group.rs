@@ -15,6 +15,7 @@ use crate::{
 
 pub(super) fn panel(group: &GroupStatus, controls: Controls) -> AnyView {
     let (tone, text) = match group.state {
+        GroupState::Healthy if group.lost > 0 => (Tone::Bad, "Damaged"),
         GroupState::Healthy => (Tone::Good, "Healthy"),
         GroupState::Degraded => (Tone::Bad, "Degraded"),
         GroupState::NoQuorum => (Tone::Bad, "No quorum"),
@@ -62,6 +63,8 @@ fn facts(group: &GroupStatus) -> AnyView {
         <dl class="facts">
             {fact("Fill", fill)}
             {fact("Objects", count(group.objects))}
+            {(group.lost > 0).then(|| fact("No good copy", count(group.lost)))}
+            {(group.unreachable > 0).then(|| fact("Out of reach", count(group.unreachable)))}
             {fact("Write quorum", format!("{} of {members}", group.quorum))}
             {capacity.map(|bytes| fact("Capacity", size(bytes)))}
             {group.progress.map(|moved| fact("Moved to other groups", progress(moved)))}

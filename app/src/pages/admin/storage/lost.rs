@@ -33,8 +33,8 @@ fn panel(lost: &LostObjects, filter: LostFilter) -> AnyView {
     view! {
         <Panel
             title="Objects with no good copy"
-            hint="Copy each from a backup to the same path under any member, then scrub. A Revit \
-                file or type catalog is also mended by uploading the same file again."
+            hint="Copy each from a backup to the same path under a member of its group, then scrub. \
+                A Revit file or type catalog is also mended by uploading the same file again."
         >
             <Table label="Objects with no good copy" head>{rows}</Table>
             <Pager paging href=|page| with_query("/admin/storage", &LostFilter { page }) />

@@ -26,22 +26,37 @@ pub(super) fn row(group: &GroupStatus, member: &MemberStatus, controls: Controls
     };
     let place = Place::of(&member.url);
     let disk = (member.free_bytes.zip(member.total_bytes))
+        .filter(|_| member.is_readable())
         .map(|(free, total)| format!("{} free of {}", size(free), size(total)));
     let about = [Some(format!("Member {}", member.id)), place.host(), disk];
     let about = about.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    let cause = member.cause.as_ref().map(|cause| {
-        let cause = format!("{}.", capitalized(cause.trim_end_matches('.')));
-        let advice = member.fault.map(advice);
-        view! { <p class="cause">{cause}</p> <p class="muted">{advice}</p> }
-    });
+    let buttons = view! { <div class="actions">{buttons(group, member, &place, controls)}</div> };
+    // The buttons of a member that is down go with the advice that names them.
+    let (buttons, trouble) = match &member.cause {
+        Some(cause) => (None, Some(trouble(cause, member.fault, buttons.into_any()))),
+        None => (Some(buttons), None),
+    };
     view! {
-        <tr>
-            <th scope="row"><code>{place.name()}</code> <p class="muted">{about}</p> {cause}</th>
-            <td class="fit"><Badge tone text /></td>
+        <tr class:down=member.state == MemberState::Down>
+            <th scope="row"><code>{place.name()}</code> <p class="muted">{about}</p></th>
+            <td><Badge tone text /></td>
             <td>{mirrored(member)}</td>
             <td class="number">{count(member.objects)}</td>
             <td class="number">{count(member.missing)}</td>
-            <td><div class="actions">{buttons(group, member, &place, controls)}</div></td>
+            <td>{buttons}</td>
+        </tr>
+        {trouble}
+    }
+    .into_any()
+}
+
+fn trouble(cause: &str, fault: Option<MemberFault>, buttons: AnyView) -> AnyView {
+    let cause = format!("{}. ", capitalized(cause.trim_end_matches('.')));
+    view! {
+        <tr class="trouble">
+            <td colspan="6">
+                <div class="bad"><p><strong>{cause}</strong>{fault.map(advice)}</p>{buttons}</div>
+            </td>
         </tr>
     }
     .into_any()

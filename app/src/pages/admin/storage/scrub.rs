@@ -26,7 +26,7 @@ pub(super) fn panel(scrub: &ScrubStatus, controls: Controls) -> AnyView {
     let last = match scrub.last {
         Some(last) => {
             let took = duration((last.ended_at - last.started_at).num_seconds().max(1));
-            let ended = view! { <Time at=last.ended_at />{format!(", in {took}")} };
+            let ended = view! { <Time at=last.ended_at />{format!(", took {took}")} };
             counts(vec![fact("Last scrub", ended)], last.counts)
         }
         None => view! { <dl class="facts">{fact("Last scrub", "None yet")}</dl> }.into_any(),
@@ -54,7 +54,7 @@ fn counts(mut facts: Vec<AnyView>, counts: ScrubCounts) -> AnyView {
     facts.push(fact("Repaired", count(counts.repaired)));
     facts.push(fact("No good copy", count(counts.lost)));
     if counts.skipped > 0 {
-        facts.push(fact("Skipped, as members were down", count(counts.skipped)));
+        facts.push(fact("Skipped", count(counts.skipped)));
     }
     view! { <dl class="facts">{facts}</dl> }.into_any()
 }
