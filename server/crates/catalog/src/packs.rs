@@ -3,7 +3,7 @@
 use sqlx::{AnyConnection, any::AnyRow};
 use store::{Key, Slice};
 
-use crate::{Address, Catalog, Error, columns::Columns};
+use crate::{Address, Catalog, Error, batch::Batch, columns::Columns};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PackInfo {
@@ -57,6 +57,23 @@ impl Catalog {
         .bind(i64::from(limit))
         .try_map(PackInfo::from_row);
         Ok(query.fetch_all(&self.pool).await?)
+    }
+
+    /// Those of these commits whose pack is in an object of which no member has a good copy.
+    pub async fn lost_packs(&self, commits: &[i64]) -> Result<Vec<i64>, Error> {
+        let mut connection = self.pool.acquire().await?;
+        let rows = Batch::list(
+            "SELECT commit_number FROM packs JOIN objects USING (object_key)
+             WHERE commit_number IN ({})
+                 AND (SELECT count(*) FROM members WHERE group_name = objects.group_name)
+                     = (SELECT count(*) FROM missing_copies WHERE object_key = packs.object_key)",
+        )
+        .fetch(&mut connection, commits, |query, &commit| {
+            query.bind(commit)
+        })
+        .await?;
+        let lost = rows.iter().map(|row| row.number("commit_number"));
+        Ok(lost.collect::<Result<_, _>>()?)
     }
 
     /// Gives the first of `count` sequence numbers. They are never given again, used or not.

@@ -7,6 +7,7 @@ mod builder;
 mod compaction;
 mod facets;
 mod files;
+mod gaps;
 mod segment;
 mod snapshot;
 mod tables;
@@ -30,7 +31,7 @@ pub use self::{
     snapshot::{Snapshot, State, View},
     tables::{Families, Runs, Terms, Types},
 };
-use crate::{Library, bundle::PackReader};
+use crate::{Library, Pack, bundle::PackReader};
 
 /// Bounds the memory that building or merging one segment takes.
 const SEGMENT_ROWS: usize = 2_000_000;
@@ -51,6 +52,8 @@ struct Inner {
     /// Held from reading `current` to replacing it.
     editing: Mutex<()>,
     compacting: Mutex<()>,
+    /// The commits whose packs were lost when their segment was built.
+    gaps: std::sync::Mutex<Vec<i64>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -92,6 +95,7 @@ impl Index {
             current: RwLock::default(),
             editing: Mutex::default(),
             compacting: Mutex::default(),
+            gaps: Default::default(),
         };
         let index = Self(Arc::new(inner));
         let mut snapshot = Snapshot::default();
@@ -119,17 +123,21 @@ impl Index {
             .commit_number()
             .await
             .map_err(IndexError::packs)?;
-        if self.current().commit() < commit {
+        loop {
+            let current = self.current();
+            if current.commit() >= commit {
+                return Ok(current);
+            }
             // A task of its own, so that the work outlives a caller that gives up.
             tokio::spawn(self.clone().catch_up(commit)).await??;
         }
-        Ok(self.current())
     }
 
     /// A duty: indexes new packs before a query has to, merges small or outdated segments, and
     /// reads new ones into the cache.
     pub async fn maintain(&self) -> Result<(), IndexError> {
         let _compacting = self.0.compacting.lock().await;
+        self.reopen_gaps().await?;
         loop {
             let snapshot = self.snapshot().await?;
             let sizes: Vec<_> = snapshot.views().iter().map(compaction::Size::of).collect();
@@ -175,9 +183,9 @@ impl Index {
                 .map_err(IndexError::packs)?;
             let (mut builder, mut last) = (Builder::default(), None);
             for info in &packs {
-                let pack = reader.read(info).await.map_err(IndexError::packs)?;
+                let pack = self.unless_lost(info, reader.read(info).await).await?;
                 builder = spawn_blocking(move || {
-                    for record in pack.records() {
+                    for record in pack.iter().flat_map(Pack::records) {
                         builder.add_record(record.map_err(IndexError::packs)?);
                     }
                     Ok::<_, IndexError>(builder)
@@ -209,7 +217,11 @@ impl Index {
     }
 
     async fn seal(&self, builder: Builder, commits: Commits) -> Result<Arc<Segment>, IndexError> {
-        let (index, pack_key) = (self.clone(), self.pack_key(commits.as_of).await?);
+        let (index, mut pack_key) = (self.clone(), self.pack_key(commits.as_of).await?);
+        if self.has_gap(commits) {
+            // It then fails its checksum at the next start, which does not know of the gap.
+            pack_key.clear();
+        }
         spawn_blocking(move || {
             let folder = Folder::write(&index.0.folder, commits, &pack_key, &builder.finish())?;
             Segment::open(folder, index.0.cache.clone()).map(Arc::new)

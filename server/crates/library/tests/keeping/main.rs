@@ -4,6 +4,7 @@ mod catalogs;
 mod crashes;
 mod fixture;
 mod format;
+mod gaps;
 mod history;
 mod identity;
 mod members;

@@ -66,18 +66,23 @@ impl Fixture {
 
         let folder = TempDir::new().unwrap();
         let index = Index::open(self.library.clone(), folder.path().into(), 1 << 20);
-        let mut indexed = Vec::new();
-        for view in index.await.unwrap().snapshot().await.unwrap().views() {
-            let families = view.segment().families();
-            for (row, &state) in view.states().iter().enumerate() {
-                let (id, revision) = (families.id.value(row), families.revision.value(row));
-                let shown = (id, revision, state == State::Retired);
-                indexed.extend((state != State::Replaced).then_some(shown));
-            }
-        }
-        indexed.sort();
+        let indexed = indexed(&index.await.unwrap()).await;
         Shown { revisions, indexed }
     }
+}
+
+pub async fn indexed(index: &Index) -> Vec<(i64, i64, bool)> {
+    let mut indexed = Vec::new();
+    for view in index.snapshot().await.unwrap().views() {
+        let families = view.segment().families();
+        for (row, &state) in view.states().iter().enumerate() {
+            let (id, revision) = (families.id.value(row), families.revision.value(row));
+            let shown = (id, revision, state == State::Retired);
+            indexed.extend((state != State::Replaced).then_some(shown));
+        }
+    }
+    indexed.sort();
+    indexed
 }
 
 pub fn copy_folder(from: &Path, to: &Path) {
