@@ -25,7 +25,7 @@ pub struct Verdict {
 pub enum Safety {
     /// Every object is on two members or more, and all members are up.
     Safe,
-    /// Nothing is broken, but some objects are on one disk only, or room is short.
+    /// Nothing is broken, but some objects are on one disk only or unchecked, or room is short.
     Caution,
     /// A member is down.
     Degraded,
@@ -39,7 +39,12 @@ impl Safety {
 
 impl StorageStatus {
     pub fn verdict(&self) -> Verdict {
-        let cautions = [Self::unmirrored, Self::nearly_full, Self::on_one_disk];
+        let cautions = [
+            Self::unmirrored,
+            Self::unchecked,
+            Self::nearly_full,
+            Self::on_one_disk,
+        ];
         // A loss may be for good, and must not hide a member that goes down later.
         let faults = [self.unreadable(), self.unwritable(), self.degraded()];
         let (safety, summary) = match &faults {
@@ -110,6 +115,11 @@ impl StorageStatus {
                 format!("Group {name} is catching up. Until then, some objects may have one copy.")
             })
         })
+    }
+
+    fn unchecked(&self) -> Option<String> {
+        let words = "The last scrub skipped the copies on a member that was down. Scrub again.";
+        (self.scrub.last?.counts.skipped > 0).then(|| words.to_owned())
     }
 
     fn on_one_disk(&self) -> Option<String> {

@@ -1,7 +1,9 @@
 //! The one line on storage.
 
 use model::{
-    storage::{GroupState, GroupStatus, MemberState, MemberStatus, StorageStatus},
+    storage::{
+        GroupState, GroupStatus, MemberState, MemberStatus, ScrubCounts, ScrubResult, StorageStatus,
+    },
     verdict::Safety::{self, *},
 };
 
@@ -46,4 +48,24 @@ fn the_worst_that_is_wrong_is_named() {
     check(|group| group.unreachable = 2, Critical, "2 objects cannot be read");
     check(|group| (group.lost, group.unreachable) = (3, 2), Critical, "3 objects have no good copy");
     check(|group| (group.lost, group.members[0].state) = (1, MemberState::Down), Critical, "degraded");
+}
+
+#[test]
+fn copies_that_the_last_scrub_skipped_are_not_called_safe() {
+    let mut status = StorageStatus::default();
+    status.groups.push(GroupStatus {
+        members: vec![MemberStatus::default(); 2],
+        ..Default::default()
+    });
+    for (skipped, safety) in [(0, Safe), (1, Caution)] {
+        status.scrub.last = Some(ScrubResult {
+            started_at: Default::default(),
+            ended_at: Default::default(),
+            counts: ScrubCounts {
+                skipped,
+                ..Default::default()
+            },
+        });
+        assert_eq!(status.verdict().safety, safety);
+    }
 }
