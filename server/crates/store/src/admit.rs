@@ -25,21 +25,28 @@ pub struct Admission<'a> {
     pub advice: &'a str,
 }
 
+#[derive(Default)]
+struct Claims {
+    all: Vec<Arc<Member>>,
+    /// Only these are undone. A former member keeps an identity, so that it can be recovered from.
+    on_bare_places: Vec<Arc<Member>>,
+}
+
 impl Store {
     /// Adds all the members or none. Identities are written before anything is recorded, so a
     /// step that fails, or is cut short, can be taken again.
     pub(crate) async fn admit(&self, mut admission: Admission<'_>) -> Result<Vec<MemberId>, Error> {
-        let mut claimed = Vec::new();
-        let outcome = self.claim_and_record(&mut admission, &mut claimed).await;
+        let mut claims = Claims::default();
+        let outcome = self.claim_and_record(&mut admission, &mut claims).await;
         // After a failure of the registry the members may have been recorded all the same.
         if matches!(outcome, Err(Error::Invalid(_) | Error::Refused(_))) {
-            for member in &claimed {
+            for member in &claims.on_bare_places {
                 let notes = [OUTLINE_KEY, identity::KEY].map(str::to_owned).into();
                 async { member.medium()?.remove(notes).await }.await.ok();
             }
         }
         outcome?;
-        let ids: Vec<_> = claimed.iter().map(|member| member.id).collect();
+        let ids: Vec<_> = claims.all.iter().map(|member| member.id).collect();
         let layout = self.layout();
         let added = Vec::from_iter(layout.members().filter(|it| ids.contains(&it.id)).cloned());
         self.probe(added.iter()).await;
@@ -60,7 +67,7 @@ impl Store {
     async fn claim_and_record(
         &self,
         admission: &mut Admission<'_>,
-        claimed: &mut Vec<Arc<Member>>,
+        claims: &mut Claims,
     ) -> Result<(), Error> {
         let (layout, group) = (admission.layout, admission.group);
         let mut groups = Vec::from_iter(layout.groups.iter().map(|it| it.name.clone()));
@@ -73,7 +80,7 @@ impl Store {
         });
 
         for place in std::mem::take(&mut admission.places) {
-            let others = Vec::from_iter(layout.members().chain(&*claimed).cloned());
+            let others = Vec::from_iter(layout.members().chain(&claims.all).cloned());
             // Before a folder is made inside another member, and again once links are followed.
             check_apart(&place, &others, admission.replaced)?;
             let place = self.resolve(place, true).await?;
@@ -82,8 +89,10 @@ impl Store {
             let id = self.registry.new_member_id().await?;
             let location = place.to_record(&self.shared.data);
             let member = Arc::new(self.new_member(group, id, place));
-            self.check_vacant(&member, &others).await?;
-            claimed.push(member.clone());
+            if self.check_vacant(&member, &others).await? {
+                claims.on_bare_places.push(member.clone());
+            }
+            claims.all.push(member.clone());
             let tested = async {
                 member.medium()?.claim().await?;
                 member.test().await?;
@@ -103,13 +112,14 @@ impl Store {
     }
 
     /// Names can differ for one place, through a bind mount or a second address. What is stored
-    /// there cannot.
-    async fn check_vacant(&self, member: &Member, others: &[Arc<Member>]) -> Result<(), Error> {
+    /// there cannot. Tells whether the place has no identity at all.
+    async fn check_vacant(&self, member: &Member, others: &[Arc<Member>]) -> Result<bool, Error> {
         let place = &member.location;
         let unusable = |fault: Fault| Error::unusable(place, fault);
         let medium = member.medium().map_err(unusable)?;
-        if let Some(bytes) = medium.peek(identity::KEY).await.map_err(unusable)? {
-            let found = Identity::parse(&bytes).map_err(unusable)?;
+        let old = medium.peek(identity::KEY).await.map_err(unusable)?;
+        if let Some(bytes) = &old {
+            let found = Identity::parse(bytes).map_err(unusable)?;
             if found.library != self.shared.library {
                 return Err(Error::Refused(format!(
                     "{place} holds another library's storage. Give an empty place, or rebuild \
@@ -140,7 +150,7 @@ impl Store {
                 }
             }
         }
-        Ok(())
+        Ok(old.is_none())
     }
 }
 

@@ -9,6 +9,7 @@
 
 mod admit;
 mod bucket;
+mod choose;
 mod copy;
 mod delete;
 mod drain;

@@ -1,19 +1,15 @@
-//! Choosing a group for a write, and answering once a quorum has it.
+//! Answering a write once a quorum has it.
 
 use std::{
-    sync::{Arc, OnceLock, atomic::Ordering::Relaxed},
+    sync::{Arc, OnceLock},
     time::{Duration, Instant},
 };
 
 use futures::future::join_all;
-use model::storage::MemberFault;
 use tokio::sync::{mpsc, watch};
 
 use crate::{
-    Error, Key, MemberId, Object, Store,
-    layout::{GLANCE, Group, Layout},
-    location::Location,
-    member::Member,
+    Error, Key, MemberId, Object, Store, layout::Group, location::Location, member::Member,
 };
 
 /// How long after its quorum a write waits for members that usually keep up. They normally end
@@ -44,6 +40,12 @@ struct Race {
     uncommitted: watch::Receiver<()>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Wait {
+    Quorum,
+    Everyone,
+}
+
 impl Placement {
     pub fn new(group: &str, held: Vec<MemberId>, quorum: usize) -> Self {
         Self {
@@ -60,6 +62,16 @@ impl Store {
     /// disk. No member starts a stage before it holds the one before. If a group fails, the next
     /// is tried.
     pub async fn put(&self, stages: &[&[Object]]) -> Result<Placement, Error> {
+        self.write(stages, Wait::Quorum).await
+    }
+
+    /// As [`Store::put`], but waits for every member that is up, however slow. It is for an object
+    /// that takes the place of others, and must not have fewer copies than they.
+    pub async fn put_everywhere(&self, stages: &[&[Object]]) -> Result<Placement, Error> {
+        self.write(stages, Wait::Everyone).await
+    }
+
+    async fn write(&self, stages: &[&[Object]], wait: Wait) -> Result<Placement, Error> {
         let objects = stages.concat();
         let stages: Arc<[_]> = stages.iter().map(|stage| stage.to_vec()).collect();
         let mut failed = Vec::new();
@@ -76,7 +88,7 @@ impl Store {
                     let cause = "The catalog has gone back in time. Restart the server.";
                     return Err(Error::Refused(cause.to_owned()));
                 }
-            } else if let Some(placement) = self.race(&group, stages.clone()).await {
+            } else if let Some(placement) = self.race(&group, stages.clone(), wait).await {
                 return Ok(placement);
             } else {
                 failed.push(group.name.clone());
@@ -84,45 +96,13 @@ impl Store {
         }
     }
 
-    pub async fn is_writable(&self) -> bool {
-        let layout = self.layout();
-        self.host.within(GLANCE, self.probe(layout.members())).await;
-        self.choose(1, &[]).await.is_ok()
-    }
-
-    /// Groups with room take writes in turn. One with a member down is passed over for one
-    /// without. Gives the layout's version too.
-    pub(crate) async fn choose(
-        &self,
-        bytes: u64,
-        failed: &[String],
-    ) -> Result<(i64, Arc<Group>), Error> {
-        let pick = |layout: &Layout| {
-            let groups = layout.groups.iter();
-            let able = groups.filter(|it| it.takes(bytes) && !failed.contains(&it.name));
-            let is_short = |group: &Group| group.staying().any(|it| !has_room(it, bytes));
-            let group = able.min_by_key(|it| (is_short(it), it.last_turn.load(Relaxed)))?;
-            Some((layout.version, group.clone()))
-        };
-        if let Some(chosen) = pick(&self.layout()) {
-            return Ok(chosen);
-        }
-        // Before a write is refused, what is known may be a few seconds old.
-        let layout = self.refresh().await?;
-        let untried = layout.groups.iter().filter(|it| !failed.contains(&it.name));
-        let members: Vec<_> = untried.flat_map(|group| group.members.clone()).collect();
-        self.probe(members.iter()).await;
-        pick(&layout).ok_or_else(|| refusal(&layout, failed))
-    }
-
-    pub(crate) fn take_turn(&self, group: &Group, bytes: u64) {
-        let turn = self.shared.turns.fetch_add(1, Relaxed) + 1;
-        group.last_turn.store(turn, Relaxed);
-        group.used_bytes.fetch_add(bytes, Relaxed);
-    }
-
     /// Gives `None` if no quorum took the write.
-    async fn race(&self, group: &Group, stages: Arc<[Vec<Object>]>) -> Option<Placement> {
+    async fn race(
+        &self,
+        group: &Group,
+        stages: Arc<[Vec<Object>]>,
+        wait: Wait,
+    ) -> Option<Placement> {
         let quorum = group.quorum();
         let mut running: Vec<_> = group.staying().filter(|it| it.is_up()).cloned().collect();
         if running.iter().filter(|it| !it.pace.is_swamped()).count() >= quorum {
@@ -148,12 +128,16 @@ impl Store {
         drop(race);
 
         let mut held = Vec::new();
-        while held.len() < quorum && held.len() + running.len() >= quorum {
+        while held.len() < quorum && held.len() + running.len() >= quorum
+            || wait == Wait::Everyone && !running.is_empty()
+        {
             let (id, holds) = finished.recv().await?;
             running.retain(|member| member.id != id);
             held.extend(holds.then_some(id));
+            if held.len() >= quorum {
+                quorum_at.get_or_init(|| self.host.now());
+            }
         }
-        quorum_at.get_or_init(|| self.host.now());
         let rest = async {
             while running.iter().any(|member| !member.pace.lags())
                 && let Some((id, holds)) = finished.recv().await
@@ -188,42 +172,6 @@ impl Store {
                 tracing::debug!(%error, "a late copy is left to be made again");
             }
         }
-    }
-}
-
-impl Group {
-    pub(crate) fn takes(&self, bytes: u64) -> bool {
-        let able = self.staying().filter(|member| has_room(member, bytes));
-        !self.is_draining()
-            && able.count() >= self.quorum()
-            && self.allowed_bytes().is_none_or(|allowed| allowed >= bytes)
-    }
-
-    /// Whether it is short of members for another cause than space.
-    pub(crate) fn lacks_quorum(&self) -> bool {
-        let there = |it: &&Arc<Member>| it.is_up() || it.has_fault(MemberFault::Full);
-        self.staying().filter(there).count() < self.quorum()
-    }
-}
-
-fn has_room(member: &Member, bytes: u64) -> bool {
-    member.is_up() && member.room_bytes().is_none_or(|room| room >= bytes)
-}
-
-fn refusal(layout: &Layout, failed: &[String]) -> Error {
-    let is_full = |group: &Group| group.staying().any(|it| it.has_fault(MemberFault::Full));
-    let mut groups = layout.groups.iter().filter(|group| !group.is_draining());
-    let short = groups.find(|it| it.lacks_quorum() || failed.contains(&it.name) && !is_full(it));
-    let Some(group) = short else {
-        return Error::NoRoom;
-    };
-    let causes = group.staying().filter_map(|member| {
-        let cause = member.health().fault?;
-        Some(format!("member {}: {cause}", member.id.0))
-    });
-    Error::NoQuorum {
-        group: group.name.clone(),
-        causes: causes.collect::<Vec<_>>().join("; "),
     }
 }
 

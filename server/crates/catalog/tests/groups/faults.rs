@@ -74,6 +74,21 @@ async fn a_hung_member_holds_up_no_read_or_write_and_its_late_copies_count() {
 }
 
 #[tokio::test]
+async fn a_write_for_everyone_waits_even_for_a_member_that_lags() {
+    let store = Fixture::new(&["a", "b"]).await;
+    let all = objects(0..2);
+    store.machine.trouble(&store.path("a"), Trouble::Hung);
+    assert_eq!(store.put(&[&all[..1]]).await.unwrap().held.len(), 1);
+    let cure = async {
+        until(async || store.copies("b", &all) == 2).await;
+        store.machine.cure();
+    };
+    let stages = [&all[1..]];
+    let (placement, ()) = tokio::join!(store.put_everywhere(&stages), cure);
+    assert_eq!(placement.unwrap().held.len(), 2);
+}
+
+#[tokio::test]
 async fn a_member_that_lags_far_behind_is_sent_no_more() {
     let store = Fixture::new(&["a", "b"]).await;
     store.machine.trouble(&store.path("a"), Trouble::Hung);
