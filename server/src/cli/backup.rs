@@ -23,7 +23,9 @@ pub(super) struct Args {
 /// Takes no lock on the data folder, so the server may keep running.
 pub(super) async fn run(Args { file, place }: Args) -> anyhow::Result<()> {
     let name = file.display();
-    if file.metadata().is_ok_and(|found| found.len() > 0) && header(&file).is_err() {
+    if (file.symlink_metadata())
+        .is_ok_and(|found| !found.is_file() || (found.len() > 0 && header(&file).is_err()))
+    {
         bail!("{name} exists and is not a backup. Give the name of a new file.");
     }
     let catalog = Catalog::connect(&place.existing_catalog()?).await?;

@@ -1,5 +1,7 @@
 //! Small packs, and the bundles that take their place.
 
+use std::collections::BTreeSet;
+
 use crate::{Catalog, Error, Lease, PackInfo, Written, objects};
 
 impl Catalog {
@@ -26,8 +28,23 @@ impl Catalog {
         Ok(query.fetch_all(&self.pool).await?)
     }
 
-    /// Puts `bundle` in the place of the packs that it holds, each from the byte given. No commit
-    /// number changes, so no index is affected. It is a conflict if a member lacks the bundle.
+    /// The packs in bundles of which no member has a good copy, bundle by bundle.
+    pub async fn packs_in_lost_bundles(&self) -> Result<Vec<PackInfo>, Error> {
+        let query = sqlx::query(
+            "SELECT packs.*, group_name
+             FROM objects JOIN packs ON packs.object_key = objects.object_key
+             WHERE objects.object_key IN (SELECT object_key FROM missing_copies)
+                 AND packs.object_key <> pack_key
+                 AND (SELECT count(*) FROM members WHERE group_name = objects.group_name)
+                     = (SELECT count(*) FROM missing_copies WHERE object_key = packs.object_key)
+             ORDER BY packs.object_key, commit_number",
+        );
+        let packs = query.try_map(PackInfo::from_row);
+        Ok(packs.fetch_all(&self.pool).await?)
+    }
+
+    /// Makes `bundle` the place of the packs that it holds, each from the byte given. No commit
+    /// number changes, so no index is affected. It is a conflict if a pack would have fewer copies.
     pub async fn add_bundle(
         &self,
         lease: &Lease,
@@ -36,30 +53,35 @@ impl Catalog {
     ) -> Result<(), Error> {
         let mut transaction = self.begin().await?;
         lease.check(&mut transaction).await?;
-        bundle.make_live(&mut transaction).await?;
-        // A pack must not end up with fewer copies than it had.
-        let lacking = sqlx::query("SELECT 1 FROM missing_copies WHERE object_key = $1")
-            .bind(bundle.key.as_str())
-            .fetch_optional(&mut *transaction);
-        if lacking.await?.is_some() {
-            return Err(Error::Conflict);
-        }
+        let copies = bundle.placement.held.len() as i64;
+        let mut replaced = BTreeSet::new();
         for (pack, start_byte) in packs {
             let moved = sqlx::query(
-                "UPDATE packs SET object_key = $1, start_byte = $2, end_byte = $2 + end_byte
-                 WHERE commit_number = $3 AND object_key = pack_key",
+                "UPDATE packs
+                 SET object_key = $1, start_byte = $2, end_byte = $2 + end_byte - start_byte
+                 WHERE commit_number = $3 AND object_key = $4 AND $5 >=
+                     (SELECT count(*) FROM objects JOIN members USING (group_name)
+                      WHERE objects.object_key = $4)
+                     - (SELECT count(*) FROM missing_copies WHERE missing_copies.object_key = $4)",
             )
             .bind(bundle.key.as_str())
             .bind(*start_byte as i64)
             .bind(pack.commit)
+            .bind(pack.object.key.as_str())
+            .bind(copies)
             .execute(&mut *transaction)
             .await?;
             if moved.rows_affected() == 0 {
                 return Err(Error::Conflict);
             }
+            // A damaged bundle stays, unless the new one has all that it had.
+            let old = &pack.object.key;
+            if *old == pack.key || old.checksum() == bundle.key.checksum() {
+                replaced.insert(old.to_string());
+            }
         }
-        let replaced: Vec<_> = packs.iter().map(|(pack, _)| pack.key.to_string()).collect();
-        objects::give_up(&mut transaction, &replaced).await?;
+        objects::give_up(&mut transaction, &Vec::from_iter(replaced)).await?;
+        bundle.make_live(&mut transaction).await?;
         Ok(transaction.commit().await?)
     }
 }

@@ -162,13 +162,11 @@ impl Recovery {
         Err(error.to_string())
     }
 
-    /// Every copy that can be fetched, as it is.
+    /// Every copy under its first key that can be fetched, as it is.
     pub async fn remains(&self, stored: &Stored) -> Vec<Bytes> {
         let mut copies = Vec::new();
-        for found in &stored.0 {
-            for &member in &found.held {
-                copies.extend(self.store.get_unchecked(member, &found.key).await);
-            }
+        for &member in &stored.found().held {
+            copies.extend(self.store.get_unchecked(member, stored.key()).await);
         }
         copies
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sqlx::{AnyConnection, Row};
+use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
 /// Each gives a row for every table, and one for every reference from it to a table.
 const ON_SQLITE: &str = r#"
@@ -49,6 +49,25 @@ pub async fn tables(connection: &mut AnyConnection) -> sqlx::Result<Vec<Table>> 
         ordered.push(waiting.remove(next));
     }
     Ok(ordered)
+}
+
+/// Deletes the rows of the chosen tables, and of all that depend on them.
+pub async fn empty(
+    transaction: &mut AnyConnection,
+    is_chosen: impl Fn(&Table) -> bool,
+) -> sqlx::Result<()> {
+    let mut tables = tables(transaction).await?;
+    let mut emptied = BTreeSet::new();
+    tables.retain(|table| {
+        (is_chosen(table) || !table.parents.is_disjoint(&emptied))
+            && emptied.insert(table.name.clone())
+    });
+    for table in tables.iter().rev() {
+        let delete = format!("DELETE FROM {}", quoted(&table.name));
+        let delete = sqlx::query(AssertSqlSafe(delete));
+        delete.execute(&mut *transaction).await?;
+    }
+    Ok(())
 }
 
 /// A table's or column's name, safe to put in SQL.

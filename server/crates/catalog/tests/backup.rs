@@ -54,6 +54,8 @@ async fn restore(backup: &[u8], catalog: &Catalog) -> Result<Vec<TableRows>, Bac
 async fn every_value_comes_back_but_rows_that_refer_to_nothing() {
     let (backup, expected) = backed_up().await;
     let (catalog, _folder) = fresh("SELECT 1").await;
+    restore(&backup, &catalog).await.unwrap();
+    // As when the first was cut short before its recovery ended.
     let tables = restore(&backup, &catalog).await.unwrap();
     assert_eq!(shelves(&catalog).await, expected);
     let boxes = tables.iter().find(|table| table.table == "boxes").unwrap();

@@ -19,6 +19,18 @@ impl Library {
     /// The packs' own objects turn void when their bundle commits, and clean-up deletes them.
     /// Nothing is merged while a member is down, as the bundle would have fewer copies.
     pub async fn merge_packs(&self, lease: &Lease, upkeep: &Upkeep) -> Result<(), Error> {
+        // Repair copies only whole objects, so the sound packs of a damaged bundle get a new one.
+        let stranded = self.catalog().packs_in_lost_bundles().await?;
+        for packs in stranded
+            .chunk_by(|a, b| a.object.key == b.object.key)
+            .collect::<Vec<_>>()
+        {
+            match self.bundle(lease, packs.to_vec(), 1).await {
+                Err(error) if error.is_conflict() => {}
+                bundled => bundled?,
+            }
+        }
+
         let mut after = 0;
         loop {
             let small = (self.catalog()).small_packs(upkeep.small_pack_bytes, after, MOST_PACKS);
@@ -33,7 +45,7 @@ impl Library {
                 Some(last) if is_worth_it && self.all_are_up().await? => after = last.commit,
                 _ => return Ok(()),
             }
-            match self.bundle(lease, packs).await {
+            match self.bundle(lease, packs, 2).await {
                 Err(error) if error.is_conflict() => return Ok(()),
                 bundled => bundled?,
             }
@@ -46,7 +58,7 @@ impl Library {
         Ok(members.all(|member| member.state != MemberState::Down))
     }
 
-    async fn bundle(&self, lease: &Lease, packs: Vec<PackInfo>) -> Result<(), Error> {
+    async fn bundle(&self, lease: &Lease, packs: Vec<PackInfo>, least: usize) -> Result<(), Error> {
         let read = |pack: PackInfo| async move { (self.pack_bytes(&pack).await, pack) };
         let mut reads = stream::iter(packs).map(read).buffered(CONCURRENT_READS);
         let (mut bytes, mut placed) = (Vec::new(), Vec::new());
@@ -57,7 +69,7 @@ impl Library {
                 placed.push((pack, start));
             }
         }
-        if placed.len() < 2 {
+        if placed.len() < least {
             return Ok(());
         }
 
@@ -70,7 +82,7 @@ impl Library {
         let committed = async {
             let bundle = Written {
                 key: key.clone(),
-                placement: self.store().put(&[&objects]).await?,
+                placement: self.store().put_everywhere(&[&objects]).await?,
             };
             Ok(self.catalog().add_bundle(lease, &bundle, &placed).await?)
         };

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use zstd::zstd_safe;
 
 pub use encode::{Encoded, encode};
-pub use outline::{Change, Outline};
+pub use outline::{Change, Outline, Uploaded};
 
 use crate::Record;
 

@@ -7,7 +7,11 @@ use serde_json::Value;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 
 use super::{BackupError, FORMAT, Header, Line, TableRows, VERSION, library, schema_version};
-use crate::{Catalog, batch::Statement, schema::quoted};
+use crate::{
+    Catalog,
+    batch::Statement,
+    schema::{self, quoted},
+};
 
 /// Far more than a header takes. It keeps a file of another kind from being read whole.
 const MAX_HEADER_BYTES: u64 = 4_096;
@@ -102,11 +106,8 @@ impl Loading {
         columns: Vec<String>,
     ) -> sqlx::Result<Self> {
         if on_conflict(&table).is_empty() {
-            // A migration may have given it first rows.
-            let clear = format!("DELETE FROM {}", quoted(&table));
-            sqlx::query(AssertSqlSafe(clear))
-                .execute(transaction)
-                .await?;
+            // A migration, or a restore that was cut short, may have left rows.
+            schema::empty(transaction, |other| other.name == table).await?;
         }
         Ok(Self {
             count: TableRows {

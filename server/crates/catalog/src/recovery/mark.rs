@@ -1,8 +1,6 @@
 //! The mark that a recovery is under way, and the tables that one fills.
 
-use std::collections::BTreeSet;
-
-use sqlx::{AnyConnection, AssertSqlSafe};
+use sqlx::AnyConnection;
 
 use super::RecoveryError;
 use crate::{
@@ -60,17 +58,7 @@ impl Catalog {
         {
             return Err(RecoveryError::NotEmpty);
         }
-        let mut tables = schema::tables(&mut transaction).await?;
-        let mut emptied = BTreeSet::new();
-        tables.retain(|table| {
-            (is_rebuilt(table) || !table.parents.is_disjoint(&emptied))
-                && emptied.insert(table.name.clone())
-        });
-        for table in tables.iter().rev() {
-            let empty = format!("DELETE FROM {}", schema::quoted(&table.name));
-            let empty = sqlx::query(AssertSqlSafe(empty));
-            empty.execute(&mut *transaction).await?;
-        }
+        schema::empty(&mut transaction, is_rebuilt).await?;
         for sql in [
             "DELETE FROM settings WHERE name IN ('library', 'recovering')",
             "INSERT INTO settings (name, value) VALUES ('recovering', '')",
@@ -82,13 +70,16 @@ impl Catalog {
 
     pub(super) async fn end_recovery(&self, floor: i64) -> sqlx::Result<()> {
         let mut transaction = self.begin().await?;
-        // A backup may have brought a higher count.
-        sqlx::query(
-            "UPDATE counters SET value = $1 WHERE name IN ('sequence', 'recovered') AND value < $1",
-        )
-        .bind(floor)
-        .execute(&mut *transaction)
-        .await?;
+        let counters = ["sequence", "recovered", "layout"].map(|name| (name, floor));
+        // People read and type members' ids, and add fewer than one a second.
+        for (name, value) in counters.into_iter().chain([("member", floor / 1_000_000)]) {
+            // A backup may have brought a higher count.
+            sqlx::query("UPDATE counters SET value = $1 WHERE name = $2 AND value < $1")
+                .bind(value)
+                .bind(name)
+                .execute(&mut *transaction)
+                .await?;
+        }
         for sql in [
             "UPDATE counters SET value = (SELECT count(*) FROM packs) WHERE name = 'commit'",
             "UPDATE sites SET logged = (SELECT value FROM counters WHERE name = 'recovered')",

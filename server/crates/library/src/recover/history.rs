@@ -4,13 +4,17 @@
 //! A pack that another says it follows was committed, so its claims stand. Otherwise the later
 //! record wins: it was planned when the catalog showed that the earlier one had not counted.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use catalog::{FamilyRow, NUMBER_GAP, Report};
 use model::family::FamilyId;
 
 use super::packs::ReadPack;
-use crate::{name::Name, pack::Change, record::Verb};
+use crate::{
+    name::Name,
+    pack::{Change, Uploaded},
+    record::Verb,
+};
 
 pub struct History {
     /// In order of id.
@@ -37,14 +41,14 @@ impl History {
         let mut lines: Vec<_> = lines.collect();
         lines.sort_by_key(|line| line[0].sequence);
 
-        let (mut families, mut names, mut counted) = (Vec::new(), HashSet::new(), BTreeSet::new());
+        let (mut families, mut names, mut counted) = (Vec::new(), HashMap::new(), BTreeSet::new());
         for line in lines.iter().rev() {
             let Some((current, upload)) = line.iter().find_map(|c| Some((c, c.upload.as_ref()?)))
             else {
                 continue;
             };
             let name = &upload.name;
-            if !names.insert(Claim::name(name)) {
+            if names.entry(Claim::name(name)).or_insert(line)[0].id != current.id {
                 continue;
             }
             counted.extend(line.iter().map(|change| change.sequence));
@@ -63,21 +67,41 @@ impl History {
         }
         families.sort_by_key(|family| family.id);
 
-        let changes = packs.iter().flat_map(|pack| &pack.outline.changes);
-        let aside: Vec<_> = changes.filter(|c| !counted.contains(&c.sequence)).collect();
-        report.notes.extend(aside.iter().filter_map(|change| {
-            Some(format!(
-                "Record {}, an upload of {} at {}, is set aside: another took its place.",
-                change.sequence,
-                change.upload.as_ref()?.name,
-                change.time,
-            ))
-        }));
+        let (committed, mut set_aside) = (committed(packs), BTreeSet::new());
+        for pack in packs {
+            let changes = pack.outline.changes.iter();
+            for change in changes.filter(|change| !counted.contains(&change.sequence)) {
+                set_aside.insert(change.sequence);
+                let Some(Uploaded { name, .. }) = &change.upload else {
+                    continue;
+                };
+                let mut rivals = names.get(&Claim::name(name)).into_iter().copied().flatten();
+                let is_leftover = !committed.contains(&pack.key.number())
+                    && rivals.any(|rival| (rival.sequence - change.sequence).abs() < NUMBER_GAP);
+                let (revision, time, key) = (change.revision, change.time, &pack.object);
+                let what = format!("Revision {revision} of {name}, from {time}, is set aside");
+                if is_leftover {
+                    report
+                        .notes
+                        .push(format!("{what}: another upload took its place."));
+                } else {
+                    report.losses.push(format!(
+                        "{what}: a recovery missed it, and the family was changed afterwards. Its \
+                         record is still in {key}."
+                    ));
+                }
+            }
+        }
         Self {
             families,
-            set_aside: aside.iter().map(|change| change.sequence).collect(),
+            set_aside,
         }
     }
+}
+
+/// The numbers of the packs that others follow.
+fn committed(packs: &[ReadPack]) -> BTreeSet<i64> {
+    packs.iter().filter_map(|p| p.outline.follows).collect()
 }
 
 impl<'a> Claim<'a> {
@@ -98,7 +122,7 @@ impl<'a> Claim<'a> {
 /// Leaves out the records that came just too late: another server had taken their claim. After a
 /// recovery that missed the first record, though, the second was answered too.
 fn unopposed(packs: &[ReadPack]) -> impl Iterator<Item = &Change> {
-    let committed: BTreeSet<_> = packs.iter().filter_map(|p| p.outline.follows).collect();
+    let committed = committed(packs);
     let mut taken = HashMap::new();
     let changes = packs.iter().flat_map(move |pack| {
         let is_committed = committed.contains(&pack.key.number());

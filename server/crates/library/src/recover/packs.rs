@@ -105,11 +105,12 @@ impl Gathered {
         recovery: &Recovery,
         bundle: &Stored,
     ) -> Result<usize, RecoveryError> {
-        let mut saved = Vec::new();
+        let (mut saved, mut ranges) = (Vec::new(), Vec::new());
         for copy in recovery.remains(bundle).await {
             for (key, range) in bundle::sound_packs(&copy) {
                 if !self.has(&key) {
-                    let bytes = copy.slice(range);
+                    let bytes = copy.slice(range.clone());
+                    ranges.push((key.checksum(), range));
                     let mut pack = outlines(key.clone(), bytes.clone()).await?.remove(0);
                     // No checksum covers the label, so its number may be damaged too.
                     let first = pack.outline.changes.first();
@@ -122,8 +123,22 @@ impl Gathered {
                 }
             }
         }
-        if !saved.is_empty() {
-            recovery.keep_anew(&saved).await?;
+        if saved.is_empty() {
+            return Ok(0);
+        }
+        match recovery.keep_anew(&saved).await {
+            // A failing disk is often read-only. The packs are then read from where they lie.
+            Err(RecoveryError::Storage(_)) => {
+                let mut damaged = bundle.found().clone();
+                damaged.held.clear();
+                recovery.keep(&[damaged]).await?;
+                for (checksum, range) in ranges {
+                    if let Some(pack) = self.packs.get_mut(&checksum) {
+                        (pack.object, pack.range) = (bundle.key().clone(), range);
+                    }
+                }
+            }
+            kept => kept?,
         }
         Ok(saved.len())
     }

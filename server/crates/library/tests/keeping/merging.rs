@@ -126,3 +126,37 @@ async fn a_file_names_every_revision_that_has_it() {
     assert_eq!(Vec::from_iter(named), [("Doors", 3), ("Doors", 2)]);
     assert_eq!(held.what, "a Revit file or type catalog");
 }
+
+#[tokio::test]
+async fn no_pack_joins_a_bundle_in_a_smaller_group() {
+    let library = Fixture::varied().await;
+    let objects = objects_on(&library.member("a"));
+    let group = serde_json::json!({"name": "single", "members": [library.path("single")]});
+    let (store, group) = (library.store(), serde_json::from_value(group).unwrap());
+    store.add_group(&group).await.unwrap();
+    store.drain_group("main", true).await.unwrap();
+    library.run_merge().await.unwrap();
+    library.run_clean_up().await;
+    assert_eq!(objects_on(&library.member("a")), objects);
+}
+
+#[tokio::test]
+async fn the_sound_packs_of_a_lost_bundle_get_a_new_one() {
+    let library = Fixture::varied().await;
+    library.run_merge().await.unwrap();
+    library.run_clean_up().await;
+    for member in ["a", "b"] {
+        rot(&on(&library, member, "bundles")[0]);
+    }
+    let lost = library.packs(0, 1).await.unwrap().remove(0).object;
+    assert!(library.store().get(&lost.group, &lost.key).await.is_err());
+    library.run_merge().await.unwrap();
+
+    let mut unreadable = 0;
+    for pack in library.packs(0, 100).await.unwrap() {
+        let is_readable = library.pack(&pack).await.is_ok();
+        assert_eq!(is_readable, pack.object != lost);
+        unreadable += usize::from(!is_readable);
+    }
+    assert!(unreadable <= 1);
+}

@@ -137,6 +137,15 @@ async fn a_member_that_was_behind_reuses_no_id() {
     check_losses(&report, &[]);
     assert_eq!(united.current(unseen).await.name, "Late");
     assert_eq!(united.current(new).await.name, "New");
+
+    recovered.create(&[revit("Late.rfa", 502)]).await;
+    let third = recovered.path("third");
+    let url = third.display().to_string();
+    let id = recovered.store().add_member("main", &url).await.unwrap();
+    assert!(id.0 > 2);
+    recovered.store().resync().await.unwrap();
+    let (_, report) = recover(&[library.member("a"), third]).await;
+    check_losses(&report, &["Revision 1 of Late"]);
 }
 
 #[tokio::test]
@@ -183,6 +192,13 @@ async fn damage_to_a_bundle_costs_one_pack() {
     rot(&files_in(&library.member("a").join("v1/bundles"))[0]);
     let (recovered, report) = recover(&[library.member("a")]).await;
     check_losses(&report, &["pack 5,"]);
+    assert_eq!(recovered.shown().await.indexed.len(), 8);
+
+    // With a file where packs would go, the member takes no writes.
+    let packs = library.member("a").join("v1/packs");
+    fs::remove_dir_all(&packs).unwrap();
+    fs::write(&packs, "").unwrap();
+    let (recovered, _) = recover(&[library.member("a")]).await;
     assert_eq!(recovered.shown().await.indexed.len(), 8);
 }
 
