@@ -36,3 +36,4 @@ mod program {
 }
 
 mod doors;
+mod servers;
