@@ -11,8 +11,10 @@ mod openapi;
 mod parameters;
 mod room;
 mod rules;
+mod saved;
 mod session;
 mod sites;
+mod sources;
 mod sql;
 mod storage;
 mod tokens;
@@ -48,6 +50,14 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(parameters::list_parameters))
         .routes(routes!(parameters::list_parameter_values))
         .routes(routes!(sql::run_sql))
+        .routes(routes!(sql::profile_sql))
+        .routes(routes!(sql::export_by_link, sql::export_sql))
+        .routes(routes!(sql::list_schemas))
+        .routes(routes!(sql::list_columns))
+        .routes(routes!(saved::list_queries, saved::save_query))
+        .routes(routes!(saved::get_query, saved::replace_query, saved::delete_query))
+        .routes(routes!(saved::export_query))
+        .routes(routes!(sources::list_sheets))
         .routes(routes!(sites::list_sites))
         .routes(routes!(sites::get_site))
         .routes(routes!(sites::get_live))
@@ -64,6 +74,7 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(openapi::get_openapi));
     let edit_library = OpenApiRouter::new()
         .routes(routes!(upload::upload_families))
+        .routes(routes!(sources::put_sheet, sources::remove_sheet))
         .routes(routes!(families::retire_family))
         .routes(routes!(families::restore_family));
     let supervise = OpenApiRouter::new()
@@ -76,6 +87,9 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(sites::post_sensor_values));
     let administer = OpenApiRouter::new()
         .routes(routes!(storage::get_storage))
+        .routes(routes!(sources::list_sources))
+        .routes(routes!(sources::put_source, sources::remove_source))
+        .routes(routes!(sources::test_source))
         .routes(routes!(users::list_users, users::create_user))
         .routes(routes!(users::change_user));
 

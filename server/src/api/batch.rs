@@ -1,4 +1,4 @@
-//! The body of a post of reads, sensor values or items.
+//! The body of a post of reads, sensor values or items, or of a sheet.
 
 use std::sync::Arc;
 

@@ -127,7 +127,7 @@ impl AsRef<[u8]> for Sending {
 }
 
 /// An RFC 6266 header, with the name in UTF-8 and, for clients that cannot read that, in ASCII.
-fn attachment(name: &str) -> [(HeaderName, String); 1] {
+pub(super) fn attachment(name: &str) -> [(HeaderName, String); 1] {
     const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
     let name = name.replace(|c: char| c.is_control() || c == '/' || c == '\\', "_");
     let ascii = name.replace(|c: char| !c.is_ascii() || "\"%;".contains(c), "_");

@@ -1,7 +1,7 @@
 //! `tallyard sql`: rows on standard output, and everything else on standard error.
 
 mod caret;
-pub(super) mod formats;
+mod formats;
 
 use std::io::{self, Write};
 

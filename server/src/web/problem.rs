@@ -168,7 +168,11 @@ impl From<QueryError> for HttpError {
             },
             QueryError::NotFound(detail) => Self::not_found(detail),
             QueryError::Limit(detail) => Self::new(StatusCode::UNPROCESSABLE_ENTITY, detail),
+            QueryError::Forbidden(detail) => Self::new(StatusCode::FORBIDDEN, detail),
+            QueryError::Conflict(detail) => Self::new(StatusCode::CONFLICT, detail),
+            QueryError::Catalog(_) => Self::unavailable(&error),
             QueryError::Busy => Self::busy(error.to_string()),
+            QueryError::Source(_) => Self::new(StatusCode::BAD_GATEWAY, error.to_string()),
             QueryError::Warehouse(error) => error.into(),
             QueryError::Index(_) | QueryError::Internal(_) => Self::internal(&error),
         }

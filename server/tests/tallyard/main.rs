@@ -14,9 +14,11 @@ mod api {
     mod permissions;
     mod queries;
     mod reads;
+    mod saved;
     mod session;
     mod site_tokens;
     mod sites;
+    mod sources;
     mod tokens;
     mod upload;
     mod users;
@@ -24,6 +26,7 @@ mod api {
 
 /// The real binary, started as a user would.
 mod program {
+    mod cancel;
     mod demo;
     mod import;
     mod replay;

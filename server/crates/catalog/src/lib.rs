@@ -13,8 +13,10 @@ mod open;
 mod packs;
 mod parts;
 mod revisions;
+mod saved;
 mod settings;
 mod site_log;
+mod sources;
 
 use std::time::SystemTime;
 
@@ -31,7 +33,9 @@ pub use open::OpenError;
 pub use packs::PackInfo;
 pub use parts::{Extent, NewParts, Part, PartFilter, Run};
 pub use revisions::{Located, Place};
+pub use saved::{SavedRefusal, SavedRow};
 pub use site_log::{Progress, Save};
+pub use sources::{SourceRow, TELLTALE_TABLES};
 
 #[derive(Clone, Debug)]
 pub struct Catalog {

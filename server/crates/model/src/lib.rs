@@ -2,6 +2,7 @@
 
 pub mod alert;
 pub mod browse;
+pub mod compose;
 pub mod epc;
 pub mod family;
 pub mod files;
@@ -14,7 +15,9 @@ pub mod problem;
 pub mod receipt;
 pub mod revision;
 pub mod rule;
+pub mod saved;
 pub mod site;
+pub mod source;
 pub mod sql;
 pub mod storage;
 pub mod units;

@@ -43,6 +43,8 @@ pub struct ParameterUse {
     pub english_name: Option<String>,
     /// The commonest first. Never empty.
     pub kinds: Vec<Kind>,
+    /// The kind of its column in `types`: the commonest in the whole library, whatever the filter.
+    pub column_kind: Kind,
     pub families: u64,
     pub types: u64,
 }

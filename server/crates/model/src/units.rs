@@ -95,6 +95,11 @@ impl Unit {
     pub fn symbol(&self) -> &str {
         self.symbol
     }
+
+    /// The SQL function that converts from it, if it has one.
+    pub fn sql_name(&self) -> Option<&'static str> {
+        Some(self.sql_name).filter(|name| !name.is_empty())
+    }
 }
 
 /// The unit in which quantities of `kind` are shown, and in which bare numbers are taken.

@@ -1,23 +1,28 @@
 //! SQL over the library and the warehouses, and the library's search and facets.
 
 mod browse;
+mod export;
 mod parameters;
+mod saved;
 mod scope;
+mod sheet;
+mod sources;
 mod sql;
 mod usage;
 mod workers;
 
-use std::{sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
+use catalog::Catalog;
 use library::index::{Index, IndexError};
 use model::{
     browse::{LibraryFilter, LibraryPage},
     parameters::{ParameterFilter, ParameterName, ParameterPage, ParameterValues},
-    sql::{SqlAnswer, SqlSpan},
+    sql::{SchemaListing, SqlAnswer, SqlColumn, SqlPlan, SqlSpan, TableName, table_path},
 };
 use warehouse::Warehouse;
 
-pub use self::sql::MAX_SQL_BYTES;
+pub use self::{export::Export, sources::{SourceError, Sources}, sql::MAX_SQL_BYTES};
 use self::{sql::Sql, workers::Workers};
 
 /// Answers on threads of its own, from the library as it is when asked.
@@ -61,12 +66,20 @@ pub enum QueryError {
     NotFound(String),
     #[error("{0}")]
     Limit(String),
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("{0}")]
+    Conflict(String),
     #[error("Too many queries are waiting. Try again in a moment.")]
     Busy,
+    #[error(transparent)]
+    Catalog(#[from] catalog::Error),
     #[error(transparent)]
     Index(#[from] IndexError),
     #[error(transparent)]
     Warehouse(warehouse::Error),
+    #[error(transparent)]
+    Source(#[from] SourceError),
     #[error("The query failed: {0}")]
     Internal(String),
 }
@@ -85,9 +98,13 @@ impl QueryError {
 }
 
 impl Engine {
-    pub fn new(index: Index, warehouse: Warehouse, limits: Limits) -> Result<Self, QueryError> {
-        let sql = Arc::new(Sql::new(warehouse, limits).map_err(QueryError::internal)?);
+    /// `data` is the data folder, which no source may reach.
+    pub fn new(catalog: Catalog, index: Index, warehouse: Warehouse, data: &Path, limits: Limits) -> Result<Self, QueryError> {
+        
         let workers = Workers::new(limits.timeout).map_err(QueryError::internal)?;
+        let sources = Sources::new(catalog.clone(), data, workers.longest_run());
+        let sql = Sql::new(catalog, sources, warehouse, limits);
+        let sql = Arc::new(sql.map_err(QueryError::internal)?);
         Ok(Self(Arc::new(Inner {
             index,
             sql,
@@ -102,6 +119,31 @@ impl Engine {
             .workers
             .run_sql(async move { sql.run(&text, snapshot).await })
             .await
+    }
+
+    /// Runs a statement as [`Engine::sql`] does, and gives its plan instead of its rows.
+    pub async fn profile(&self, text: String) -> Result<SqlPlan, QueryError> {
+        let (sql, snapshot) = (self.0.sql.clone(), self.0.index.snapshot().await?);
+        let work = async move { sql.profile(&text, snapshot).await };
+        self.0.workers.run_sql(work).await
+    }
+
+    /// Everything that a query can name.
+    pub async fn schemas(&self) -> Result<Vec<SchemaListing>, QueryError> {
+        let mut schemas = self.0.sql.own_schemas().await?;
+        schemas.extend(self.sources().listing().await?);
+        Ok(schemas)
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.0.sql.sources
+    }
+
+    pub async fn columns(&self, name: &TableName) -> Result<Vec<SqlColumn>, QueryError> {
+        let (sql, snapshot) = (self.0.sql.clone(), self.0.index.snapshot().await?);
+        let text = format!("SELECT * FROM {}", table_path(&name.schema, &name.table));
+        let work = async move { sql.columns(&text, snapshot).await };
+        self.0.workers.run_sql(work).await
     }
 
     pub async fn browse(&self, filter: LibraryFilter) -> Result<LibraryPage, QueryError> {

@@ -22,7 +22,8 @@ use crate::{
 const PAGE_SIZE: usize = 100;
 
 pub fn page(snapshot: &Snapshot, filter: &ParameterFilter) -> Result<ParameterPage, QueryError> {
-    let mut scopes = Scope::all(snapshot, State::Current);
+    let whole = Scope::all(snapshot, State::Current);
+    let mut scopes = whole.clone();
     if !filter.category.is_empty() {
         for scope in &mut scopes {
             let categories = scope.segment().families().category.clone();
@@ -56,7 +57,13 @@ pub fn page(snapshot: &Snapshot, filter: &ParameterFilter) -> Result<ParameterPa
         } else {
             None
         };
-        parameters.push(exact.as_ref().unwrap_or(usage).describe(name));
+        let mut described = exact.as_ref().unwrap_or(usage).describe(name);
+        if !filter.category.is_empty()
+            && let Some(everywhere) = Usage::of(&whole, name)?
+        {
+            described.column_kind = everywhere.commonest_kind();
+        }
+        parameters.push(described);
     }
     Ok(ParameterPage {
         total: names.len() as u64,

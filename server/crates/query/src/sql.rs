@@ -1,26 +1,33 @@
 //! Read-only SQL over one snapshot of the library, and the warehouses as they are.
 
-mod answer;
+pub mod answer;
 mod bare_numbers;
 mod errors;
 mod growth;
+mod guards;
 mod headings;
+mod long_values;
+mod optimizers;
+mod planned;
+mod profile;
 mod rows;
 mod scan;
+mod size;
 mod statement;
 mod tables;
 mod tracking;
 mod units;
+mod views;
 mod wildcard;
 
 use std::{sync::Arc, time::Instant};
 
+use catalog::Catalog;
 use datafusion::{
     catalog::{
         CatalogProvider, CatalogProviderList, MemoryCatalogProvider, MemoryCatalogProviderList,
         MemorySchemaProvider, SchemaProvider,
     },
-    common::tree_node::{Transformed, TreeNode},
     error::DataFusionError,
     execution::{
         FunctionRegistry, SessionState, SessionStateBuilder,
@@ -28,34 +35,41 @@ use datafusion::{
         object_store::ObjectStoreUrl,
         runtime_env::RuntimeEnvBuilder,
     },
-    logical_expr::{LogicalPlan, LogicalPlanBuilder},
-    physical_plan::{ExecutionPlan, coop::CooperativeExec, execute_stream},
     prelude::{SQLOptions, SessionConfig},
-    sql::{parser, sqlparser::ast},
+    sql::parser,
 };
 use library::index::{Snapshot, State};
-use model::sql::SqlAnswer;
+use model::{
+    saved,
+    sql::{OWN_SCHEMA, SchemaListing, SqlAnswer, SqlColumn},
+};
 use warehouse::{Table, Warehouse};
 
-pub use self::statement::MAX_SQL_BYTES;
+pub use self::{scan::{Partition, TableScan, slices}, statement::MAX_SQL_BYTES};
 use self::{
-    errors::Explainer, statement::Statement, tables::ParameterColumn, tracking::TrackingTable,
+    errors::Explainer,
+    planned::{Planned, Running},
+    statement::Statement,
+    tables::ParameterColumn,
+    tracking::TrackingTable,
+    views::Trail,
 };
-use crate::{Limits, QueryError, scope::Scope};
+use crate::{Limits, QueryError, scope::Scope, sources::Sources};
 
 const CATALOG: &str = "tallyard";
-const SCHEMA: &str = "public";
-const BATCH_ROWS: usize = 4096;
+pub const BATCH_ROWS: usize = 4096;
 
 pub struct Sql {
     /// Everything but the tables, which differ for each query.
     template: SessionState,
+    pub catalog: Catalog,
+    pub sources: Sources,
     warehouse: Warehouse,
     limits: Limits,
 }
 
 impl Sql {
-    pub fn new(warehouse: Warehouse, limits: Limits) -> Result<Self, DataFusionError> {
+    pub fn new(catalog: Catalog, sources: Sources, warehouse: Warehouse, limits: Limits) -> Result<Self, DataFusionError> {
         // With no store registered and nowhere to spill, a query has no way to any file.
         let runtime = RuntimeEnvBuilder::new()
             .with_memory_limit(limits.memory_bytes, 1.0)
@@ -67,12 +81,12 @@ impl Sql {
 
         let mut config = SessionConfig::new()
             .with_batch_size(BATCH_ROWS)
-            .with_default_catalog_and_schema(CATALOG, SCHEMA)
+            .with_default_catalog_and_schema(CATALOG, OWN_SCHEMA)
             .with_create_default_catalog_and_schema(false)
             .with_sort_spill_reservation_bytes(0);
         config.options_mut().sql_parser.collect_spans = true;
 
-        let mut template = SessionStateBuilder::new_with_default_features()
+        let mut template = optimizers::stoppable(SessionStateBuilder::new_with_default_features())
             .with_config(config)
             .with_runtime_env(runtime)
             .build();
@@ -82,6 +96,8 @@ impl Sql {
         growth::bound(&mut template)?;
         Ok(Self {
             template,
+            catalog,
+            sources,
             warehouse,
             limits,
         })
@@ -89,9 +105,69 @@ impl Sql {
 
     pub async fn run(&self, text: &str, snapshot: Arc<Snapshot>) -> Result<SqlAnswer, QueryError> {
         let started = Instant::now();
-        let Statement { mut tree, words } = Statement::parse(text)?;
-        let scopes: Arc<[Scope]> = Scope::all(&snapshot, State::Current).into();
+        let planned = self.plan(text, snapshot).await?;
+        let running = planned.start(Some(self.limits.rows)).await?;
+        let outcome = answer::collect(running.batches, self.limits.rows).await;
+        let mut answer = outcome.map_err(|error| planned.explain(error))?;
+        answer.warnings.extend(planned.warnings);
+        answer.elapsed_ms = started.elapsed().as_secs_f64() * 1000.0;
+        Ok(answer)
+    }
 
+    /// Of the answer that `text` would give.
+    pub async fn columns(
+        &self,
+        text: &str,
+        snapshot: Arc<Snapshot>,
+    ) -> Result<Vec<SqlColumn>, QueryError> {
+        let planned = self.plan(text, snapshot).await?;
+        Ok(answer::columns(planned.plan.schema().as_arrow()))
+    }
+
+    /// Shows that `text` can be saved as `view`, and gives the views that it names.
+    pub async fn check_view(
+        &self,
+        view: String,
+        text: &str,
+        snapshot: Arc<Snapshot>,
+    ) -> Result<Vec<String>, QueryError> {
+        let scopes = Scope::all(&snapshot, State::Current).into();
+        let mut trail = Trail::within(view);
+        let planned = self.plan_within(text, scopes, &mut trail).await?;
+        if planned.is_explain() {
+            let detail = "An EXPLAIN cannot be saved. Save the query that follows it.";
+            return Err(QueryError::invalid(detail));
+        }
+        Ok(planned.views)
+    }
+
+    /// The built-in tables, and the saved queries.
+    pub async fn own_schemas(&self) -> Result<Vec<SchemaListing>, QueryError> {
+        let listing = |name: &str, tables| SchemaListing {
+            name: name.to_owned(),
+            tables,
+            error: None,
+        };
+        let own = tables::NAMES.into_iter().chain(Table::ALL.map(Table::name));
+        let views = self.catalog.saved_queries().await?.into_iter();
+        Ok(vec![
+            listing(OWN_SCHEMA, own.map(str::to_owned).collect()),
+            listing(saved::SCHEMA, views.map(|saved| saved.view).collect()),
+        ])
+    }
+
+    pub async fn plan(&self, text: &str, snapshot: Arc<Snapshot>) -> Result<Planned, QueryError> {
+        let scopes = Scope::all(&snapshot, State::Current).into();
+        self.plan_within(text, scopes, &mut Trail::default()).await
+    }
+
+    async fn plan_within(
+        &self,
+        text: &str,
+        scopes: Arc<[Scope]>,
+        trail: &mut Trail,
+    ) -> Result<Planned, QueryError> {
+        let Statement { mut tree, words } = Statement::parse(text)?;
         let names = if words.mention("types") {
             words.quoted_names()
         } else {
@@ -111,42 +187,46 @@ impl Sql {
             scopes: &scopes,
             limits: self.limits,
         };
-        let outcome = self.execute(tree, &scopes, &parameters).await;
-        let mut answer = outcome.map_err(|error| explainer.explain(error))?;
-        answer.warnings.extend(warnings);
-        answer.elapsed_ms = started.elapsed().as_secs_f64() * 1000.0;
-        Ok(answer)
-    }
+        let explain = |error| explainer.explain(error);
+        let statement = parser::Statement::Statement(Box::new(tree));
+        let tables = self.template.resolve_table_references(&statement);
+        let tables = tables.map_err(explain)?;
+        let views = self.views(&tables, &words, &scopes, trail).await?;
+        let mut schemas = self.sources.schemas(&tables).await?;
+        schemas.push((saved::SCHEMA.to_owned(), views.schema as _));
+        let state = self.state_with_tables(&scopes, &parameters, schemas);
+        let state = state.map_err(explain)?;
 
-    async fn execute(
-        &self,
-        tree: ast::Statement,
-        scopes: &Arc<[Scope]>,
-        parameters: &[ParameterColumn],
-    ) -> Result<SqlAnswer, DataFusionError> {
-        let state = self.state_with_tables(scopes, parameters)?;
-        let mut plan = state
-            .statement_to_plan(parser::Statement::Statement(Box::new(tree)))
-            .await?;
+        let plan = state.statement_to_plan(statement).await.map_err(explain)?;
+        if !views.names.is_empty() {
+            views::check_size(&plan)?;
+        }
         let read_only = SQLOptions::new()
             .with_allow_ddl(false)
             .with_allow_dml(false)
             .with_allow_statements(false);
-        read_only.verify_plan(&plan)?;
-        if !matches!(plan, LogicalPlan::Explain(_) | LogicalPlan::Analyze(_)) {
-            // One row more than fits shows that there were more, and a sort need keep no others.
-            plan = LogicalPlanBuilder::from(plan)
-                .limit(0, Some(self.limits.rows + 1))?
-                .build()?;
+        read_only.verify_plan(&plan).map_err(explain)?;
+        for warning in views.warnings {
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
         }
-        let plan = stoppable(state.create_physical_plan(&plan).await?)?;
-        answer::collect(execute_stream(plan, state.task_ctx())?, self.limits.rows).await
+        Ok(Planned {
+            plan,
+            warnings,
+            views: views.names,
+            state,
+            words,
+            scopes,
+            limits: self.limits,
+        })
     }
 
     fn state_with_tables(
         &self,
         scopes: &Arc<[Scope]>,
         parameters: &[ParameterColumn],
+        other_schemas: Vec<(String, Arc<dyn SchemaProvider>)>,
     ) -> Result<SessionState, DataFusionError> {
         let schema = MemorySchemaProvider::new();
         for table in tables::all(scopes, parameters) {
@@ -161,7 +241,10 @@ impl Sql {
             schema.register_table(table.name().to_owned(), Arc::new(provider))?;
         }
         let catalog = MemoryCatalogProvider::new();
-        catalog.register_schema(SCHEMA, Arc::new(schema))?;
+        catalog.register_schema(OWN_SCHEMA, Arc::new(schema))?;
+        for (name, schema) in other_schemas {
+            catalog.register_schema(&name, schema)?;
+        }
         let catalogs = MemoryCatalogProviderList::new();
         catalogs.register_catalog(CATALOG.to_owned(), Arc::new(catalog));
 
@@ -170,17 +253,4 @@ impl Sql {
         state.mark_start_execution();
         Ok(state)
     }
-}
-
-/// A task can be stopped only when it yields. DataFusion yields as it reads its input, but a join
-/// can make any number of rows between two reads.
-fn stoppable(plan: Arc<dyn ExecutionPlan>) -> Result<Arc<dyn ExecutionPlan>, DataFusionError> {
-    let wrapped = plan.transform_up(|node| {
-        Ok(if node.children().len() > 1 {
-            Transformed::yes(Arc::new(CooperativeExec::new(node)) as Arc<dyn ExecutionPlan>)
-        } else {
-            Transformed::no(node)
-        })
-    })?;
-    Ok(wrapped.data)
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 use library::index::{IndexError, Run};
+pub use model::sql::quote_name as quote;
 use model::{kind::Kind, parameters::ParameterUse};
 
 use crate::scope::Scope;
@@ -89,6 +90,7 @@ impl<'a> Usage<'a> {
                 .iter()
                 .map(|(kind, _)| Kind::named(kind))
                 .collect(),
+            column_kind: self.commonest_kind(),
             families: self.families,
             types: self.kinds.iter().map(|(_, types)| types).sum(),
         }
@@ -171,9 +173,4 @@ pub fn suggest(scopes: &[Scope], name: &str, others: &[&str]) -> Result<String, 
     } else {
         format!(" Did you mean {}?", quoted.join(" or "))
     })
-}
-
-/// A name as SQL writes it.
-pub fn quote(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
 }

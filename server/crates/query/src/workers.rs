@@ -1,6 +1,13 @@
 //! The threads that queries run on, and the queues before them.
 
-use std::{io, num::NonZero, sync::Arc, thread, time::Duration};
+use std::{
+    cell::Cell,
+    io,
+    num::NonZero,
+    sync::{Arc, Weak},
+    thread,
+    time::{Duration, Instant},
+};
 
 use datafusion::common::runtime::SpawnedTask;
 use tokio::{
@@ -12,23 +19,58 @@ use crate::QueryError;
 
 const RUNNING: usize = 4;
 const WAITING: usize = 256;
+const RUNNING_EXPORTS: usize = 2;
+
+/// An export lasts as long as its download, so it gets this many times a query's time.
+const EXPORT_TIMEOUTS: u32 = 20;
 
 /// Syntax trees are dropped recursively, and the longest query can be one long chain of operators.
 /// Only the pages that are touched take memory.
 const STACK_BYTES: usize = 128 << 20;
 
-/// SQL and pages queue apart, so that slow SQL cannot keep the library's pages waiting.
+/// SQL, exports and pages queue apart, so that slow work of one sort keeps no other waiting.
 pub struct Workers {
     handle: Handle,
     runtime: Option<Runtime>,
     sql: Queue,
+    exports: Queue,
     pages: Queue,
-    timeout: Duration,
 }
 
 struct Queue {
     admitted: Semaphore,
     running: Arc<Semaphore>,
+    timeout: Duration,
+}
+
+/// What the task that plans a query knows of its place in the queue.
+struct Turn {
+    permit: Cell<Option<OwnedSemaphorePermit>>,
+    /// Lives for as long as someone waits for the answer.
+    caller: Weak<()>,
+    started: Instant,
+}
+
+tokio::task_local! {
+    static TURN: Turn;
+}
+
+/// How long this task's query has run, or `None` once nobody waits for it.
+pub fn running_for() -> Option<Duration> {
+    let time = |turn: &Turn| (turn.caller.strong_count() > 0).then(|| turn.started.elapsed());
+    TURN.try_with(time).unwrap_or(Some(Duration::ZERO))
+}
+
+/// Lets another query have this one's turn while it waits for something outside.
+pub async fn aside<T>(wait: impl Future<Output = T>) -> T {
+    let permit = TURN.try_with(|turn| turn.permit.take()).ok().flatten();
+    let queue = permit.map(|permit| permit.semaphore().clone());
+    let outcome = wait.await;
+    if let Some(queue) = queue {
+        let permit = queue.acquire_owned().await.ok();
+        TURN.with(|turn| turn.permit.set(permit));
+    }
+    outcome
 }
 
 impl Workers {
@@ -38,30 +80,53 @@ impl Workers {
             .worker_threads(cores.max(RUNNING))
             .thread_name("query")
             .thread_stack_size(STACK_BYTES)
-            .enable_time()
+            .enable_all()
             .build()?;
-        let queue = || Queue {
-            admitted: Semaphore::new(RUNNING + WAITING),
-            running: Arc::new(Semaphore::new(RUNNING)),
+        let queue = |running, timeout| Queue {
+            admitted: Semaphore::new(running + WAITING),
+            running: Arc::new(Semaphore::new(running)),
+            timeout,
         };
         Ok(Self {
             handle: runtime.handle().clone(),
             runtime: Some(runtime),
-            sql: queue(),
-            pages: queue(),
-            timeout,
+            sql: queue(RUNNING, timeout),
+            exports: queue(RUNNING_EXPORTS, timeout.saturating_mul(EXPORT_TIMEOUTS)),
+            pages: queue(RUNNING, timeout),
         })
+    }
+
+    pub fn longest_run(&self) -> Duration {
+        self.exports.timeout
     }
 
     pub async fn run_sql<T: Send + 'static>(
         &self,
         work: impl Future<Output = Result<T, QueryError>> + Send + 'static,
     ) -> Result<T, QueryError> {
-        self.run(&self.sql, |turn| {
-            SpawnedTask::spawn(async move {
-                let _turn = turn;
-                work.await
-            })
+        self.run_task(&self.sql, work).await
+    }
+
+    pub async fn run_export(
+        &self,
+        work: impl Future<Output = Result<(), QueryError>> + Send + 'static,
+    ) -> Result<(), QueryError> {
+        self.run_task(&self.exports, work).await
+    }
+
+    async fn run_task<T: Send + 'static>(
+        &self,
+        queue: &Queue,
+        work: impl Future<Output = Result<T, QueryError>> + Send + 'static,
+    ) -> Result<T, QueryError> {
+        let caller = Arc::new(());
+        self.run(queue, |permit| {
+            let turn = Turn {
+                permit: Cell::new(Some(permit)),
+                caller: Arc::downgrade(&caller),
+                started: Instant::now(),
+            };
+            SpawnedTask::spawn(TURN.scope(turn, work))
         })
         .await
     }
@@ -86,7 +151,7 @@ impl Workers {
         spawn: impl FnOnce(OwnedSemaphorePermit) -> SpawnedTask<Result<T, QueryError>>,
     ) -> Result<T, QueryError> {
         let _admitted = queue.admitted.try_acquire().map_err(|_| QueryError::Busy)?;
-        let deadline = tokio::time::Instant::now() + self.timeout;
+        let deadline = tokio::time::Instant::now() + queue.timeout;
         let turn = tokio::time::timeout_at(deadline, queue.running.clone().acquire_owned()).await;
         let Ok(Ok(turn)) = turn else {
             return Err(QueryError::Busy);
@@ -99,7 +164,7 @@ impl Workers {
             Ok(outcome) => outcome.map_err(QueryError::internal)?,
             Err(_) => Err(QueryError::Limit(format!(
                 "The query was stopped at the time limit of {:?}. Narrow it with more conditions.",
-                self.timeout
+                queue.timeout
             ))),
         }
     }

@@ -3,6 +3,7 @@
 //! Objects are immutable and carry their checksum in their key. The store moves bytes and judges
 //! its members' health; which objects exist is the caller's record, reached through [`Registry`].
 
+mod bucket;
 mod disk;
 mod group;
 mod identity;
@@ -16,6 +17,7 @@ mod status;
 
 use std::sync::Arc;
 
+pub use bucket::{Bucket, BucketError};
 pub use disk::create_folder;
 pub use group::{Group, Slice};
 pub use key::{Checksum, Key, KeyError, Object};

@@ -10,7 +10,7 @@ mod measurements;
 mod reads;
 mod table;
 mod tally;
-mod time;
+pub mod time;
 
 use std::borrow::Cow;
 

@@ -7,11 +7,11 @@ use std::{
 
 use anyhow::Context;
 use chrono::{DateTime, SecondsFormat};
-use model::item::ItemKind;
+use model::{item::ItemKind, sql::inert};
 use serde_json::json;
 use track::{Event, Millis, Output, Subject};
 
-use crate::cli::{sql::formats::inert, terminal::count};
+use crate::cli::terminal::count;
 
 pub(super) struct Results {
     folder: PathBuf,

@@ -1,7 +1,7 @@
 //! An answer as a table, as CSV or as JSON.
 
 use comfy_table::{CellAlignment, Table, presets};
-use model::sql::SqlAnswer;
+use model::sql::{SqlAnswer, inert};
 use serde_json::Value;
 
 use crate::cli::terminal;
@@ -66,17 +66,6 @@ fn plain(value: &Value) -> String {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         other => other.to_string(),
-    }
-}
-
-/// Puts an apostrophe before text that a spreadsheet would run as a formula. `-36` is no formula.
-pub(in crate::cli) fn inert(text: &str) -> String {
-    let starts_formula =
-        text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
-    if starts_formula && !text.parse().is_ok_and(f64::is_finite) {
-        format!("'{text}")
-    } else {
-        text.to_owned()
     }
 }
 

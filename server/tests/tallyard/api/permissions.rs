@@ -22,7 +22,7 @@ const OPEN: [&str; 4] = [
     "POST /session",
     "POST /session/end",
 ];
-const GUARDED: [(&str, &[Role]); 40] = [
+const GUARDED: [(&str, &[Role]); 58] = [
     ("GET /families", EVERY_ROLE),
     ("POST /families", EDITORS),
     ("GET /families/{id}", EVERY_ROLE),
@@ -40,6 +40,24 @@ const GUARDED: [(&str, &[Role]); 40] = [
     ("GET /parameters", EVERY_ROLE),
     ("GET /parameters/values", EVERY_ROLE),
     ("POST /sql", EVERY_ROLE),
+    ("POST /sql/plan", EVERY_ROLE),
+    ("GET /sql/export", EVERY_ROLE),
+    ("POST /sql/export", EVERY_ROLE),
+    ("GET /sql/schemas", EVERY_ROLE),
+    ("GET /sql/columns", EVERY_ROLE),
+    ("GET /queries", EVERY_ROLE),
+    ("POST /queries", EVERY_ROLE),
+    ("GET /queries/{id}", EVERY_ROLE),
+    ("PUT /queries/{id}", EVERY_ROLE),
+    ("DELETE /queries/{id}", EVERY_ROLE),
+    ("GET /queries/{id}/export", EVERY_ROLE),
+    ("GET /sheets", EVERY_ROLE),
+    ("PUT /sheets/{name}", EDITORS),
+    ("DELETE /sheets/{name}", EDITORS),
+    ("GET /sources", &[Admin]),
+    ("PUT /sources/{name}", &[Admin]),
+    ("DELETE /sources/{name}", &[Admin]),
+    ("GET /sources/{name}/status", &[Admin]),
     ("GET /sites", EVERY_ROLE),
     ("GET /sites/{id}", EVERY_ROLE),
     ("PUT /sites/{id}", SUPERVISORS),
@@ -73,6 +91,7 @@ async fn call(client: &Client, route: &str) -> Reply {
     let path = path
         .replace("{id}", "1")
         .replace("{revision}", "1")
+        .replace("{name}", "x")
         .replace("{epc}", "1");
     client
         .call(method.parse::<Method>().unwrap(), &path, "")

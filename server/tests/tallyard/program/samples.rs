@@ -1,5 +1,6 @@
 //! Real Revit files, from `import` to `sql`.
 
+use model::compose::Composition;
 use serde_json::json;
 
 use super::running::{Server, expect_exit};
@@ -39,4 +40,16 @@ fn the_samples_import_and_their_pine_doors_are_found() {
             .iter()
             .all(|row| row[0].as_str().unwrap().contains("Andersen"))
     );
+
+    let wide_pine_doors: Composition = serde_json::from_value(json!({
+        "category": "Doors",
+        "conditions": [
+            {"field": {"origin": "material", "name": "Any material"}, "operator": "contains", "values": ["pine"]},
+            {"field": {"origin": "parameter", "name": "Width", "kind": "length"}, "operator": "at-least", "values": ["36 in"]},
+        ],
+    }))
+    .unwrap();
+    let (counts, rows) = (wide_pine_doors.count_sql(), wide_pine_doors.sql());
+    assert_eq!(server.rows(&counts.unwrap()), json!([[15, 2]]));
+    assert_eq!(server.rows(&rows.unwrap()).as_array().unwrap().len(), 15);
 }

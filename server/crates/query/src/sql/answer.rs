@@ -2,9 +2,9 @@
 
 use datafusion::{
     arrow::{
-        array::{Array, ArrayRef, AsArray},
+        array::{Array, ArrayRef, AsArray, RecordBatch},
         compute::cast,
-        datatypes::{DataType, Float64Type, Int64Type, UInt64Type},
+        datatypes::{DataType, Float64Type, Int64Type, Schema, UInt64Type},
         util::display::{ArrayFormatter, FormatOptions},
     },
     common::Result,
@@ -21,13 +21,8 @@ pub async fn collect(
     mut batches: SendableRecordBatchStream,
     most_rows: usize,
 ) -> Result<SqlAnswer> {
-    let schema = batches.schema();
-    let columns = schema.fields().iter().map(|field| SqlColumn {
-        name: field.name().clone(),
-        type_name: type_name(field.data_type()).to_owned(),
-    });
     let mut answer = SqlAnswer {
-        columns: columns.collect(),
+        columns: columns(&batches.schema()),
         rows: Vec::new(),
         truncated: false,
         warnings: Vec::new(),
@@ -36,13 +31,7 @@ pub async fn collect(
 
     let mut bytes = 0;
     while let Some(batch) = batches.try_next().await? {
-        let columns = batch
-            .columns()
-            .iter()
-            .map(|column| Ok(cells(column)?.into_iter()));
-        let mut columns = columns.collect::<Result<Vec<_>>>()?;
-        for _ in 0..batch.num_rows() {
-            let row: Vec<_> = columns.iter_mut().filter_map(Iterator::next).collect();
+        for row in rows(&batch)? {
             bytes += row.iter().map(size).sum::<usize>();
             let limit = if answer.rows.len() == most_rows {
                 format!("{most_rows} rows")
@@ -60,7 +49,25 @@ pub async fn collect(
     Ok(answer)
 }
 
-fn type_name(data_type: &DataType) -> &'static str {
+pub fn columns(schema: &Schema) -> Vec<SqlColumn> {
+    let columns = schema.fields().iter().map(|field| SqlColumn {
+        name: field.name().clone(),
+        type_name: type_name(field.data_type()).to_owned(),
+    });
+    columns.collect()
+}
+
+pub fn rows(batch: &RecordBatch) -> Result<impl Iterator<Item = Vec<Value>>> {
+    let columns = batch
+        .columns()
+        .iter()
+        .map(|column| Ok(cells(column)?.into_iter()));
+    let mut columns = columns.collect::<Result<Vec<_>>>()?;
+    let next_row = move |_| columns.iter_mut().filter_map(Iterator::next).collect();
+    Ok((0..batch.num_rows()).map(next_row))
+}
+
+pub fn type_name(data_type: &DataType) -> &'static str {
     match data_type {
         DataType::Dictionary(_, values) => type_name(values),
         DataType::Boolean => "boolean",

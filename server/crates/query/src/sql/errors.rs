@@ -13,10 +13,19 @@ use super::{
     tables,
 };
 use crate::{
-    Limits, QueryError,
+    Limits, QueryError, SourceError,
     scope::Scope,
     usage::{self, Usage, quote},
 };
+
+/// Says which limit a query passed.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct OverLimit(String);
+
+pub fn over_limit(detail: impl Into<String>) -> DataFusionError {
+    DataFusionError::External(Box::new(OverLimit(detail.into())))
+}
 
 pub struct Explainer<'a> {
     pub words: &'a Words,
@@ -46,6 +55,14 @@ impl Explainer<'_> {
             }
             DataFusionError::External(cause) if let Some(cause) = cause.downcast_ref() => {
                 QueryError::Warehouse(warehouse::Error::clone(cause))
+            }
+            DataFusionError::External(cause) if let Some(cause) = cause.downcast_ref() => {
+                QueryError::Source(SourceError::clone(cause))
+            }
+            DataFusionError::External(cause)
+                if let Some(OverLimit(detail)) = cause.downcast_ref() =>
+            {
+                QueryError::Limit(detail.clone())
             }
             DataFusionError::SchemaError(cause, _) => match &**cause {
                 SchemaError::FieldNotFound {
@@ -118,7 +135,10 @@ impl Explainer<'_> {
         // Most messages put the name or value at fault in their first quotes.
         let quoted = message.split('\'').nth(1).and_then(|quoted| {
             let table = quoted.rsplit('.').next().unwrap_or(quoted);
-            self.words.find(quoted).or_else(|| self.words.find(table))
+            let whole = quoted.splitn(3, '.').last().unwrap_or(quoted);
+            [quoted, whole, table]
+                .into_iter()
+                .find_map(|name| self.words.find(name))
         });
         let span = span.or(quoted.as_ref().map(|found| found.span));
         let detail = match quoted {

@@ -1,5 +1,5 @@
-//! Bounds the functions whose result can be far larger than their arguments. The memory pool sees
-//! only sorts, joins and groups, so one `repeat()` could otherwise take all the server has.
+//! Refuses a call whose result could be far larger than its arguments, before it is made. One
+//! `repeat()` could otherwise take all the memory that the server has.
 
 use std::sync::Arc;
 
@@ -9,29 +9,38 @@ use datafusion::{
         compute::{cast, kernels::length::length},
         datatypes::{DataType, FieldRef, Float64Type},
     },
-    common::{Result, exec_err},
+    common::Result,
     execution::{FunctionRegistry, SessionState},
     logical_expr::{
         ColumnarValue, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature,
     },
 };
 
-use super::BATCH_ROWS;
+use super::{BATCH_ROWS, errors::over_limit, long_values::MAX_VALUE_BYTES};
 
-/// On average over a full batch. A constant counts for every row, since it is copied to each.
-const MAX_BYTES_A_ROW: usize = 32 << 10;
+/// In one batch. A constant counts for every row, since it is copied to each.
+const MAX_BYTES: usize = MAX_VALUE_BYTES * BATCH_ROWS;
 
-/// These make a list of any length from a few numbers. As tables, `range` and `generate_series`
+/// These make a list of any length from a few values. As tables, `range` and `generate_series`
 /// stream, and stay.
-const REMOVED: [&str; 4] = ["range", "generate_series", "array_repeat", "array_resize"];
+const REMOVED: [&str; 6] = [
+    "range",
+    "generate_series",
+    "array_repeat",
+    "array_resize",
+    "array_replace_all",
+    "array_replace_n",
+];
 
-const BOUNDED: [(&str, Growth); 6] = [
+const BOUNDED: [(&str, Growth); 8] = [
     ("repeat", Growth::Repeat),
     ("lpad", Growth::Pad),
     ("rpad", Growth::Pad),
     ("replace", Growth::Replace),
     ("regexp_replace", Growth::ReplacePattern),
     ("concat_ws", Growth::Join),
+    ("array_to_string", Growth::JoinList),
+    ("levenshtein", Growth::Compare),
 ];
 
 pub fn bound(state: &mut SessionState) -> Result<()> {
@@ -52,6 +61,9 @@ enum Growth {
     Replace,
     ReplacePattern,
     Join,
+    JoinList,
+    /// In steps rather than bytes, none of which can be stopped.
+    Compare,
 }
 
 impl Growth {
@@ -65,6 +77,8 @@ impl Growth {
             (Self::Join, [separator, texts @ ..]) => {
                 texts.iter().map(|text| text + separator).sum()
             }
+            (Self::JoinList, [list, added @ ..]) => list * (1.0 + added.iter().sum::<f64>()),
+            (Self::Compare, [one, other]) => one * other,
             _ => 0.0,
         }
     }
@@ -79,6 +93,10 @@ struct Bounded {
 impl ScalarUDFImpl for Bounded {
     fn name(&self) -> &str {
         self.inner.name()
+    }
+
+    fn aliases(&self) -> &[String] {
+        self.inner.aliases()
     }
 
     fn signature(&self) -> &Signature {
@@ -120,12 +138,16 @@ impl ScalarUDFImpl for Bounded {
                 .collect::<Vec<_>>()
         };
         let most: f64 = (0..rows).map(|row| self.growth.most(&sizes_at(row))).sum();
-        if most * copies as f64 > (MAX_BYTES_A_ROW * BATCH_ROWS) as f64 {
-            return exec_err!(
-                "{}() could make more than the limit of {} KB of text a row",
-                self.name(),
-                MAX_BYTES_A_ROW >> 10
-            );
+        if most * copies as f64 > MAX_BYTES as f64 {
+            let (name, limit) = (self.name(), MAX_VALUE_BYTES >> 10);
+            return Err(over_limit(match self.growth {
+                Growth::Compare => format!(
+                    "{name}() passes the limit of {MAX_VALUE_BYTES} pairs of letters a row."
+                ),
+                _ => {
+                    format!("{name}() could make more than the limit of {limit} KB of text a row.")
+                }
+            }));
         }
         self.inner.invoke_with_args(call)
     }

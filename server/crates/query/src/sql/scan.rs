@@ -10,17 +10,21 @@ use datafusion::{
     physical_plan::{
         DisplayAs, DisplayFormatType, ExecutionPlan, Partitioning, PlanProperties,
         execution_plan::{Boundedness, EmissionType},
+        metrics::{BaselineMetrics, ExecutionPlanMetricsSet, MetricsSet},
         statistics::StatisticsArgs,
         stream::RecordBatchStreamAdapter,
     },
 };
-use futures::stream::BoxStream;
+use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
+
+use super::BATCH_ROWS;
 
 pub struct TableScan {
     /// Its name, and whatever else `EXPLAIN` should say of it.
     table: String,
     partitions: Vec<Partition>,
     properties: Arc<PlanProperties>,
+    metrics: ExecutionPlanMetricsSet,
 }
 
 pub struct Partition {
@@ -41,6 +45,7 @@ impl TableScan {
             table,
             partitions,
             properties: Arc::new(properties),
+            metrics: ExecutionPlanMetricsSet::new(),
         }
     }
 
@@ -50,6 +55,11 @@ impl TableScan {
             .map(|partition| partition.estimate)
             .sum()
     }
+}
+
+pub fn slices(batch: RecordBatch, rows: usize) -> impl Iterator<Item = RecordBatch> {
+    let starts = (0..batch.num_rows()).step_by(rows);
+    starts.map(move |start| batch.slice(start, rows.min(batch.num_rows() - start)))
 }
 
 impl fmt::Debug for TableScan {
@@ -78,11 +88,30 @@ impl ExecutionPlan for TableScan {
         &self.properties
     }
 
-    fn execute(&self, partition: usize, _: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
+    fn execute(
+        &self,
+        partition: usize,
+        context: Arc<TaskContext>,
+    ) -> Result<SendableRecordBatchStream> {
+        let metrics = BaselineMetrics::new(&self.metrics, partition);
+        let mut batches = (self.partitions[partition].open)();
+        let rows = context.session_config().batch_size();
+        if rows < BATCH_ROWS {
+            let split = move |batch| stream::iter(slices(batch, rows).map(Ok));
+            batches = batches.map_ok(split).try_flatten().boxed();
+        }
+        let timed = stream::poll_fn(move |context| {
+            let _timer = metrics.elapsed_compute().timer();
+            metrics.record_poll(batches.poll_next_unpin(context))
+        });
         Ok(Box::pin(RecordBatchStreamAdapter::new(
             self.schema(),
-            (self.partitions[partition].open)(),
+            timed,
         )))
+    }
+
+    fn metrics(&self) -> Option<MetricsSet> {
+        Some(self.metrics.clone_inner())
     }
 
     /// Lets a join keep its smaller side in memory.

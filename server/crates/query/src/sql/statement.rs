@@ -1,21 +1,19 @@
 //! A query's text: its limits, its syntax tree, and where each word stands.
 
-use std::{collections::BTreeSet, ops::ControlFlow};
+use std::collections::BTreeSet;
 
 use datafusion::sql::sqlparser::{
-    ast::{self, Visit, Visitor},
+    ast,
     dialect::GenericDialect,
     parser::{Parser, ParserError},
     tokenizer::{Location, Span, Token, TokenWithSpan, Tokenizer},
 };
 use model::sql::SqlSpan;
 
+use super::size;
 use crate::QueryError;
 
 pub const MAX_SQL_BYTES: usize = 128 << 10;
-
-/// Of operators in a chain, such as `a OR b OR c`.
-const MAX_CHAIN: usize = 500;
 
 /// Of brackets and subqueries.
 const MAX_NESTING: usize = 50;
@@ -76,12 +74,7 @@ impl Statement {
                 span: words.0.first().map(|word| span(word.span)),
             });
         }
-        if tree.visit(&mut Depth(0)).is_break() {
-            let detail = format!(
-                "An expression chains more than the limit of {MAX_CHAIN} operators. Use IN (…) for a long list."
-            );
-            return Err(QueryError::Limit(detail));
-        }
+        size::check(&tree).map_err(QueryError::Limit)?;
         Ok(Self { tree, words })
     }
 }
@@ -92,26 +85,6 @@ fn only_reads(tree: &ast::Statement) -> bool {
             matches!(**statement, ast::Statement::Query(_))
         }
         other => matches!(other, ast::Statement::Query(_)),
-    }
-}
-
-struct Depth(usize);
-
-impl Visitor for Depth {
-    type Break = ();
-
-    fn pre_visit_expr(&mut self, _: &ast::Expr) -> ControlFlow<()> {
-        self.0 += 1;
-        if self.0 > MAX_CHAIN {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    }
-
-    fn post_visit_expr(&mut self, _: &ast::Expr) -> ControlFlow<()> {
-        self.0 -= 1;
-        ControlFlow::Continue(())
     }
 }
 

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use library::{Library, Options, index::Index};
-use model::{family::FamilyId, sql::SqlAnswer};
+use model::{family::FamilyId, source::Source, sql::SqlAnswer};
 use query::{Engine, Limits};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -31,7 +31,14 @@ impl Fixture {
         let warehouse = Warehouse::open(catalog, store, warehouse::Options::default())
             .await
             .unwrap();
-        let engine = Engine::new(index.clone(), warehouse.clone(), limits).unwrap();
+        let engine = Engine::new(
+            library.catalog().clone(),
+            index.clone(),
+            warehouse.clone(),
+            folder.path(),
+            limits,
+        )
+        .unwrap();
         Self {
             library,
             index,
@@ -66,6 +73,10 @@ impl Fixture {
         fixture
     }
 
+    pub fn data(&self) -> PathBuf {
+        self.folder.path().to_owned()
+    }
+
     pub fn segments(&self) -> PathBuf {
         self.folder.path().join("segments")
     }
@@ -76,8 +87,10 @@ impl Fixture {
             .await
             .unwrap();
         self.engine = Engine::new(
+            self.library.catalog().clone(),
             self.index.clone(),
             self.warehouse.clone(),
+            self.folder.path(),
             Limits::default(),
         )
         .unwrap();
@@ -101,6 +114,16 @@ impl Fixture {
             .sql(text.to_owned())
             .await
             .unwrap_or_else(|error| panic!("{text}: {error}"))
+    }
+
+    pub async fn refusal(&self, text: &str) -> String {
+        let outcome = self.engine.sql(text.to_owned()).await;
+        outcome.expect_err(text).to_string()
+    }
+
+    pub async fn add_source(&self, name: &str, url: &str) -> Result<Source, String> {
+        let outcome = self.engine.sources().put(name, url, "admin").await;
+        outcome.map_err(|error| error.to_string())
     }
 
     pub async fn rows(&self, text: &str) -> Value {

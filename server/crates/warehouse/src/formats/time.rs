@@ -111,22 +111,26 @@ fn since_1970(text: &str) -> Option<Millis> {
     }
 }
 
-fn spelt(text: &str, assumed: Option<FixedOffset>) -> Result<Millis, Doubt> {
+/// The date that `text` starts with, and what follows it. Where the day or the month could come
+/// first, that is the date with its day first, and the other is given too.
+pub fn date(text: &str) -> Option<(NaiveDate, &str, Option<NaiveDate>)> {
     // A year of two digits could be taken for any other part.
     let read = |format: &&str| {
         NaiveDate::parse_and_remainder(text, format)
             .ok()
             .filter(|(date, _)| date.year() >= 1000)
     };
-    let (date, rest, other) = DATES
-        .iter()
-        .find_map(|formats| {
-            let mut dates = formats.iter().filter_map(read);
-            let (date, rest) = dates.next()?;
-            Some((date, rest, dates.any(|(other, _)| other != date)))
-        })
-        .ok_or(Doubt::Malformed)?;
-    if other {
+    DATES.iter().find_map(|formats| {
+        let mut dates = formats.iter().filter_map(read);
+        let (date, rest) = dates.next()?;
+        let other = dates.map(|(other, _)| other).find(|other| *other != date);
+        Some((date, rest, other))
+    })
+}
+
+fn spelt(text: &str, assumed: Option<FixedOffset>) -> Result<Millis, Doubt> {
+    let (date, rest, other) = date(text).ok_or(Doubt::Malformed)?;
+    if other.is_some() {
         return Err(Doubt::DayOrMonth);
     }
     let rest = rest.trim_start_matches(['T', ',', ' ']).replace(',', ".");

@@ -1,0 +1,153 @@
+//! The rows below the header, as columns of text.
+
+use datafusion::arrow::array::{StringArray, StringBuilder};
+use family::text::{Warnings, clean_name, quoted};
+use model::source::sql_name;
+
+use super::{
+    Cell, MAX_CELL_CHARS, MAX_CELLS, MAX_COLUMNS, MAX_TEXT_BYTES, Reading, Row, SheetError, header,
+};
+
+const TOTALS: [&str; 12] = [
+    "total",
+    "totals",
+    "subtotal",
+    "sub_total",
+    "grand_total",
+    "sum",
+    "summe",
+    "gesamt",
+    "zwischensumme",
+    "合计",
+    "总计",
+    "小计",
+];
+
+pub struct Body {
+    /// Of each row.
+    pub lines: Vec<usize>,
+    pub columns: Vec<Written>,
+}
+
+pub struct Written {
+    pub heading: String,
+    /// An empty cell is null.
+    pub texts: StringArray,
+    /// For each row, whether a workbook held a number there.
+    pub is_number: Vec<bool>,
+}
+
+impl Body {
+    /// Where rows are `separated` text, one that is wider than the header has a stray separator.
+    pub(super) fn read<'a>(
+        mut rows: impl Iterator<Item = Result<Row<'a>, SheetError>>,
+        separated: bool,
+        reading: Reading,
+        warnings: &mut Warnings,
+    ) -> Result<Self, SheetError> {
+        let top = rows.by_ref().take(header::TOP_ROWS);
+        let mut top = top.collect::<Result<Vec<_>, _>>()?;
+        let below = top.split_off(header::find(&top, reading)? + 1);
+        let header = top.pop().ok_or(SheetError::Empty)?;
+        if !top.is_empty() || header.filled().any(Cell::is_value) {
+            let line = header.line;
+            warnings.add(format!("Line {line} was taken as the header line."));
+        }
+        let (mut columns, mut lines) = (Vec::new(), Vec::new());
+        let (wanted, mut bytes, mut last_line) = (header.cells.len(), 0, header.line);
+        let new_column = |rows| {
+            let mut texts = StringBuilder::new();
+            texts.append_nulls(rows);
+            (texts, vec![false; rows])
+        };
+        if wanted > MAX_COLUMNS {
+            return Err(SheetError::Columns);
+        }
+        columns.resize_with(wanted, || new_column(0));
+
+        for row in below.into_iter().map(Ok).chain(rows) {
+            let row = row?;
+            let (line, found) = (row.line, row.cells.len());
+            let follows_gap = line > std::mem::replace(&mut last_line, line) + 1;
+            if texts(&row).eq(texts(&header)) {
+                continue;
+            }
+            if reading.options().is_some()
+                && let Some((what, text)) = aside(&row, &header, follows_gap)
+            {
+                let text = quoted(text);
+                warnings.add(format!("Line {line} was left out as {what}: {text}."));
+                continue;
+            }
+            if separated && row.cells.iter().skip(wanted).any(|it| !it.text.is_empty()) {
+                return Err(SheetError::Wide {
+                    line,
+                    found,
+                    wanted,
+                });
+            } else if !separated && found > columns.len() {
+                columns.resize_with(found, || new_column(lines.len()));
+            }
+            for (place, (texts, is_number)) in columns.iter_mut().enumerate() {
+                let cell = row.cells.get(place).filter(|cell| !cell.text.is_empty());
+                let text = cell.map(|cell| &*cell.text);
+                if text.is_some_and(is_too_long) {
+                    return Err(SheetError::LongCell(line));
+                }
+                bytes += text.map_or(0, str::len);
+                texts.append_option(text);
+                is_number.push(cell.is_some_and(|cell| cell.is_number));
+            }
+            lines.push(line);
+            if lines.len() * columns.len() > MAX_CELLS {
+                return Err(SheetError::Cells);
+            } else if bytes > MAX_TEXT_BYTES {
+                return Err(SheetError::Text);
+            }
+        }
+
+        let headings = header.cells.iter().map(|cell| clean_name(&cell.text));
+        let headings = headings.chain(std::iter::repeat(String::new()));
+        let written = |((mut texts, is_number), heading): ((StringBuilder, _), _)| Written {
+            heading,
+            texts: texts.finish(),
+            is_number,
+        };
+        let mut columns: Vec<_> = columns.into_iter().zip(headings).map(written).collect();
+        columns.retain(|it| !it.heading.is_empty() || it.cells().next().is_some());
+        Ok(Self { lines, columns })
+    }
+}
+
+impl Written {
+    /// Those that are not empty, each with its row.
+    pub fn cells(&self) -> impl Iterator<Item = (usize, &str)> {
+        let cells = self.texts.iter().enumerate();
+        cells.filter_map(|(row, text)| Some((row, text?)))
+    }
+}
+
+fn texts<'a>(row: &'a Row) -> impl Iterator<Item = &'a str> {
+    row.filled().map(|cell| &*cell.text)
+}
+
+fn is_too_long(text: &str) -> bool {
+    text.len() > MAX_CELL_CHARS && text.chars().nth(MAX_CELL_CHARS).is_some()
+}
+
+/// What a row is, if it is not one of the table's, with its first text.
+fn aside<'a>(row: &'a Row, header: &Row, follows_gap: bool) -> Option<(&'static str, &'a str)> {
+    let (mut filled, width) = (row.filled(), header.filled().count());
+    let first = &*filled.next()?.text;
+    let others = row.filled().count() - 1;
+    let is_total = || first.len() < 20 && TOTALS.contains(&&*sql_name(first));
+    // A lone code is a product whose other cells are still empty.
+    let is_code = !first.contains(' ') && first.contains(|c: char| c.is_ascii_digit());
+    if others > 0 && is_total() && filled.all(Cell::is_value) {
+        Some(("a total", first))
+    } else if others == 0 && !is_code && (width > 2 || (width == 2 && follows_gap)) {
+        Some(("a heading or a note", first))
+    } else {
+        None
+    }
+}

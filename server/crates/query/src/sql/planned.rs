@@ -1,0 +1,61 @@
+//! A statement whose names are resolved, ready to run or to be a view.
+
+use std::sync::Arc;
+
+use datafusion::{
+    error::DataFusionError,
+    execution::{SendableRecordBatchStream, SessionState},
+    logical_expr::{LogicalPlan, LogicalPlanBuilder},
+    physical_plan::{ExecutionPlan, execute_stream},
+};
+
+use super::{errors::Explainer, guards, statement::Words};
+use crate::{Limits, QueryError, scope::Scope};
+
+pub struct Planned {
+    pub plan: LogicalPlan,
+    pub warnings: Vec<String>,
+    /// The saved queries that its own text names.
+    pub views: Vec<String>,
+    pub(super) state: SessionState,
+    pub(super) words: Words,
+    pub(super) scopes: Arc<[Scope]>,
+    pub(super) limits: Limits,
+}
+
+pub struct Running {
+    pub plan: Arc<dyn ExecutionPlan>,
+    /// Dropping them stops the query.
+    pub batches: SendableRecordBatchStream,
+}
+
+impl Planned {
+    pub async fn start(&self, most_rows: Option<usize>) -> Result<Running, QueryError> {
+        let started = async {
+            let mut plan = self.plan.clone();
+            if let Some(rows) = most_rows.filter(|_| !self.is_explain()) {
+                // One row more than fits shows that there were more, and a sort need keep no others.
+                plan = LogicalPlanBuilder::from(plan)
+                    .limit(0, Some(rows + 1))?
+                    .build()?;
+            }
+            let (plan, context) = guards::physical_plan(&self.state, &plan).await?;
+            let batches = execute_stream(plan.clone(), context)?;
+            Ok(Running { plan, batches })
+        };
+        started.await.map_err(|error| self.explain(error))
+    }
+
+    pub fn is_explain(&self) -> bool {
+        matches!(self.plan, LogicalPlan::Explain(_) | LogicalPlan::Analyze(_))
+    }
+
+    pub fn explain(&self, error: DataFusionError) -> QueryError {
+        let explainer = Explainer {
+            words: &self.words,
+            scopes: &self.scopes,
+            limits: self.limits,
+        };
+        explainer.explain(error)
+    }
+}
