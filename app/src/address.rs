@@ -82,6 +82,11 @@ pub fn item(epc: &Epc) -> String {
     format!("/items/{epc}")
 }
 
+/// The editor, having run `text`.
+pub fn sql(text: &str) -> String {
+    with_query("/query/sql", &[("sql", text)])
+}
+
 pub fn parameter(name: &str) -> String {
     with_query(
         "/parameters/values",

@@ -3,7 +3,9 @@
 mod events;
 #[cfg(feature = "hydrate")]
 mod fetch;
+mod query;
 mod remote;
+mod sources;
 mod transport;
 mod upload;
 mod warehouse;
@@ -24,10 +26,11 @@ use model::{
     sql::{SqlAnswer, SqlRequest},
     storage::StorageStatus,
 };
-pub(crate) use remote::{Operation, Remote, load, operation, watch};
+pub(crate) use query::{export_file, saved_export_file};
+pub(crate) use remote::{Operation, Remote, fetched, load, operation, watch};
 use serde::{Serialize, de::DeserializeOwned};
 pub use transport::Transport;
-pub(crate) use upload::{upload, upload_items};
+pub(crate) use upload::{upload, upload_items, upload_sheet};
 pub(crate) use warehouse::{SiteNames, site_route};
 
 use crate::address::with_query;

@@ -34,7 +34,11 @@ fn Pages() -> impl IntoView {
                 <Route path=path!("/upload") view=pages::Upload />
                 <Route path=path!("/parameters") view=pages::Parameters />
                 <Route path=path!("/parameters/values") view=pages::Values />
-                <Route path=path!("/query") view=pages::Query />
+                <Route path=path!("/query") view=pages::Composer />
+                <Route path=path!("/query/sql") view=pages::SqlEditor />
+                <Route path=path!("/query/saved") view=pages::SavedList />
+                <Route path=path!("/query/saved/:id") view=pages::SavedPage />
+                <Route path=path!("/query/sheets") view=pages::Sheets />
                 <Route path=path!("/warehouses") view=pages::Warehouses />
                 <Route path=path!("/warehouses/:id") view=pages::Dashboard />
                 <Route path=path!("/warehouses/:id/setup") view=pages::SiteSetup />
@@ -44,6 +48,7 @@ fn Pages() -> impl IntoView {
                 <Route path=path!("/alerts") view=pages::Alerts />
                 <Route path=path!("/alerts/rules") view=pages::Rules />
                 <Route path=path!("/account") view=pages::Account />
+                <Route path=path!("/admin/sources") view=pages::Sources />
                 <Route path=path!("/admin/people") view=pages::People />
                 <Route path=path!("/admin/storage") view=pages::Storage />
             </ParentRoute>

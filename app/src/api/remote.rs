@@ -72,3 +72,20 @@ where
     let api = Api::current();
     Action::new(move |input: &Input| call(api.clone(), input.clone()))
 }
+
+/// The answer to the call that `ask` makes, if it makes one. Only a browser calls, and one call
+/// runs at a time, so fast typing skips those in between.
+pub fn fetched<T, E, Call>(ask: impl Fn(Api) -> Option<Call> + 'static) -> Signal<Option<Arc<T>>>
+where
+    T: Send + Sync + 'static,
+    Call: Future<Output = Result<T, E>> + 'static,
+{
+    let api = Api::current();
+    let answer = LocalResource::new(move || {
+        let call = ask(api.clone());
+        async { call?.await.ok().map(Arc::new) }
+    });
+    let (latest, set_latest) = signal(None);
+    Effect::new(move || set_latest.set(answer.get().flatten()));
+    latest.into()
+}

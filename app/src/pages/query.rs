@@ -1,62 +1,122 @@
-//! SQL in, a table out. The query that has run is in the address.
+//! Questions to the library: composed, written as SQL, or saved. Each is in its page's address.
 
 mod answer;
+mod chart;
+mod composer;
 mod editor;
-mod guide;
+mod plan;
+mod results;
 mod run;
+mod save;
+mod saved;
 mod span;
+mod suggest;
 
-use leptos::{html::Textarea, prelude::*};
+use leptos::prelude::*;
+use leptos_router::hooks::use_location;
+use model::saved::Chart;
 use serde::{Deserialize, Serialize};
 
-use self::{answer::Outcome, editor::Editor, guide::Guide, run::use_run};
+pub use self::{
+    composer::Composer,
+    editor::SqlEditor,
+    saved::{SavedList, SavedPage},
+};
 use crate::{
     address::{use_query_or_default, with_query},
-    components::{Heading, Loaded, use_go},
+    components::Heading,
 };
+
+const COMPOSER: &str = "/query";
+const EDITOR: &str = "/query/sql";
+const SAVED: &str = "/query/saved";
+pub(super) const SHEETS: &str = "/query/sheets";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct Asked {
+    /// A composition, as JSON.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    q: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
     sql: String,
+    /// The saved query that is being edited.
+    saved: Option<i64>,
+    show: Option<Look>,
     page: Option<u32>,
 }
 
-fn href(sql: &str, page: Option<u32>) -> String {
-    with_query(
-        "/query",
-        &Asked {
-            sql: sql.to_owned(),
-            page,
-        },
-    )
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Look {
+    Table,
+    Bar,
+    Line,
+    Plan,
+}
+
+impl Look {
+    fn chart(self) -> Option<Chart> {
+        match self {
+            Self::Bar => Some(Chart::Bar),
+            Self::Line => Some(Chart::Line),
+            Self::Table | Self::Plan => None,
+        }
+    }
+}
+
+impl From<Chart> for Look {
+    fn from(chart: Chart) -> Self {
+        match chart {
+            Chart::Bar => Self::Bar,
+            Chart::Line => Self::Line,
+        }
+    }
+}
+
+/// The page's address.
+#[derive(Clone, Copy)]
+struct Here {
+    path: Memo<String>,
+    asked: Memo<Asked>,
+}
+
+impl Here {
+    fn current() -> Self {
+        Self {
+            path: use_location().pathname,
+            asked: use_query_or_default(),
+        }
+    }
+
+    /// With a change, and from the answer's first page.
+    fn href(self, change: impl FnOnce(&mut Asked)) -> String {
+        let mut asked = self.asked.get();
+        asked.page = None;
+        change(&mut asked);
+        with_query(&self.path.read(), &asked)
+    }
+
+    fn chart(self) -> Option<Chart> {
+        self.asked.read().show?.chart()
+    }
 }
 
 #[component]
-pub fn Query() -> impl IntoView {
-    let asked = use_query_or_default::<Asked>();
-    // A plain form sends line ends as CRLF, and a text area holds them as LF.
-    let sql = Memo::new(move |_| asked.read().sql.replace("\r\n", "\n"));
-    let page = Signal::derive(move || asked.read().page);
-    let run = use_run(sql);
-    let field = NodeRef::<Textarea>::new();
-
-    let go = use_go();
-    let on_run = move |text: String| {
-        if text == sql.get_untracked() {
-            run.refetch();
-        } else {
-            go.run((href(&text, None), false));
-        }
+pub fn QueryHeading() -> impl IntoView {
+    let path = use_location().pathname;
+    let tab = move |(href, label): (&'static str, &'static str)| {
+        let current = move || (*path.read() == href).then_some("page");
+        view! { <a href=href aria-current=current>{label}</a> }
     };
+    let tabs = [
+        (COMPOSER, "Compose"),
+        (EDITOR, "Editor"),
+        (SAVED, "Saved"),
+        (SHEETS, "Sheets"),
+    ];
     view! {
         <Heading title="Query" />
-        <div class="query">
-            <div class="stack scrolling">
-                <Editor field sql on_run />
-                <Loaded data=run let:run><Outcome run page field /></Loaded>
-            </div>
-            <Guide />
-        </div>
+        <nav class="tabs" aria-label="Query">{tabs.map(tab)}</nav>
     }
 }

@@ -1,7 +1,5 @@
 //! The form that adds a condition on any parameter, with suggestions from the library.
 
-use std::sync::Arc;
-
 use leptos::prelude::*;
 use model::{
     browse::{Condition, LibraryFilter},
@@ -13,7 +11,7 @@ use web_sys::{HtmlFormElement, SubmitEvent};
 
 use super::state::State;
 use crate::{
-    api::Api,
+    api::fetched,
     components::{AddressForm, read_form, use_go},
     session::Session,
     text::counted,
@@ -138,23 +136,6 @@ impl Suggestions {
             }),
         }
     }
-}
-
-/// The answer to the call that `ask` makes, if it makes one. One call runs at a time, so fast
-/// typing skips those in between.
-fn fetched<T, E, Call>(ask: impl Fn(Api) -> Option<Call> + 'static) -> Signal<Option<Arc<T>>>
-where
-    T: Send + Sync + 'static,
-    Call: Future<Output = Result<T, E>> + 'static,
-{
-    let api = Api::current();
-    let answer = LocalResource::new(move || {
-        let call = ask(api.clone());
-        async { call?.await.ok().map(Arc::new) }
-    });
-    let (latest, set_latest) = signal(None);
-    Effect::new(move || set_latest.set(answer.get().flatten()));
-    latest.into()
 }
 
 fn suggest_name(usage: &ParameterUse) -> Suggestion {

@@ -1,97 +1,45 @@
-//! What a query gave: rows, or a refusal that points at its cause.
+//! An answer as a table, which links to the families and tags that it names.
 
 use std::sync::Arc;
 
-use leptos::{html::Textarea, prelude::*};
-use model::sql::{SqlAnswer, SqlColumn, SqlSpan};
+use leptos::prelude::*;
+use model::{
+    kind::Kind,
+    sql::{SqlAnswer, SqlColumn},
+    units::{self, UnitSystem},
+};
 use serde_json::Value;
 
-use super::{href, run::Run, span::Cut};
+use super::Here;
 use crate::{
     address,
-    components::{Empty, Notice, Pager, Paging, Table, Tone, icon, number_heading, text_heading},
-    text::{count, counted},
+    components::{Pager, Paging, Table, number_heading, text_heading},
 };
 
 const ROWS_PER_PAGE: u32 = 100;
+pub const FAMILY_ID: &str = "family_id";
 
 #[component]
-pub fn Outcome(
-    run: Arc<Run>,
-    page: Signal<Option<u32>>,
-    field: NodeRef<Textarea>,
-) -> impl IntoView {
-    match &*run {
-        Run::Nothing => view! {
-            <Empty icon=icon::PROMPT title="No query has run yet">
-                <p>"Write a query and run it, or start from an example."</p>
-            </Empty>
-        }
-        .into_any(),
-        Run::Superseded => view! { <p class="loading">"Running…"</p> }.into_any(),
-        Run::Answered { sql, answer } => {
-            view! { <Rows sql=sql.clone() answer=answer.clone() page /> }.into_any()
-        }
-        Run::Refused { sql, detail, span } => {
-            view! { <Refused sql=sql.clone() detail=detail.clone() span=*span field /> }.into_any()
-        }
-    }
-}
-
-#[component]
-fn Refused(sql: String, detail: String, span: SqlSpan, field: NodeRef<Textarea>) -> impl IntoView {
-    let cut = Cut::new(&sql, span);
-    let (start, end) = cut.selection();
-    let Cut {
-        before,
-        marked,
-        after,
-    } = cut.excerpt();
-    let [before, marked, after] = [before, marked, after].map(str::to_owned);
-    let select = move |_| {
-        if let Some(field) = field.get_untracked() {
-            _ = field.focus();
-            _ = field.set_selection_range(start, end);
-        }
-    };
-    view! {
-        <Notice tone=Tone::Bad>
-            <p>{detail}</p>
-            <code class="excerpt">{before}<mark>{marked}</mark>{after}</code>
-            <button class="small" on:click=select>
-                {format!("Go to line {}, column {}", span.line, span.column)}
-            </button>
-        </Notice>
-    }
-}
-
-#[component]
-fn Rows(sql: String, answer: Arc<SqlAnswer>, page: Signal<Option<u32>>) -> impl IntoView {
-    let total = answer.rows.len() as u64;
-    let first = if answer.truncated { "The first " } else { "" };
-    let summary = format!(
-        "{first}{} in {} ms",
-        counted(total, "row"),
-        count(answer.elapsed_ms.ceil() as u64)
-    );
-    let warning = |warning: &String| {
-        let warning = warning.clone();
-        view! { <Notice tone=Tone::Warning>{warning}</Notice> }
-    };
-    let warnings = answer.warnings.iter().map(warning).collect_view();
-    let table = move || {
-        let (paging, sql) = (Paging::new(page.get(), ROWS_PER_PAGE, total), sql.clone());
-        let head = answer.columns.iter().map(heading).collect();
-        let rows = paging
-            .of(&answer.rows)
-            .map(|values| row(&answer.columns, values))
-            .collect_view();
+pub fn Rows(here: Here, answer: Arc<SqlAnswer>, is_composed: bool) -> impl IntoView {
+    let page = Memo::new(move |_| here.asked.read().page);
+    move || {
+        let paging = Paging::new(page.get(), ROWS_PER_PAGE, answer.rows.len() as u64);
+        let is_shown = |column: &SqlColumn| !is_composed || column.name != FAMILY_ID;
+        let shown = || (answer.columns.iter().enumerate()).filter(|(_, column)| is_shown(column));
+        let head = shown().map(|(_, column)| heading(column)).collect();
+        let row = |values: &Vec<Value>| {
+            let cell = |(place, column)| {
+                let href = page_of(&answer.columns, values, place);
+                cell(column, &values[place], href, is_composed)
+            };
+            view! { <tr>{shown().map(cell).collect_view()}</tr> }.into_any()
+        };
+        let rows = paging.of(&answer.rows).map(row).collect_view();
         view! {
             <Table label="Answer" head>{rows}</Table>
-            <Pager paging href=move |page| href(&sql, page) />
+            <Pager paging href=move |page| here.href(|asked| asked.page = page) />
         }
-    };
-    view! { {warnings} <p class="total" role="status">{summary}</p> {table} }
+    }
 }
 
 fn heading(column: &SqlColumn) -> AnyView {
@@ -102,37 +50,60 @@ fn heading(column: &SqlColumn) -> AnyView {
     }
 }
 
-fn row(columns: &[SqlColumn], values: &[Value]) -> AnyView {
-    let cell = |(column, value): (&SqlColumn, &Value)| {
-        let content = match (value, page_of(column, value)) {
-            (Value::String(text), Some(href)) => {
-                view! { <a href=href>{text.clone()}</a> }.into_any()
-            }
-            (Value::Null, _) => view! { <span class="null">"null"</span> }.into_any(),
-            (Value::String(text), _) => text.clone().into_any(),
-            (Value::Number(number), _) => number
-                .to_string()
-                .trim_end_matches(".0")
-                .to_owned()
-                .into_any(),
-            (other, _) => other.to_string().into_any(),
-        };
-        let whole = value.as_str().map(str::to_owned);
-        view! { <td class:number=is_numeric(column) title=whole>{content}</td> }
+fn cell(column: &SqlColumn, value: &Value, href: Option<String>, is_composed: bool) -> AnyView {
+    let exact = match value {
+        Value::String(text) => text.clone(),
+        Value::Number(number) => number.to_string().trim_end_matches(".0").to_owned(),
+        other => other.to_string(),
     };
-    view! { <tr>{columns.iter().zip(values).map(cell).collect_view()}</tr> }.into_any()
+    let text = if is_composed {
+        readable(value)
+    } else {
+        exact.clone()
+    };
+    let content = match href {
+        Some(href) => view! { <a href=href>{text}</a> }.into_any(),
+        None if value.is_null() => view! { <span class="null">{text}</span> }.into_any(),
+        None => text.into_any(),
+    };
+    let whole = (value.is_string() || value.is_f64()).then_some(exact);
+    view! { <td class:number=is_numeric(column) title=whole>{content}</td> }.into_any()
 }
 
-/// The address of the family or the tag that a value names.
-fn page_of(column: &SqlColumn, value: &Value) -> Option<String> {
-    let text = value.as_str()?;
-    match &*column.name {
-        "family_id" => text.parse().ok().map(address::family),
+/// As a page would write it, rather than as SQL does.
+pub fn readable(value: &Value) -> String {
+    match value {
+        Value::Null => "–".to_owned(),
+        Value::Bool(yes) => if *yes { "Yes" } else { "No" }.to_owned(),
+        Value::String(text) => text.clone(),
+        Value::Number(number) if number.is_f64() => rounded(number.as_f64().unwrap_or_default()),
+        other => other.to_string(),
+    }
+}
+
+pub fn rounded(number: f64) -> String {
+    units::format(&Kind::Number, number, UnitSystem::Metric)
+}
+
+/// The address of the family or the tag that a row's value names.
+pub fn page_of(columns: &[SqlColumn], row: &[Value], place: usize) -> Option<String> {
+    let text = row[place].as_str()?;
+    let only = |name: &str| {
+        let named = |(column, _): &(&SqlColumn, &Value)| column.name.eq_ignore_ascii_case(name);
+        let mut found = columns.iter().zip(row).filter(named);
+        found.next().filter(|_| found.next().is_none())?.1.as_str()
+    };
+    match &*columns[place].name {
+        FAMILY_ID => text.parse().ok().map(address::family),
+        // With two of either, there is no telling which belong together.
+        "family" | "Family" => only("family")
+            .and(only(FAMILY_ID)?.parse().ok())
+            .map(address::family),
         "epc" | "container" => text.parse().ok().as_ref().map(address::item),
         _ => None,
     }
 }
 
-fn is_numeric(column: &SqlColumn) -> bool {
+pub fn is_numeric(column: &SqlColumn) -> bool {
     matches!(&*column.type_name, "integer" | "number")
 }

@@ -1,62 +1,72 @@
-//! Where a query is typed.
+//! The page where SQL is typed.
+
+mod browser;
+mod completion;
+mod examples;
+mod field;
+mod guide;
+mod history;
+mod tokens;
 
 use leptos::{html::Textarea, prelude::*};
-use web_sys::KeyboardEvent;
+use model::saved::Definition;
 
-use crate::{components::AddressForm, text};
+pub use self::{field::Highlighted, tokens::written_table};
+use self::{field::SqlField, guide::Guide, history::History};
+use super::{
+    EDITOR, Here, QueryHeading,
+    results::Results,
+    run::{Ask, Runner},
+    save::SaveButton,
+};
+use crate::{
+    api::fetched,
+    components::{AddressForm, use_go},
+};
 
 #[component]
-pub fn Editor(
-    field: NodeRef<Textarea>,
-    sql: Memo<String>,
-    on_run: impl Fn(String) + Copy + Send + 'static,
-) -> impl IntoView {
-    // Not on the first run, which would lose what was typed before hydration.
-    Effect::watch(
-        move || sql.get(),
-        move |sql, _, _| {
-            field
-                .get_untracked()
-                .filter(|field| field.value() != *sql)
-                .map(|field| field.set_value(sql))
-        },
-        false,
-    );
-    let run = move || {
-        field
-            .get_untracked()
-            .map(|field| on_run(field.value()))
-            .unwrap_or_default()
-    };
-    let run_on_shortcut = move |event: KeyboardEvent| {
-        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {
-            event.prevent_default();
-            run();
-        }
-    };
-    // A parser drops the first line end of a text area in a document, so the server adds its own.
-    let lead = if cfg!(feature = "ssr") { "\n" } else { "" };
-    let initial = format!("{lead}{}", text::escaped(&sql.get_untracked()));
+pub fn SqlEditor() -> impl IntoView {
+    let (here, go, history) = (Here::current(), use_go(), History::new());
+    // A plain form sends line ends as CRLF, and a text area holds them as LF.
+    let sql = Memo::new(move |_| here.asked.read().sql.replace("\r\n", "\n"));
+    let typed = RwSignal::new(sql.get_untracked());
+    let field = NodeRef::<Textarea>::new();
+    // Not part of the page's own data, which a source that is down would hold up.
+    let schemas = fetched(|api| Some(api.schemas()));
 
+    let runner = StoredValue::new(None::<Runner>);
+    let run = Callback::new(move |()| {
+        let text = typed.get_untracked();
+        history.remember(&text);
+        match runner.get_value() {
+            Some(runner) if text == sql.get_untracked() => runner.run.refetch(),
+            _ => go.run((untrack(|| here.href(|asked| asked.sql = text)), false)),
+        }
+    });
+    let definition = Signal::derive(move || {
+        (!typed.read().trim().is_empty()).then(|| Definition {
+            sql: typed.get(),
+            composition: None,
+            chart: here.chart(),
+        })
+    });
     view! {
-        <AddressForm base=|| "/query".into() on_submit=move |_| run()>
-            <div class="editor">
-                <textarea
-                    node_ref=field
-                    name="sql"
-                    aria-label="SQL"
-                    aria-keyshortcuts="/"
-                    placeholder="SELECT family, category FROM families"
-                    spellcheck="false"
-                    autocapitalize="none"
-                    inner_html=initial
-                    on:keydown=run_on_shortcut
-                ></textarea>
-                <div class="actions">
-                    <button class="primary">"Run"</button>
-                    <span class="hint"><kbd>"Ctrl"</kbd> " " <kbd>"Enter"</kbd></span>
+        <QueryHeading />
+        <div class="query">
+            <div class="stack">
+                <div class="editor">
+                    <AddressForm base=|| EDITOR.into() on_submit=move |_| run.run(())>
+                        <SqlField field sql typed schemas run />
+                        <div class="actions">
+                            <button class="primary">"Run"</button>
+                            <span class="hint"><kbd>"Ctrl"</kbd> " " <kbd>"Enter"</kbd></span>
+                        </div>
+                    </AddressForm>
+                    <div class="actions"><SaveButton here definition /></div>
                 </div>
+                <Results here ask=Signal::derive(move || Ask::Sql(sql.get())) lend=runner field />
             </div>
-        </AddressForm>
+            <Guide field schemas history />
+        </div>
     }
 }

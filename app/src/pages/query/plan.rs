@@ -1,0 +1,46 @@
+//! A query's steps, and where its time went.
+
+use leptos::prelude::*;
+use model::sql::{PlanStep, SqlPlan};
+
+use crate::{
+    components::{Bar, Table, number_heading, text_heading},
+    text::count,
+};
+
+#[component]
+pub fn Plan(plan: SqlPlan) -> impl IntoView {
+    let microseconds = |ms: f64| (ms * 1000.0) as u64;
+    let times = plan.steps.iter().filter_map(|step| step.computing_ms);
+    let whole = microseconds(times.sum());
+    let row = move |step: PlanStep| {
+        let time = step.computing_ms.map(|ms| {
+            let part = microseconds(ms);
+            view! { <span class="measured">{format!("{ms:.2} ms")}<Bar part whole /></span> }
+        });
+        view! {
+            <tr>
+                <th scope="row" style=format!("--depth: {}", step.depth)>
+                    {step.name}
+                    <code>{step.detail}</code>
+                </th>
+                <td class="number">{step.rows.map(count)}</td>
+                <td class="number">{time}</td>
+            </tr>
+        }
+    };
+    let head = vec![
+        text_heading("Step"),
+        number_heading("Rows"),
+        number_heading("Computing"),
+    ];
+    let summary = format!(
+        "Planned in {:.1} ms and ran in {:.1} ms. Each step takes its rows from those indented below it.",
+        plan.planning_ms, plan.running_ms
+    );
+    let rows = plan.steps.into_iter().map(row).collect_view();
+    view! {
+        <p class="hint" role="status">{summary}</p>
+        <div class="steps"><Table label="Plan" head>{rows}</Table></div>
+    }
+}
