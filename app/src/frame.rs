@@ -50,6 +50,7 @@ fn Sections() -> impl IntoView {
         view! {
             <p class="side-heading">"Admin"</p>
             <Section href="/admin/people" icon=icon::PEOPLE>"People"</Section>
+            <Section href="/admin/sources" icon=icon::DATABASE>"Sources"</Section>
             <Section href="/admin/storage" icon=icon::STORAGE>"Storage"</Section>
         }
     });

@@ -1,13 +1,14 @@
 //! Sending files from a browser, by `XMLHttpRequest` since `fetch` reports no progress.
 
 use js_sys::Promise;
-use model::{receipt::Receipt, upload::UploadAnswer};
+use model::{receipt::Receipt, source::Sheet, upload::UploadAnswer};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FormData, ProgressEvent, XmlHttpRequest};
 
-use super::{Answer, ROOT, no_answer, read_answer};
+use super::{Answer, ROOT, no_answer, read_answer, sources::sheet_path};
+use crate::address::with_query;
 
 /// Sends each file under its path. `on_progress` is told the share sent so far, from 0 to 1.
 pub async fn upload<'a>(
@@ -21,7 +22,7 @@ pub async fn upload<'a>(
         }
         request.send_with_opt_form_data(Some(&form))
     };
-    post("/families", send, on_progress).await
+    send_file("POST", "/families", send, on_progress).await
 }
 
 pub async fn upload_items(file: &File, on_progress: impl Fn(f64) + 'static) -> Answer<Receipt> {
@@ -29,21 +30,34 @@ pub async fn upload_items(file: &File, on_progress: impl Fn(f64) + 'static) -> A
         request.set_request_header("Content-Type", "text/csv")?;
         request.send_with_opt_blob(Some(file))
     };
-    post("/items", send, on_progress).await
+    send_file("POST", "/items", send, on_progress).await
 }
 
-async fn post<T: DeserializeOwned>(
+pub async fn upload_sheet(
+    name: &str,
+    options: &[(String, String)],
+    file: &File,
+    on_progress: impl Fn(f64) + 'static,
+) -> Answer<Sheet> {
+    let send = |request: &XmlHttpRequest| request.send_with_opt_blob(Some(file));
+    let path = with_query(&sheet_path(name), &options);
+    send_file("PUT", &path, send, on_progress).await
+}
+
+async fn send_file<T: DeserializeOwned>(
+    method: &str,
     path: &str,
     send: impl FnOnce(&XmlHttpRequest) -> Result<(), JsValue>,
     on_progress: impl Fn(f64) + 'static,
 ) -> Answer<T> {
-    match exchange(path, send, on_progress).await {
+    match exchange(method, path, send, on_progress).await {
         Ok((0, _)) | Err(_) => Err(no_answer()),
         Ok((status, body)) => read_answer(status, body.as_bytes()),
     }
 }
 
 async fn exchange(
+    method: &str,
     path: &str,
     send: impl FnOnce(&XmlHttpRequest) -> Result<(), JsValue>,
     on_progress: impl Fn(f64) + 'static,
@@ -57,7 +71,7 @@ async fn exchange(
         .upload()?
         .set_onprogress(Some(on_progress.as_ref().unchecked_ref()));
     let ended = Promise::new(&mut |resolve, _| request.set_onloadend(Some(&resolve)));
-    request.open("POST", &format!("{ROOT}{path}"))?;
+    request.open(method, &format!("{ROOT}{path}"))?;
     send(&request)?;
     JsFuture::from(ended).await?;
     Ok((

@@ -14,6 +14,8 @@ pub const CHECK: &str = "m3 8.5 3.5 3.5L13 4.5";
 pub const CLOSE: &str = "m4 4 8 8M12 4l-8 8";
 pub const CUBE: &str =
     "M8 1.5 13.75 4.75v6.5L8 14.5l-5.75-3.25v-6.5zM2.25 4.75 8 8l5.75-3.25M8 8v6.5";
+pub const DATABASE: &str =
+    "M3 4c0-2.5 10-2.5 10 0S3 6.5 3 4v8c0 2.5 10 2.5 10 0V4M3 8c0 2.5 10 2.5 10 0";
 pub const DOWNLOAD: &str = "M8 2v8M4.5 7 8 10.5 11.5 7M2.5 13.5h11";
 pub const GRID: &str = "M2.5 2.5h4v4h-4zM9.5 2.5h4v4h-4zM2.5 9.5h4v4h-4zM9.5 9.5h4v4h-4z";
 pub const INFO: &str = "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M8 7.5V11M8 5v.01";

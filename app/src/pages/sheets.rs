@@ -1,0 +1,106 @@
+//! The sheets that librarians have uploaded as tables.
+
+mod form;
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use model::{
+    people::Permission,
+    source::{self, SHEETS, Sheet, SheetColumn},
+    sql::table_path,
+};
+
+use self::form::SheetForm;
+use super::query::QueryHeading;
+use crate::{
+    address,
+    api::{Operation, load, operation},
+    components::{Empty, Loaded, Notice, Refusal, Time, Tone, icon},
+    session::Session,
+    text::counted,
+};
+
+#[component]
+pub fn Sheets() -> impl IntoView {
+    let uploads = RwSignal::new(0_u32);
+    let remove = operation(|api, name| api.remove_sheet(name));
+    let sheets = load(
+        move || (uploads.get(), remove.version().get()),
+        |api, _| api.sheets(),
+    );
+    let may_edit = Session::current().may(Permission::EditLibrary);
+    let list = move |all: Arc<source::Sheets>| {
+        if all.sheets.is_empty() {
+            let next = match may_edit {
+                true => "Upload a price list above, and queries can join it with the library.",
+                false => {
+                    "A librarian can upload a price list, for queries to join with the library."
+                }
+            };
+            return view! {
+                <Empty icon=icon::ROWS title="There are no sheets yet"><p>{next}</p></Empty>
+            }
+            .into_any();
+        }
+        let entry = |sheet: &Sheet| entry(sheet.clone(), may_edit.then_some(remove));
+        let entries = all.sheets.iter().map(entry).collect_view();
+        view! { <ul class="sources" aria-label="Sheets">{entries}</ul> }.into_any()
+    };
+    view! {
+        <QueryHeading />
+        <div class="narrow stack">
+            {may_edit.then(|| view! { <SheetForm uploads /> })}
+            <Refusal operation=remove />
+            <Loaded data=sheets children=list />
+        </div>
+    }
+}
+
+fn entry(sheet: Sheet, remove: Option<Operation<String, ()>>) -> AnyView {
+    let table = table_path(SHEETS, &sheet.name);
+    let href = address::sql(&format!("SELECT * FROM {table}"));
+    let delete = remove.map(|remove| {
+        let question = format!("Delete {table}? Queries that use it will fail.");
+        let confirm = move |_| {
+            if window().confirm_with_message(&question).unwrap_or(false) {
+                remove.dispatch(sheet.name.clone());
+            }
+        };
+        view! { <button class="small" on:click=confirm>"Delete"</button> }
+    });
+    let column = |SheetColumn {
+                      name,
+                      heading,
+                      type_name,
+                  }| {
+        view! { <li title=heading>{name} " " <span class="muted">{type_name}</span></li> }
+    };
+    let warnings = (!sheet.warnings.is_empty()).then(|| {
+        let lines = sheet
+            .warnings
+            .into_iter()
+            .map(|line| view! { <li>{line}</li> });
+        view! { <Notice tone=Tone::Warning><ul>{lines.collect_view()}</ul></Notice> }
+    });
+    view! {
+        <li>
+            <div class="source-head">
+                <h2>{table}</h2>
+                <span class="muted">{counted(sheet.rows, "row")}</span>
+                <div class="actions end">
+                    <a class="button small" href=href>"See its rows"</a>
+                    {delete}
+                </div>
+            </div>
+            <ul class="names" aria-label="Columns">
+                {sheet.columns.into_iter().map(column).collect_view()}
+            </ul>
+            {warnings}
+            <p class="hint">
+                {format!("Uploaded by {} on ", sheet.uploaded_by)} <Time at=sheet.uploaded_at />
+            </p>
+        </li>
+    }
+    .into_any()
+}

@@ -1,0 +1,117 @@
+//! Uploading a sheet, and settling what it leaves open.
+
+use leptos::{
+    html::{Form, Input},
+    prelude::*,
+    task::spawn_local,
+};
+use model::source::{MAX_NAME_CHARS, Sheet, sql_name};
+use web_sys::SubmitEvent;
+
+use crate::{
+    api::{Answer, upload_sheet},
+    components::{Failed, Field, Notice, Panel, Tone, read_form, use_hydrated},
+    text::counted,
+};
+
+#[component]
+pub fn SheetForm(
+    /// Rises with each sheet that is kept.
+    uploads: RwSignal<u32>,
+) -> impl IntoView {
+    let (form, picker) = (NodeRef::<Form>::new(), NodeRef::<Input>::new());
+    let (name, hydrated) = (RwSignal::new(String::new()), use_hydrated());
+    // The share that has been sent, until the answer comes.
+    let progress = RwSignal::new(None::<f64>);
+    let outcome = RwSignal::new(None::<Answer<Sheet>>);
+    let picked = move || picker.get_untracked()?.files()?.get(0);
+    let suggest_name = move |_| {
+        let file = picked().map(|file| file.name()).unwrap_or_default();
+        name.set(sql_name(
+            file.rsplit_once('.').map_or(&*file, |(stem, _)| stem),
+        ));
+    };
+    let send = move |event: SubmitEvent| {
+        event.prevent_default();
+        let options = read_form::<Vec<(String, String)>>(&event);
+        let Some((file, mut options)) = picked().zip(options) else {
+            return;
+        };
+        options.retain(|(_, value)| !value.is_empty());
+        let name = name.get_untracked();
+        progress.set(Some(0.0));
+        spawn_local(async move {
+            let on_progress = move |sent| _ = progress.try_set(Some(sent));
+            let answer = upload_sheet(&name, &options, &file, on_progress).await;
+            if let (Ok(_), Some(Some(form))) = (&answer, form.try_get_untracked()) {
+                form.reset();
+                uploads.update(|count| *count += 1);
+            }
+            progress.try_set(None);
+            outcome.try_set(Some(answer));
+        });
+    };
+    let is_busy = move || progress.read().is_some();
+    let was_refused = move || matches!(*outcome.read(), Some(Err(_)));
+    let result = move || {
+        outcome.get().map(|answer| match answer {
+            Ok(sheet) => {
+                let done = format!("Read {} into {}.", counted(sheet.rows, "row"), sheet.name);
+                view! { <Notice tone=Tone::Good>{done}</Notice> }.into_any()
+            }
+            Err(problem) => view! { <Failed problem /> }.into_any(),
+        })
+    };
+    view! {
+        <Panel
+            title="Upload a sheet"
+            hint="A CSV or XLSX file of up to 10 MB, as it is. It replaces any sheet of the same name."
+        >
+            <form class="stack" method="post" node_ref=form on:submit=send>
+                <fieldset class="fields" disabled=move || !hydrated.get() || is_busy()>
+                    <Field label="File">
+                        <input type="file" required node_ref=picker on:change=suggest_name />
+                    </Field>
+                    <Field label="Name in SQL">
+                        <input required maxlength=MAX_NAME_CHARS autocomplete="off" bind:value=name />
+                    </Field>
+                    <button>"Upload"</button>
+                    <Show when=is_busy>
+                        <progress value=move || progress.get() aria-label="Upload"></progress>
+                    </Show>
+                </fieldset>
+                {result}
+                <details class="sheet-options" open=was_refused>
+                    <summary>"How to read it"</summary>
+                    <Options />
+                </details>
+            </form>
+        </Panel>
+    }
+}
+
+#[component]
+fn Options() -> impl IntoView {
+    view! {
+        <div class="fields">
+            <Field label="Worksheet"><input name="worksheet" placeholder="The first" /></Field>
+            <Field label="Header line">
+                <input name="header_line" type="number" min="1" placeholder="Find it" />
+            </Field>
+            <Field label="Decimal mark">
+                <select name="decimal">
+                    <option value="">"Work it out"</option>
+                    <option value="point">"Point: 1,250.50"</option>
+                    <option value="comma">"Comma: 1.250,50"</option>
+                </select>
+            </Field>
+            <Field label="Order of dates">
+                <select name="dates">
+                    <option value="">"Work it out"</option>
+                    <option value="day_first">"Day first: 31/12"</option>
+                    <option value="month_first">"Month first: 12/31"</option>
+                </select>
+            </Field>
+        </div>
+    }
+}
