@@ -58,8 +58,9 @@ pub fn Sheets() -> impl IntoView {
 }
 
 fn entry(sheet: Sheet, remove: Option<Operation<String, ()>>) -> AnyView {
-    let table = table_path(SHEETS, &sheet.name);
-    let href = address::sql(&format!("SELECT * FROM {table}"));
+    let table = format!("{SHEETS}.{}", sheet.name);
+    let path = table_path(SHEETS, &sheet.name);
+    let href = address::sql(&format!("SELECT * FROM {path}"));
     let delete = remove.map(|remove| {
         let question = format!("Delete {table}? Queries that use it will fail.");
         let confirm = move |_| {

@@ -160,8 +160,8 @@ fn AddSource(add: Operation<Wanted, Source>) -> impl IntoView {
     view! {
         <Panel
             title="Add a source"
-            hint="Everyone who can sign in can query all that it holds. Tallyard only reads it, and \
-                never shows its password or keys again. To change them, add it again under its name."
+            hint="Everyone who can sign in can query it. Its password or keys are never shown: to \
+                change them, add it again under its name."
         >
             <ApiForm operation=add submit="Test and add" done="It answered, and was added.">
                 <Field label="Name in SQL">

@@ -100,11 +100,12 @@ impl Workers {
         self.exports.timeout
     }
 
-    pub async fn run_sql<T: Send + 'static>(
+    /// The work is boxed at once, since it is large and each layer below would hold a copy.
+    pub fn run_sql<T: Send + 'static>(
         &self,
         work: impl Future<Output = Result<T, QueryError>> + Send + 'static,
-    ) -> Result<T, QueryError> {
-        self.run_task(&self.sql, work).await
+    ) -> impl Future<Output = Result<T, QueryError>> {
+        self.run_task(&self.sql, Box::pin(work))
     }
 
     pub async fn run_export(

@@ -1,11 +1,14 @@
 //! The rows below the header, as columns of text.
 
+use std::borrow::Cow;
+
 use datafusion::arrow::array::{StringArray, StringBuilder};
 use family::text::{Warnings, clean_name, quoted};
-use model::source::sql_name;
+use model::{source::sql_name, units::Unit};
 
 use super::{
     Cell, MAX_CELL_CHARS, MAX_CELLS, MAX_COLUMNS, MAX_TEXT_BYTES, Reading, Row, SheetError, header,
+    numbers::Amount,
 };
 
 const TOTALS: [&str; 12] = [
@@ -95,7 +98,7 @@ impl Body {
                     return Err(SheetError::LongCell(line));
                 }
                 bytes += text.map_or(0, str::len);
-                texts.append_option(text);
+                texts.append_option(text.map(plain_spaces));
                 is_number.push(cell.is_some_and(|cell| cell.is_number));
             }
             lines.push(line);
@@ -131,6 +134,21 @@ fn texts<'a>(row: &'a Row) -> impl Iterator<Item = &'a str> {
     row.filled().map(|cell| &*cell.text)
 }
 
+/// Text pasted from a web page has no-break spaces, and would then match nothing.
+fn plain_spaces(text: &str) -> Cow<'_, str> {
+    match text.contains('\u{a0}') {
+        true => text.replace('\u{a0}', " ").into(),
+        false => text.into(),
+    }
+}
+
+/// Such as `mm`, `€` or `(kg)`, on a line of its own below the headings.
+fn is_unit(cell: &Cell) -> bool {
+    let text = cell.text.trim_matches(['(', ')', '[', ']']);
+    let is_sign = || Amount::split(&format!("1 {text}")).is_some_and(|it| it.unit.is_some());
+    is_sign() || Unit::named(text).is_some()
+}
+
 fn is_too_long(text: &str) -> bool {
     text.len() > MAX_CELL_CHARS && text.chars().nth(MAX_CELL_CHARS).is_some()
 }
@@ -143,7 +161,10 @@ fn aside<'a>(row: &'a Row, header: &Row, follows_gap: bool) -> Option<(&'static 
     let is_total = || first.len() < 20 && TOTALS.contains(&&*sql_name(first));
     // A lone code is a product whose other cells are still empty.
     let is_code = !first.contains(' ') && first.contains(|c: char| c.is_ascii_digit());
-    if others > 0 && is_total() && filled.all(Cell::is_value) {
+    let is_below_header = row.line == header.line + 1 && row.cells[0].text.is_empty();
+    if is_below_header && row.filled().all(is_unit) {
+        Some(("the columns' units", first))
+    } else if others > 0 && is_total() && filled.all(Cell::is_value) {
         Some(("a total", first))
     } else if others == 0 && !is_code && (width > 2 || (width == 2 && follows_gap)) {
         Some(("a heading or a note", first))

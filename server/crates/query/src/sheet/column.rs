@@ -1,6 +1,6 @@
 //! Gives each column a name, and the type that its cells share.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use datafusion::arrow::{
     array::{
@@ -34,6 +34,10 @@ const CODES: [&str; 14] = [
     "code", "sku", "ean", "gtin", "upc", "model", "article", "phone", "zip", "postcode",
     "artikelnummer", "型号", "编号", "编码",
 ];
+
+/// Words in the heading of dates, and the numbers that a spreadsheet has for the years 1982 to 2064.
+const DATES: [&str; 6] = ["date", "valid", "until", "updated", "datum", "日期"];
+const SPREADSHEET_DAYS: Range<u32> = 30_000..60_000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Sort {
@@ -153,7 +157,17 @@ fn sort(
     if count > 0 && cells().all(|(_, text)| flag(text).is_some()) {
         return Sort::Flag;
     }
-    let with_digits = || cells().filter(|(_, text)| text.contains(char::is_numeric));
+    let is_day = |(_, text): (_, &str)| {
+        text.parse()
+            .is_ok_and(|day| SPREADSHEET_DAYS.contains(&day))
+    };
+    if count > 0 && name.split('_').any(|word| DATES.contains(&word)) && cells().all(is_day) {
+        warnings.add(format!(
+            "{name} looks like dates that were saved as numbers. If so, format them as dates."
+        ));
+    }
+    let with_digits =
+        || cells().filter(|(_, text)| text.contains(char::is_numeric) && *text != "#DIV/0!");
     let is_date: fn(&str) -> bool = |text| dates::read(text).is_some();
     let tests = [
         (Sort::Date, "a date", is_date),

@@ -1,7 +1,11 @@
 //! Bounds a statement as the planner will see it. A short text can double at every level: a `WITH`
 //! is copied to each use, and `BETWEEN` and its kin copy their operands.
 
-use std::{collections::HashMap, ops::ControlFlow};
+use std::{
+    collections::{HashMap, HashSet},
+    mem,
+    ops::ControlFlow,
+};
 
 use datafusion::sql::sqlparser::ast::{
     Expr, Query, Select, Statement, TableFactor, Visit, Visitor,
@@ -18,14 +22,23 @@ const MAX_CUBE: usize = 10;
 
 /// Names the limit that it passes, if any.
 pub fn check(tree: &Statement) -> Result<(), String> {
-    match tree.visit(&mut Weigher::default()) {
-        ControlFlow::Continue(()) => Ok(()),
+    with_views(tree, HashMap::new()).map(drop)
+}
+
+/// A view is copied to each use, as a `WITH` is. Their names are in lower case.
+pub fn with_views(tree: &Statement, views: HashMap<String, Size>) -> Result<Size, String> {
+    let mut weigher = Weigher {
+        named: views,
+        ..Weigher::default()
+    };
+    match tree.visit(&mut weigher) {
+        ControlFlow::Continue(()) => Ok(weigher.total),
         ControlFlow::Break(refusal) => Err(refusal),
     }
 }
 
 #[derive(Clone, Copy, Default)]
-struct Size {
+pub struct Size {
     terms: usize,
     parts: usize,
 }
@@ -35,6 +48,13 @@ struct Weigher {
     total: Size,
     /// For each expression being walked, how many copies there will be of what is in it.
     copies: Vec<usize>,
+    /// The conditions of a `CASE` that are still to be walked. Each may be copied to every later branch.
+    conditions: HashSet<*const Expr>,
+    /// How many structs are being walked, and the columns that this `SELECT` has put in any.
+    structs: usize,
+    packed: usize,
+    /// The fields of a struct that held each earlier `SELECT`'s struct in place of every column.
+    fields: usize,
     /// For each query being walked, the total before it.
     before: Vec<Size>,
     /// The name of each `WITH` that is still to be walked, by the address of its query.
@@ -90,6 +110,11 @@ impl Visitor for Weigher {
             let refusal = format!("A SELECT has more than the limit of {MAX_COLUMNS} columns.");
             return Flow::Break(refusal);
         }
+        self.fields = self.fields.max(1) * mem::take(&mut self.packed).max(1);
+        if self.fields > MAX_TERMS {
+            let refusal = format!("Structs within structs pass the limit of {MAX_TERMS} fields.");
+            return Flow::Break(refusal);
+        }
         self.add(0, 1)
     }
 
@@ -117,20 +142,48 @@ impl Visitor for Weigher {
             }
             Expr::Between { .. } => 2,
             Expr::InList { list, .. } if list.len() <= 3 => list.len().max(1),
-            Expr::Function(call) => {
-                let name = call.name.0.last().and_then(|name| name.as_ident());
-                let is = |known: &&str| name.is_some_and(|it| it.value.eq_ignore_ascii_case(known));
-                1 + usize::from(["coalesce", "nvl", "ifnull"].iter().any(is))
+            Expr::Case { conditions, .. } => {
+                let conditions = conditions.iter().map(|when| &raw const when.condition);
+                self.conditions.extend(conditions);
+                1
             }
+            Expr::Identifier(_) | Expr::CompoundIdentifier(_) if self.structs > 0 => {
+                self.packed += 1;
+                1
+            }
+            _ if calls(expression, &["coalesce", "nvl", "ifnull"]) => 2,
             _ => 1,
         };
+        let is_condition = self.conditions.remove(&std::ptr::from_ref(expression));
+        let copies = if is_condition { copies * 3 } else { copies };
+        self.structs += usize::from(is_struct(expression));
         self.add(1, 0)?;
         self.copies.push(self.copies.last().unwrap_or(&1) * copies);
         Flow::Continue(())
     }
 
-    fn post_visit_expr(&mut self, _: &Expr) -> Flow {
+    fn post_visit_expr(&mut self, expression: &Expr) -> Flow {
         self.copies.pop();
+        self.structs -= usize::from(is_struct(expression));
         Flow::Continue(())
     }
+}
+
+fn is_struct(expression: &Expr) -> bool {
+    matches!(
+        expression,
+        Expr::Struct { .. } | Expr::Tuple(_) | Expr::Dictionary(_)
+    ) || calls(expression, &["struct", "row", "named_struct", "arrays_zip"])
+}
+
+fn calls(expression: &Expr, functions: &[&str]) -> bool {
+    let Expr::Function(call) = expression else {
+        return false;
+    };
+    let name = call.name.0.last().and_then(|name| name.as_ident());
+    name.is_some_and(|name| {
+        functions
+            .iter()
+            .any(|it| name.value.eq_ignore_ascii_case(it))
+    })
 }

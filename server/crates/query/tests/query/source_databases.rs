@@ -255,9 +255,8 @@ async fn a_source_that_hangs_keeps_no_other_query_waiting() {
         .put_source(&source, 1)
         .await
         .unwrap();
-    let mut hung = FuturesUnordered::from_iter(
-        ["SELECT * FROM erp.stock"; 8].map(|text| fixture.refusal(text)),
-    );
+    let mut hung =
+        FuturesUnordered::from_iter((0..8).map(|_| fixture.refusal("SELECT * FROM erp.stock")));
     // Twice as many as may run at once are waiting before any has been given up.
     let _connections = tokio::select! {
         connections = join_all([(); 8].map(|()| silent.accept())) => connections,

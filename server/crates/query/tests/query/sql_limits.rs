@@ -200,6 +200,11 @@ async fn short_queries_that_would_plan_for_ever_are_refused() {
         ),
         (["SELECT 1"; 600].join(" UNION "), "500 tables and SELECTs"),
         (wrapped("(", ") BETWEEN false AND true"), "100000 terms"),
+        (
+            wrapped("CASE WHEN ", " THEN value > 2 ELSE value < 5 END"),
+            "100000 terms",
+        ),
+        (nested("value", "struct(x, x)", 40), "100000 fields"),
         (wrapped("coalesce(", ", NULL)"), "100000 terms"),
         (format!("SELECT {}", ["1"; 1001].join(", ")), "1000 columns"),
         (
