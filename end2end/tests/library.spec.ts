@@ -106,7 +106,7 @@ test("a long list is sorted and paged, and Back returns to the same place", asyn
 
 test("a page that fails says so, and can try again", async ({ page, expectFailedRequest }) => {
   expectFailedRequest("ERR_FAILED");
-  await open(page, "/query");
+  await open(page, "/query/saved");
   await page.route("**/api/v1/families*", (route) => route.abort(), { times: 1 });
   await section(page, "Library");
   await expect(page.getByRole("alert")).toContainText("The server did not answer");

@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { AxeBuilder } from "@axe-core/playwright";
-import type { Page } from "@playwright/test";
 import { family, file, generate } from "../support/files.ts";
+import { checkPresentation } from "../support/presentation.ts";
 import {
   button,
   cards,
@@ -15,25 +14,6 @@ import {
   test,
 } from "../support/test.ts";
 import { CASES, PEAS, stock } from "../support/warehouse.ts";
-
-/** Passes axe in both themes, and needs no sideways scrolling on a tablet or a phone. */
-async function checkPresentation(page: Page) {
-  for (const [colorScheme, width] of [
-    ["dark", 390],
-    ["light", 1280],
-  ] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 800 });
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-    const faults = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-    expect.soft(faults, `${page.url()}, ${colorScheme}`).toEqual([]);
-  }
-  for (const width of [390, 768, 1280]) {
-    await page.setViewportSize({ width, height: 800 });
-    const needed = await page.evaluate(() => document.documentElement.scrollWidth);
-    expect.soft(needed, `${page.url()} at ${width} px`).toBeLessThanOrEqual(width);
-  }
-}
 
 test("the entrance pages are presentable", async ({ page, server }) => {
   await open(page, "/setup");
@@ -65,8 +45,8 @@ test("every page hydrates and is presentable", async ({
     [`/families/${revised}?tab=revisions`]: "Door",
     "/parameters": "Parameters",
     "/parameters/values?name=Width": "Width",
-    "/query?sql=SELECT+*+FROM+families": "Query",
-    "/query?sql=SELECT+nothing+FROM+families": "Query",
+    "/query/sql?sql=SELECT+*+FROM+families": "Query",
+    "/query/sql?sql=SELECT+nothing+FROM+families": "Query",
     "/account": "Account",
     "/admin/people": "People",
     "/admin/storage": "Storage",
@@ -154,7 +134,7 @@ test("text that looks like markup stays text", async ({ page, server, signInAs }
   await expect(cards(page)).toHaveText([text]);
 
   const sql = `\nSELECT '${text}' AS "${text}"`;
-  await open(page, `/query?${new URLSearchParams({ sql })}`);
+  await open(page, `/query/sql?${new URLSearchParams({ sql })}`);
   await expect(page.getByLabel("SQL")).toHaveValue(sql);
   await expect(page.getByRole("table").locator("th, td")).toHaveText([text, text]);
 });

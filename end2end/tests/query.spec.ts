@@ -1,10 +1,11 @@
 import type { Page } from "@playwright/test";
 import { family, JOINERY } from "../support/files.ts";
-import { expect, heading, link, open, rows, test } from "../support/test.ts";
+import { checkPresentation } from "../support/presentation.ts";
+import { button, expect, heading, link, open, region, rows, test } from "../support/test.ts";
 
 test.beforeEach(async ({ page, signInAs }) => {
   await signInAs("viewer");
-  await open(page, "/query");
+  await open(page, "/query/sql");
 });
 
 async function run(page: Page, sql: string) {
@@ -62,11 +63,59 @@ test("ten thousand rows are shown a page at a time", async ({ page, server }) =>
 });
 
 test("every example runs, even on an empty library", async ({ page }) => {
-  const examples = await page.getByRole("complementary").getByRole("link").all();
+  const examples = await region(page, "Examples").getByRole("link").all();
   expect(examples.length).toBeGreaterThan(0);
   for (const example of examples) {
     const [answer] = await Promise.all([page.waitForResponse("**/sql"), example.click()]);
     expect(await answer.json()).toMatchObject({ rows: [], warnings: [] });
     await expect(page.getByLabel("SQL")).toHaveValue(answer.request().postDataJSON().sql);
   }
+});
+
+test("names are completed from the keyboard, and undo takes a completion back", async ({
+  page,
+  server,
+}) => {
+  await server.addFamilies(...JOINERY);
+  const editor = page.getByLabel("SQL");
+  await editor.pressSequentially("SELECT max(wid");
+  await expect(page.getByRole("option")).toHaveText([`"Width" length · 4 families`]);
+  await checkPresentation(page);
+  await page.keyboard.press("Tab");
+  await editor.pressSequentially(") FROM ty");
+  await expect(page.getByRole("option")).toHaveText(["types table"]);
+  await page.keyboard.press("Enter");
+  await expect(editor).toHaveValue(`SELECT max("Width") FROM types`);
+  await expect(page.locator(".sql-keyword")).toHaveText(["SELECT", "FROM"]);
+  await page.keyboard.press("Control+Enter");
+  await expect(rows(page, "Answer")).toHaveText(["1.2"]);
+  await page.keyboard.press("Control+Z");
+  await expect(editor).toHaveValue(`SELECT max("Width") FROM ty`);
+});
+
+test("the guide inserts names, and remembers what was run", async ({ page }) => {
+  const tables = region(page, "Tables");
+  await page.getByLabel("SQL").fill("SELECT ");
+  await tables.getByText("stays", { exact: true }).click();
+  await tables.getByRole("button", { name: "entered_at timestamp" }).click();
+  await page.keyboard.type(" FROM ");
+  await button(tables, "Insert stays").click();
+  await page.keyboard.press("Control+Enter");
+  await expect(page.getByRole("status")).toContainText("0 rows");
+
+  await open(page, "/query/sql");
+  await link(region(page, "History"), "SELECT entered_at FROM stays").click();
+  await expect(page.getByLabel("SQL")).toHaveValue("SELECT entered_at FROM stays");
+  await checkPresentation(page);
+});
+
+test("a query can be cancelled, and the next one shows its plan", async ({ page }) => {
+  await run(page, "SELECT sum(value % 7) FROM range(1000000000000000)");
+  await Promise.all([page.waitForEvent("requestfailed"), button(page, "Cancel").click()]);
+  await expect(page.getByRole("note")).toContainText("cancelled");
+
+  await run(page, "SELECT value FROM range(100) WHERE value % 4 = 0");
+  await link(page, "Plan").click();
+  await expect(rows(page, "Plan").filter({ hasText: "Filter" })).toContainText(/25[\d.]+ ms/);
+  await checkPresentation(page);
 });

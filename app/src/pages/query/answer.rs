@@ -89,14 +89,14 @@ pub fn rounded(number: f64) -> String {
 pub fn page_of(columns: &[SqlColumn], row: &[Value], place: usize) -> Option<String> {
     let text = row[place].as_str()?;
     let only = |name: &str| {
-        let named = |(column, _): &(&SqlColumn, &Value)| column.name.eq_ignore_ascii_case(name);
+        let named = |(column, _): &(&SqlColumn, &Value)| column.name == name;
         let mut found = columns.iter().zip(row).filter(named);
         found.next().filter(|_| found.next().is_none())?.1.as_str()
     };
     match &*columns[place].name {
         FAMILY_ID => text.parse().ok().map(address::family),
         // With two of either, there is no telling which belong together.
-        "family" | "Family" => only("family")
+        name @ ("family" | "Family") => only(name)
             .and(only(FAMILY_ID)?.parse().ok())
             .map(address::family),
         "epc" | "container" => text.parse().ok().as_ref().map(address::item),

@@ -56,17 +56,14 @@ pub fn Composer() -> impl IntoView {
         <QueryHeading />
         {unreadable}
         <div class="composer">
-            <div class="stack">
-                <fieldset class="recipe" disabled=move || !hydrated.get()>
-                    <Category draft />
-                    <Conditions draft />
-                    <Joining draft />
-                    <Columns draft />
-                    <Summary draft />
-                    <Sorting draft />
-                </fieldset>
-                <Made here sql />
-            </div>
+            <fieldset class="recipe" disabled=move || !hydrated.get()>
+                <Category draft />
+                <Conditions draft />
+                <Joining draft />
+                <Columns draft />
+                <Summary draft />
+                <Sorting draft />
+            </fieldset>
             <div class="stack">
                 <div class="toolbar">
                     <Matches draft />
@@ -74,6 +71,7 @@ pub fn Composer() -> impl IntoView {
                 </div>
                 <Results here ask advice="Correct the condition that is marked." />
             </div>
+            <Made here sql />
         </div>
     }
 }

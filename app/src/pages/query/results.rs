@@ -44,6 +44,7 @@ pub fn Results(
         }
         .into_any(),
         Run::Superseded => view! { <p class="loading">"Running…"</p> }.into_any(),
+        Run::Missing => ().into_any(),
         Run::Cancelled => view! {
             <Notice>
                 <p>"The query was cancelled."</p>

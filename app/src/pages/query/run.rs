@@ -33,6 +33,8 @@ pub enum Run {
     /// Given up for a newer query, which is now running.
     Superseded,
     Cancelled,
+    /// There is no such saved query, as its page says.
+    Missing,
     Answered(Answered),
     Planned(SqlPlan),
     Refused {
@@ -118,7 +120,10 @@ async fn run(api: Api, ask: Ask, wants_plan: bool) -> Answer<Run> {
         Ask::Sql(sql) => (sql, None),
         Ask::Composed(composition) => (composition.sql().unwrap_or_default(), Some(*composition)),
         Ask::Saved(id) => {
-            let saved = api.clone().saved_query(id.clone()).await?.definition;
+            let saved = match api.clone().saved_query(id.clone()).await {
+                Err(problem) if problem.status == 404 => return Ok(Run::Missing),
+                other => other?.definition,
+            };
             (saved_id, saved_chart) = (Some(id), saved.chart);
             (saved.sql, saved.composition)
         }

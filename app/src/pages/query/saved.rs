@@ -85,7 +85,7 @@ pub fn SavedPage() -> impl IntoView {
     let saved = load(id, Api::saved_query);
     let on_saved = Callback::new(move |renamed| saved.set(Some(Ok(Arc::new(renamed)))));
     view! {
-        <Loaded data=saved secondary=true let:saved><About saved on_saved /></Loaded>
+        <Loaded data=saved heading="Saved query" let:saved><About saved on_saved /></Loaded>
         <Results here ask=Signal::derive(move || Ask::Saved(id())) />
     }
 }

@@ -103,7 +103,7 @@ impl Menu {
                 >
                     <span class="clip">{item.text}</span>
                     " "
-                    <span class="count">{item.note}</span>
+                    <span class="count clip">{item.note}</span>
                 </li>
             }
         };

@@ -65,7 +65,8 @@ impl Engine {
             })
         });
         let first = stream::iter(first.map(Ok));
-        Ok(first.chain(rest.flat_map(stream::iter)).boxed())
+        // Compression polls a body again after its end.
+        Ok(first.chain(rest.flat_map(stream::iter)).fuse().boxed())
     }
 }
 

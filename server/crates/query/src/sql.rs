@@ -192,15 +192,18 @@ impl Sql {
         let tables = self.template.resolve_table_references(&statement);
         let tables = tables.map_err(explain)?;
         let views = self.views(&tables, &words, &scopes, trail).await?;
+        let size = match &statement {
+            parser::Statement::Statement(tree) if trail.has_views() => {
+                size::with_views(tree, views.sizes).map_err(QueryError::Limit)?
+            }
+            _ => size::Size::default(),
+        };
         let mut schemas = self.sources.schemas(&tables).await?;
         schemas.push((saved::SCHEMA.to_owned(), views.schema as _));
         let state = self.state_with_tables(&scopes, &parameters, schemas);
         let state = state.map_err(explain)?;
 
         let plan = state.statement_to_plan(statement).await.map_err(explain)?;
-        if !views.names.is_empty() {
-            views::check_size(&plan)?;
-        }
         let read_only = SQLOptions::new()
             .with_allow_ddl(false)
             .with_allow_dml(false)
@@ -215,6 +218,7 @@ impl Sql {
             plan,
             warnings,
             views: views.names,
+            size,
             state,
             words,
             scopes,

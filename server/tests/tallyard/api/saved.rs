@@ -30,6 +30,10 @@ async fn everyone_uses_a_saved_query_and_only_its_owner_or_an_admin_changes_it()
             .ends_with("%E9%97%A8%207.csv")
     );
 
+    let browser = other.header("accept-encoding", "gzip");
+    let packed = browser.get(&format!("{path}/export?format=json")).await;
+    assert_eq!(packed.header("content-encoding"), "gzip");
+
     let taken = other.post("/queries", query("门-7")).await;
     taken.assert_problem(409, "already saved");
     let replaced = other.put(&path, query("Mine")).await;

@@ -237,7 +237,8 @@ fn text_cell(xml: &mut String, text: &str, style: Style) -> Written {
     Ok(())
 }
 
+/// Its closing underscore may be the start of the next character's own escape.
 fn starts_escape(text: &[u8]) -> bool {
-    let digits = text.strip_prefix(b"_x").and_then(|rest| rest.get(..4));
-    digits.is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
+    let rest = text.strip_prefix(b"_x").and_then(|rest| rest.get(..5));
+    matches!(rest, Some([digits @ .., b'_' | 0..b' ']) if digits.iter().all(u8::is_ascii_hexdigit))
 }

@@ -9,7 +9,7 @@ use datafusion::{
     physical_plan::{ExecutionPlan, execute_stream},
 };
 
-use super::{errors::Explainer, guards, statement::Words};
+use super::{errors::Explainer, guards, size::Size, statement::Words};
 use crate::{Limits, QueryError, scope::Scope};
 
 pub struct Planned {
@@ -17,6 +17,8 @@ pub struct Planned {
     pub warnings: Vec<String>,
     /// The saved queries that its own text names.
     pub views: Vec<String>,
+    /// With its views written out. It is measured only for a query that has views, or is one.
+    pub(super) size: Size,
     pub(super) state: SessionState,
     pub(super) words: Words,
     pub(super) scopes: Arc<[Scope]>,

@@ -1,22 +1,18 @@
 //! Saved queries as the views of the schema `saved`.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use datafusion::{
     catalog::{MemorySchemaProvider, SchemaProvider, view::ViewTable},
-    common::{TableReference, tree_node::TreeNodeRecursion},
-    logical_expr::LogicalPlan,
+    common::TableReference,
 };
 use model::saved::{self, Definition};
 
-use super::{Sql, statement::Words};
+use super::{Sql, size::Size, statement::Words};
 use crate::{QueryError, scope::Scope};
 
 const MAX_DEPTH: usize = 8;
 const MAX_VIEWS: usize = 100;
-
-/// A few short views that each name the last several times would make a plan of any size.
-const MAX_STEPS: usize = 2000;
 
 /// Where one query's planning has got to.
 #[derive(Default)]
@@ -33,6 +29,10 @@ impl Trail {
             within: vec![view],
             planned: 0,
         }
+    }
+
+    pub fn has_views(&self) -> bool {
+        self.planned > 0
     }
 
     fn enter(&mut self, view: &str) -> Result<(), QueryError> {
@@ -59,6 +59,7 @@ pub struct Views {
     pub schema: Arc<MemorySchemaProvider>,
     /// Each once, as the catalog spells it.
     pub names: Vec<String>,
+    pub sizes: HashMap<String, Size>,
     pub warnings: Vec<String>,
 }
 
@@ -98,6 +99,7 @@ impl Sql {
             let view = Arc::new(ViewTable::new(planned.plan, None));
             let registered = views.schema.register_table(typed.to_owned(), view);
             registered.map_err(QueryError::internal)?;
+            views.sizes.insert(typed.to_lowercase(), planned.size);
             views.warnings.extend(planned.warnings);
             if !views.names.contains(&name) {
                 views.names.push(name);
@@ -105,22 +107,4 @@ impl Sql {
         }
         Ok(views)
     }
-}
-
-pub fn check_size(plan: &LogicalPlan) -> Result<(), QueryError> {
-    let mut steps = 0;
-    let counted = plan.apply_with_subqueries(|_| {
-        steps += 1;
-        Ok(if steps > MAX_STEPS {
-            TreeNodeRecursion::Stop
-        } else {
-            TreeNodeRecursion::Continue
-        })
-    });
-    if counted.map_err(QueryError::internal)? == TreeNodeRecursion::Stop {
-        return Err(QueryError::Limit(format!(
-            "With its saved queries written out, the query passes the limit of {MAX_STEPS} steps."
-        )));
-    }
-    Ok(())
 }

@@ -167,7 +167,7 @@ async fn views_are_bounded_in_depth_and_in_size() {
 
     let thirty = |view: &str| vec![format!("SELECT x FROM saved.{view}"); 30].join(" UNION ALL ");
     fixture.save("wide", &thirty("v1")).await.unwrap();
-    check_refused(fixture.save("wider", &thirty("wide")).await, "2000 steps");
+    check_refused(fixture.save("wider", &thirty("wide")).await, "500 tables");
 }
 
 #[tokio::test]
