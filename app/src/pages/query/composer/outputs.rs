@@ -1,7 +1,7 @@
 //! The answer's columns: fields of each type, or totals for each group.
 
 use leptos::prelude::*;
-use model::compose::{Composition, Field, Function, Origin, Total};
+use model::compose::{Composition, Field, Function, Origin, Shape, Total};
 
 use super::{
     Step,
@@ -58,14 +58,14 @@ pub fn Summary(draft: Draft) -> impl IntoView {
             <div class="tokens">
                 {listed}
                 {counts.map(counting)}
-                <FieldPicker draft label="Add a sum or average" offers=can_show on_pick=add />
+                <FieldPicker draft label="Add a sum or average" offers=can_total on_pick=add />
             </div>
         </Step>
     }
 }
 
-fn can_show(field: &Field) -> bool {
-    field.origin != Origin::Material
+fn can_total(field: &Field) -> bool {
+    matches!(field.shape(), Shape::Quantity | Shape::Day)
 }
 
 #[component]
@@ -80,7 +80,8 @@ fn Fields(
         let on_remove = move || draft.change(|it| list(it).retain(|other| *other != field));
         view! { <Token text on_remove /> }
     };
-    let offers = move |field: &Field| can_show(field) && !fields.read().contains(field);
+    let offers =
+        move |field: &Field| field.origin != Origin::Material && !fields.read().contains(field);
     let add = move |field| {
         draft.change(|it| {
             list(it).push(field);
