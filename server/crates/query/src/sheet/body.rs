@@ -146,7 +146,7 @@ fn plain_spaces(text: &str) -> Cow<'_, str> {
 fn is_unit(cell: &Cell) -> bool {
     let text = cell.text.trim_matches(['(', ')', '[', ']']);
     let is_sign = || Amount::split(&format!("1 {text}")).is_some_and(|it| it.unit.is_some());
-    is_sign() || Unit::named(text).is_some()
+    text == "-" || is_sign() || Unit::named(text).is_some()
 }
 
 fn is_too_long(text: &str) -> bool {

@@ -133,7 +133,7 @@ async fn what_a_type_cannot_hold_is_kept_and_named() {
     )
     .await;
     check(&fixture, "p\n1,5\n2,25", &json!([[1.5], [2.25]])).await;
-    let exported = "x,p,Date\n,€,\nOak\u{a0}door,#DIV/0!,46095\nB,2,46096";
+    let exported = "x,p,Date\n,€,-\nOak\u{a0}door,#DIV/0!,46095\nB,2,46096";
     let kept = json!([["Oak door", null, "#DIV/0!", 46095], ["B", 2, "2", 46096]]);
     let warnings = check(&fixture, exported, &kept).await.warnings.join(" ");
     assert_says(&warnings, "Line 2 was left out as the columns' units");

@@ -47,7 +47,7 @@ fn filter(rng: &mut Rng, columns: Columns, depth: u8) -> String {
             let like = rng.choice(["LIKE", "LIKE", "ILIKE"]).unwrap();
             format!("{column} {not}{like} {}", rng.choice(PATTERNS).unwrap())
         }
-        ..8 => format!(
+        kind if kind < 8 => format!(
             "{column} {} {a}",
             rng.choice(["=", "<>", "<", "<=", ">", ">="]).unwrap()
         ),
