@@ -55,7 +55,11 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(sql::list_schemas))
         .routes(routes!(sql::list_columns))
         .routes(routes!(saved::list_queries, saved::save_query))
-        .routes(routes!(saved::get_query, saved::replace_query, saved::delete_query))
+        .routes(routes!(
+            saved::get_query,
+            saved::replace_query,
+            saved::delete_query
+        ))
         .routes(routes!(saved::export_query))
         .routes(routes!(sources::list_sheets))
         .routes(routes!(sites::list_sites))

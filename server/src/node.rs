@@ -53,12 +53,19 @@ impl Node {
         let folder_lock = lock(&options.library.data)?;
         let data = options.library.data.clone();
         let library = Library::open(options.library).await?;
-        let index = Index::open(library.clone(), data.join("segments"), options.cache_bytes).await?;
+        let index =
+            Index::open(library.clone(), data.join("segments"), options.cache_bytes).await?;
         let (catalog, store) = (library.catalog().clone(), library.store().clone());
         let warehouse = Warehouse::open(catalog, store, options.warehouse).await?;
         Ok(Self {
             access: Access::new(library.catalog().clone(), options.admin_token.as_ref()),
-            engine: Engine::new(library.catalog().clone(), index.clone(), warehouse.clone(), &data, options.query_limits)?,
+            engine: Engine::new(
+                library.catalog().clone(),
+                index.clone(),
+                warehouse.clone(),
+                &data,
+                options.query_limits,
+            )?,
             library,
             index,
             warehouse,

@@ -22,7 +22,11 @@ use model::{
 };
 use warehouse::Warehouse;
 
-pub use self::{export::Export, sources::{SourceError, Sources}, sql::MAX_SQL_BYTES};
+pub use self::{
+    export::Export,
+    sources::{SourceError, Sources},
+    sql::MAX_SQL_BYTES,
+};
 use self::{sql::Sql, workers::Workers};
 
 /// Answers on threads of its own, from the library as it is when asked.
@@ -99,8 +103,13 @@ impl QueryError {
 
 impl Engine {
     /// `data` is the data folder, which no source may reach.
-    pub fn new(catalog: Catalog, index: Index, warehouse: Warehouse, data: &Path, limits: Limits) -> Result<Self, QueryError> {
-        
+    pub fn new(
+        catalog: Catalog,
+        index: Index,
+        warehouse: Warehouse,
+        data: &Path,
+        limits: Limits,
+    ) -> Result<Self, QueryError> {
         let workers = Workers::new(limits.timeout).map_err(QueryError::internal)?;
         let sources = Sources::new(catalog.clone(), data, workers.longest_run());
         let sql = Sql::new(catalog, sources, warehouse, limits);

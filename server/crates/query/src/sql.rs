@@ -45,7 +45,6 @@ use model::{
 };
 use warehouse::{Table, Warehouse};
 
-pub use self::{scan::{Partition, TableScan, slices}, statement::MAX_SQL_BYTES};
 use self::{
     errors::Explainer,
     planned::{Planned, Running},
@@ -53,6 +52,10 @@ use self::{
     tables::ParameterColumn,
     tracking::TrackingTable,
     views::Trail,
+};
+pub use self::{
+    scan::{Partition, TableScan, slices},
+    statement::MAX_SQL_BYTES,
 };
 use crate::{Limits, QueryError, scope::Scope, sources::Sources};
 
@@ -69,7 +72,12 @@ pub struct Sql {
 }
 
 impl Sql {
-    pub fn new(catalog: Catalog, sources: Sources, warehouse: Warehouse, limits: Limits) -> Result<Self, DataFusionError> {
+    pub fn new(
+        catalog: Catalog,
+        sources: Sources,
+        warehouse: Warehouse,
+        limits: Limits,
+    ) -> Result<Self, DataFusionError> {
         // With no store registered and nowhere to spill, a query has no way to any file.
         let runtime = RuntimeEnvBuilder::new()
             .with_memory_limit(limits.memory_bytes, 1.0)
