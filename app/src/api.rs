@@ -3,7 +3,9 @@
 mod events;
 #[cfg(feature = "hydrate")]
 mod fetch;
+mod query;
 mod remote;
+mod sources;
 mod storage;
 mod transport;
 mod upload;
@@ -24,11 +26,12 @@ use model::{
     revision::{Changes, Revisions},
     sql::{SqlAnswer, SqlRequest},
 };
-pub(crate) use remote::{Operation, Remote, load, operation, watch, watch_every};
+pub(crate) use query::{export_file, saved_export_file};
+pub(crate) use remote::{Operation, Remote, fetched, load, operation, watch, watch_every};
 use serde::{Serialize, de::DeserializeOwned};
 pub(crate) use storage::{Loss, Step, Target};
 pub use transport::Transport;
-pub(crate) use upload::{upload, upload_items};
+pub(crate) use upload::{upload, upload_items, upload_sheet};
 pub(crate) use warehouse::{SiteNames, site_route};
 
 use crate::address::with_query;

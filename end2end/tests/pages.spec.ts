@@ -45,8 +45,8 @@ test("every page hydrates and is presentable", async ({
     [`/families/${revised}?tab=revisions`]: "Door",
     "/parameters": "Parameters",
     "/parameters/values?name=Width": "Width",
-    "/query?sql=SELECT+*+FROM+families": "Query",
-    "/query?sql=SELECT+nothing+FROM+families": "Query",
+    "/query/sql?sql=SELECT+*+FROM+families": "Query",
+    "/query/sql?sql=SELECT+nothing+FROM+families": "Query",
     "/account": "Account",
     "/admin/people": "People",
     "/admin/storage": "Storage",
@@ -135,7 +135,7 @@ test("text that looks like markup stays text", async ({ page, server, signInAs }
   await expect(cards(page)).toHaveText([text]);
 
   const sql = `\nSELECT '${text}' AS "${text}"`;
-  await open(page, `/query?${new URLSearchParams({ sql })}`);
+  await open(page, `/query/sql?${new URLSearchParams({ sql })}`);
   await expect(page.getByLabel("SQL")).toHaveValue(sql);
   await expect(page.getByRole("table").locator("th, td")).toHaveText([text, text]);
 });

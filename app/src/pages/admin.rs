@@ -2,8 +2,10 @@
 
 mod audit;
 mod people;
+mod sources;
 mod storage;
 
 pub use audit::Audit;
 pub use people::People;
+pub use sources::Sources;
 pub use storage::{Storage, StorageAlarm};

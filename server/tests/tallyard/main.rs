@@ -15,9 +15,11 @@ mod api {
     mod permissions;
     mod queries;
     mod reads;
+    mod saved;
     mod session;
     mod site_tokens;
     mod sites;
+    mod sources;
     mod storage;
     mod storage_faults;
     mod stores;
@@ -29,6 +31,7 @@ mod api {
 /// The real binary, started as a user would.
 mod program {
     mod buckets;
+    mod cancel;
     mod demo;
     mod disaster;
     mod import;

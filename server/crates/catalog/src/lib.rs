@@ -17,9 +17,11 @@ mod parts;
 mod recovery;
 mod registry;
 mod revisions;
+mod saved;
 mod schema;
 mod settings;
 mod site_log;
+mod sources;
 mod transcripts;
 
 use std::time::SystemTime;
@@ -39,7 +41,9 @@ pub use packs::PackInfo;
 pub use parts::{Extent, NewParts, Part, PartFilter, PartRow, Run};
 pub use recovery::{FoundPack, FoundSite, NUMBER_GAP, Recovery, RecoveryError, Report, Stored};
 pub use revisions::{Located, Place};
+pub use saved::{SavedRefusal, SavedRow};
 pub use site_log::{Progress, Save};
+pub use sources::{SourceRow, TELLTALE_TABLES};
 pub use transcripts::Transcript;
 
 #[derive(Clone, Debug)]
