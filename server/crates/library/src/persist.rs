@@ -75,13 +75,20 @@ pub fn file_key(sequence: i64, checksum: Checksum) -> Key {
     Key::new(&folder, sequence, checksum, "")
 }
 
-/// Sending a file again repairs it, even when no member has a good copy left.
+/// A file that storage holds already is not written again, unless no good copy of it is in reach.
 async fn mend(holdings: &Holdings, files: HashMap<&Checksum, &Bytes>) -> Result<(), Error> {
     let checksums: Vec<_> = files.keys().map(|&&checksum| checksum).collect();
-    for (member, Address { key, .. }) in holdings.catalog.missing_copies(&checksums).await? {
+    let mut lacking = HashMap::<_, Vec<_>>::new();
+    for (member, address) in holdings.catalog.missing_copies(&checksums).await? {
+        lacking.entry(address.key).or_default().push(member);
+    }
+    let mut stored = holdings.catalog.live_objects(&checksums).await?;
+    stored.sort_by(|a, b| a.key.cmp(&b.key));
+    for Address { group, key } in stored {
         if let Some(&bytes) = files.get(&key.checksum()) {
-            let bytes = bytes.clone();
-            holdings.store.mend(member, Object { key, bytes }).await?;
+            let (lacking, bytes) = (lacking.remove(&key).unwrap_or_default(), bytes.clone());
+            let object = Object { key, bytes };
+            holdings.store.assure(&group, object, &lacking).await?;
         }
     }
     Ok(())

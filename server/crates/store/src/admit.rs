@@ -71,13 +71,8 @@ impl Store {
     ) -> Result<(), Error> {
         let (layout, group) = (admission.layout, admission.group);
         let mut groups = Vec::from_iter(layout.groups.iter().map(|it| it.name.clone()));
-        let filling = layout.group(group).is_ok();
-        groups.extend((!filling).then(|| group.to_owned()));
-        let outline = identity::to_json(&Outline {
-            layout: layout.version + 1,
-            groups,
-            filling,
-        });
+        groups.extend(layout.group(group).is_err().then(|| group.to_owned()));
+        let filling = !self.registry.objects(group, None, 1).await?.is_empty();
 
         for place in std::mem::take(&mut admission.places) {
             let others = Vec::from_iter(layout.members().chain(&claims.all).cloned());
@@ -93,10 +88,16 @@ impl Store {
                 claims.on_bare_places.push(member.clone());
             }
             claims.all.push(member.clone());
+            let outline = identity::to_json(&Outline {
+                layout: layout.version + 1,
+                groups: groups.clone(),
+                filling,
+                identity: Some(member.identity.clone()),
+            });
             let tested = async {
                 member.medium()?.claim().await?;
                 member.test().await?;
-                let upload = (OUTLINE_KEY.to_owned(), outline.clone());
+                let upload = (OUTLINE_KEY.to_owned(), outline);
                 member.medium()?.write(vec![upload]).await
             };
             let unusable = |fault| Error::unusable(&member.location, fault);

@@ -135,7 +135,14 @@ impl FromStr for Bucket {
             settings: BTreeMap::new(),
         };
         // Settings that were joined on with the wrong sign would be shown as a folder.
-        if prefix.contains(['&', '#']) {
+        let folders = bucket.prefix.as_ref().to_lowercase().replace('-', "_");
+        let mut keys = bucket
+            .cloud
+            .settings()
+            .iter()
+            .filter(|it| it.is_credential());
+        let names_a_key = keys.any(|key| folders.contains(&format!("{}=", key.name)));
+        if prefix.contains(['&', '#']) || names_a_key {
             return Err(BucketError::Prefix);
         }
         if let Some(user) = user {

@@ -57,6 +57,17 @@ impl Group {
             && self.allowed_bytes().is_none_or(|allowed| allowed >= bytes)
     }
 
+    pub(crate) fn no_quorum(&self) -> Error {
+        let causes = self.staying().filter_map(|member| {
+            let cause = member.health().fault?;
+            Some(format!("member {}: {cause}", member.id.0))
+        });
+        Error::NoQuorum {
+            group: self.name.clone(),
+            causes: causes.collect::<Vec<_>>().join("; "),
+        }
+    }
+
     /// Whether it is short of members for another cause than space.
     pub(crate) fn lacks_quorum(&self) -> bool {
         let there = |it: &&Arc<Member>| it.is_up() || it.has_fault(MemberFault::Full);
@@ -72,15 +83,5 @@ fn refusal(layout: &Layout, failed: &[String]) -> Error {
     let is_full = |group: &Group| group.staying().any(|it| it.has_fault(MemberFault::Full));
     let mut groups = layout.groups.iter().filter(|group| !group.is_draining());
     let short = groups.find(|it| it.lacks_quorum() || failed.contains(&it.name) && !is_full(it));
-    let Some(group) = short else {
-        return Error::NoRoom;
-    };
-    let causes = group.staying().filter_map(|member| {
-        let cause = member.health().fault?;
-        Some(format!("member {}: {cause}", member.id.0))
-    });
-    Error::NoQuorum {
-        group: group.name.clone(),
-        causes: causes.collect::<Vec<_>>().join("; "),
-    }
+    short.map_or(Error::NoRoom, |group| group.no_quorum())
 }

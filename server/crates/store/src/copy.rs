@@ -28,6 +28,36 @@ impl Store {
         Ok(())
     }
 
+    /// Makes sure that a live object which has been sent again has a copy in reach. `lacking` are
+    /// the members of its group that have it queued.
+    pub async fn assure(
+        &self,
+        group: &str,
+        object: Object,
+        lacking: &[MemberId],
+    ) -> Result<(), Error> {
+        let mut layout = self.layout();
+        if layout.group(group).is_err() {
+            layout = self.refresh().await?;
+        }
+        let Ok(group) = layout.group(group) else {
+            // It has just been moved, so it has just been written.
+            return Ok(());
+        };
+        let is_in_reach = || group.readable().iter().any(|id| !lacking.contains(id));
+        if !is_in_reach() {
+            self.probe(group.members.iter()).await;
+        }
+        if is_in_reach() {
+            return Ok(());
+        }
+        let (objects, mut is_held) = ([object], false);
+        for member in &group.members {
+            is_held |= self.repair(member, &objects).await?;
+        }
+        is_held.then_some(()).ok_or_else(|| group.no_quorum())
+    }
+
     /// Writes copies that `member` lacks, and tells whether it now has them.
     pub(crate) async fn repair(&self, member: &Member, objects: &[Object]) -> Result<bool, Error> {
         if objects.is_empty() || !member.put(objects).await {

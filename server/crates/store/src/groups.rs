@@ -60,7 +60,7 @@ impl Store {
         let gives_up = accept_loss && group.is_draining();
         if gives_up {
             for member in &group.members {
-                self.check_nothing_to_save(member, &group.readable())
+                self.check_nothing_to_save(member, &group.readable(), true)
                     .await?;
             }
         }

@@ -210,7 +210,16 @@ impl Files for Os {
 
 #[cfg(target_os = "linux")]
 mod linux {
-    use std::{fs::File, io, path::PathBuf};
+    use std::{
+        collections::BTreeMap,
+        fs::File,
+        io,
+        os::unix::fs::MetadataExt,
+        path::PathBuf,
+        sync::{Arc, Mutex},
+    };
+
+    use crate::lock;
 
     /// A sync of the whole file system also waits for other programs' writes, so it pays only
     /// for many files.
@@ -218,6 +227,11 @@ mod linux {
     /// ext4, XFS, Btrfs and tmpfs, from `statfs(2)`. FUSE and some network file systems answer
     /// `syncfs` without asking their server.
     const SYNCED_WHOLE: [u32; 4] = [0xef53, 0x5846_5342, 0x9123_683e, 0x0102_1994];
+
+    /// Whether `syncfs` has ever failed, for each file system. It reports an error only once, maybe
+    /// to another batch than the one that was harmed. So calls take turns, and after a failure
+    /// each file is synced by itself, which reports that file's own error.
+    static HAS_FAILED: Mutex<BTreeMap<u64, Arc<Mutex<bool>>>> = Mutex::new(BTreeMap::new());
 
     /// Tells whether one call has synced all of `paths`, which share a file system.
     pub fn sync_together(paths: &[PathBuf]) -> io::Result<bool> {
@@ -228,7 +242,10 @@ mod linux {
         if !SYNCED_WHOLE.contains(&(rustix::fs::fstatfs(&file)?.f_type as u32)) {
             return Ok(false);
         }
-        rustix::fs::syncfs(&file)?;
-        Ok(true)
+        let device = file.metadata()?.dev();
+        let has_failed = lock(&HAS_FAILED).entry(device).or_default().clone();
+        let mut has_failed = lock(&has_failed);
+        *has_failed = *has_failed || rustix::fs::syncfs(&file).is_err();
+        Ok(!*has_failed)
     }
 }

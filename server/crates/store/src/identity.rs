@@ -27,6 +27,8 @@ pub struct Outline {
     pub groups: Vec<String>,
     /// The member has never yet had all of its group's objects.
     pub filling: bool,
+    /// A second copy, for a recovery that finds the first damaged.
+    pub identity: Option<Identity>,
 }
 
 impl Identity {

@@ -25,6 +25,7 @@ use crate::{
 pub struct Member {
     pub id: MemberId,
     pub location: Location,
+    pub identity: Identity,
     /// A member whose key has gone from the environment is down, and the rest carry on.
     medium: Result<Box<dyn Medium>, Fault>,
     health: Mutex<Health>,
@@ -57,7 +58,8 @@ impl Member {
     pub fn new(host: &Arc<dyn Host>, location: Location, identity: Identity) -> Self {
         Self {
             id: MemberId(identity.member),
-            medium: medium::connect(host, &location, identity),
+            medium: medium::connect(host, &location, identity.clone()),
+            identity,
             location,
             health: Mutex::default(),
             probing: tokio::sync::Mutex::default(),
@@ -106,20 +108,30 @@ impl Member {
             Err(Fault::Timeout(_)) => return self.hung.notify_waiters(),
             Err(_) => return,
         };
-        let was = {
+        let was = lock(&self.health).fault.clone();
+        // A disk that hangs may still answer an inspection from the system's cache.
+        let was_hung = matches!(was, Some(Fault::Timeout(_)));
+        {
             let mut health = lock(&self.health);
-            (health.space, health.is_unreadable) = (space, false);
-            health.fault.clone()
-        };
+            health.space = space;
+            health.is_unreadable &= was_hung;
+        }
         let needed_bytes = match was {
             Some(Fault::Full { needed_bytes }) => needed_bytes.max(1),
             _ => 1,
         };
-        if self.room_bytes().is_some_and(|room| room < needed_bytes) {
+        if !was_hung && self.room_bytes().is_some_and(|room| room < needed_bytes) {
             self.judge(Err(Fault::Full { needed_bytes }));
-        } else if was.is_some() && self.judge(self.test().await) {
-            lock(&self.health).fault = None;
-            tracing::info!(member = %self.location, "a storage member is back");
+        } else if was.is_some() {
+            let tested = self.test().await;
+            match tested {
+                Err(Fault::Timeout(_)) => self.hung.notify_waiters(),
+                _ => lock(&self.health).is_unreadable = false,
+            }
+            if self.judge(tested) {
+                lock(&self.health).fault = None;
+                tracing::info!(member = %self.location, "a storage member is back");
+            }
         }
     }
 
@@ -146,7 +158,8 @@ impl Member {
     /// Whether the objects are now gone. A failure takes the member down.
     pub async fn delete(&self, keys: &[Key]) -> bool {
         let paths = keys.iter().map(Key::to_string).collect();
-        self.takes_deletions() && self.judge(async { self.medium()?.remove(paths).await }.await)
+        let remove = async { self.medium()?.remove(paths).await };
+        self.takes_deletions() && self.judge(self.unless_hung(remove).await)
     }
 
     pub fn takes_deletions(&self) -> bool {

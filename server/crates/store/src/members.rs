@@ -6,6 +6,7 @@ use crate::{
     Change, Error, MemberId, Store,
     admit::{Admission, check_apart, parse_place},
     copy::{BATCH_BYTES, PAGE, batches, wanted},
+    fault::Fault,
     groups::check_size,
     layout::Group,
     medium::Cache,
@@ -13,6 +14,9 @@ use crate::{
 };
 
 const WAIT_ADVICE: &str = "Wait until the other members are up and have their copies.";
+const DAMAGED_ADVICE: &str = "This member has a damaged copy of an object that has no good one, \
+    and parts of it may still be readable. Repair the objects that are listed as lost, or accept \
+    the loss.";
 const DEAD_ADVICE: &str = "Bring this member or another back, or accept the loss.";
 
 impl Store {
@@ -49,7 +53,8 @@ impl Store {
     }
 
     /// Removes a member that is drained or dead. Its files are left as they are. `accept_loss`
-    /// gives up the objects of which a dead member may have the only copy.
+    /// gives up the objects of which a dead member may have the only copy, and a drained
+    /// one's damaged copies of lost objects.
     pub async fn remove_member(
         &self,
         group: &str,
@@ -77,7 +82,8 @@ impl Store {
             )));
         }
         let keepers = group.keepers(id);
-        self.check_nothing_to_save(member, &keepers).await?;
+        self.check_nothing_to_save(member, &keepers, accept_loss)
+            .await?;
         let keepers = Some(keepers);
         let change = Change::RemoveMember { id, keepers };
         self.change(&layout, &[change], WAIT_ADVICE).await
@@ -143,6 +149,7 @@ impl Store {
         &self,
         leaver: &Member,
         keepers: &[MemberId],
+        accept_loss: bool,
     ) -> Result<(), Error> {
         if !leaver.is_readable() {
             return Ok(());
@@ -156,7 +163,8 @@ impl Store {
             let copies = leaver.get(wanted(&batch), Cache::Use).await;
             let copies = copies.map_err(|fault| leaver.failed(&fault))?;
             match copies.iter().flatten().count() {
-                0 => {}
+                0 if accept_loss || !copies.contains(&Err(Fault::Damaged)) => {}
+                0 => return Err(Error::Refused(DAMAGED_ADVICE.to_owned())),
                 good => return Err(Error::last_copies(good as u64, WAIT_ADVICE)),
             }
         }

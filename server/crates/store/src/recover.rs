@@ -40,7 +40,7 @@ type Sighting<'a> = (&'a Group, &'a Member, u64);
 
 impl Store {
     /// Records the members at `urls`, as they describe themselves, in a registry that has no
-    /// others. It writes nothing to them.
+    /// others. Only a damaged identity is written to them.
     pub async fn adopt(
         host: Arc<dyn Host>,
         registry: Arc<dyn Registry>,
@@ -137,7 +137,10 @@ impl Store {
             let member = self.new_member("", MemberId(0), place.clone());
             let read = async {
                 let bytes = member.medium()?.peek(identity::KEY).await?;
-                bytes.map(|bytes| Identity::parse(&bytes)).transpose()
+                match bytes.map(|bytes| Identity::parse(&bytes)).transpose() {
+                    Err(Fault::BadIdentity) => spare_identity(&member).await.map(Some),
+                    found => found,
+                }
             };
             let Some(identity) = read.await.map_err(|fault| member.failed(&fault))? else {
                 return Err(Error::Invalid(format!(
@@ -161,6 +164,13 @@ impl Store {
         }
         Ok(found)
     }
+}
+
+async fn spare_identity(member: &Member) -> Result<Identity, Fault> {
+    let found = member.medium()?.peek(OUTLINE_KEY).await?;
+    let outline = found.and_then(|bytes| serde_json::from_slice::<Outline>(&bytes).ok());
+    let spare = outline.and_then(|outline| outline.identity);
+    Identity::parse(&identity::to_json(&spare))
 }
 
 async fn survey(member: &Member) -> Result<(Vec<Entry>, Outline), Error> {

@@ -189,6 +189,8 @@ pub struct Scrubs {
     pub last: Option<ScrubRecord>,
     pub next_at: Option<DateTime<Utc>>,
     pub is_due: bool,
+    /// Since the time from which the schedule counts.
+    pub waited: Duration,
 }
 
 #[derive(Clone, Debug)]

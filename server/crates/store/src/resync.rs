@@ -4,7 +4,7 @@ use std::{
     collections::BTreeSet,
     future::ready,
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
     time::Duration,
@@ -13,12 +13,13 @@ use std::{
 use futures::{FutureExt, StreamExt, TryStreamExt, future::BoxFuture, stream::FuturesUnordered};
 
 use crate::{
-    Error, MemberId, Store,
+    Error, Key, MemberId, Store,
     copy::{BATCH_BYTES, CONCURRENT_BATCHES, PAGE, batches},
     identity::{self, OUTLINE_KEY, Outline},
     layout::{Group, Layout},
     lock,
     member::Member,
+    write::keys_of,
 };
 
 /// While one long job runs, the others get a turn this often.
@@ -108,7 +109,8 @@ impl Store {
         if is_idle || !self.wants_copies(&member) {
             return Ok(());
         }
-        let (copied, left) = self.fill(&group, &member).await?;
+        let held_back = OnceLock::new();
+        let (copied, left) = self.fill(&group, &member, &held_back).await?;
         let took = self.host.since(start);
         let all_in_reach = group.members.iter().all(|member| member.is_readable());
         if copied > 0 {
@@ -119,11 +121,21 @@ impl Store {
         if self.wants_copies(&member) {
             outline(&layout, &member, left == 0 || all_in_reach).await;
         }
+        if let Some(key) = held_back.into_inner() {
+            self.registry.clear_missing(member.id, &[key]).await?;
+        }
         Ok(())
     }
 
     /// Works once through the member's queue. Gives how many copies were made, and how many not.
-    async fn fill(&self, group: &Group, member: &Member) -> Result<(u64, u64), Error> {
+    /// One that was made is left in the queue, so that the member does not turn active before its
+    /// outline says that it is filled.
+    async fn fill(
+        &self,
+        group: &Group,
+        member: &Member,
+        held_back: &OnceLock<Key>,
+    ) -> Result<(u64, u64), Error> {
         let (copied, seen) = (&AtomicU64::new(0), &AtomicU64::new(0));
         let queue = batches(None, BATCH_BYTES, |after| async move {
             self.registry
@@ -136,7 +148,12 @@ impl Store {
         let copies = wanted.try_for_each_concurrent(CONCURRENT_BATCHES, |batch| async move {
             seen.fetch_add(batch.len() as u64, Relaxed);
             let objects = self.fetch(group, batch, Some(member.id)).await?;
-            if self.repair(member, &objects).await? {
+            if !objects.is_empty() && member.put(&objects).await {
+                let mut keys = keys_of(&objects);
+                let kept = held_back.get_or_init(|| keys[0].clone());
+                keys.retain(|key| key != kept);
+                self.registry.clear_missing(member.id, &keys).await?;
+                self.shared.advances.fetch_add(1, Relaxed);
                 copied.fetch_add(objects.len() as u64, Relaxed);
             }
             Ok(())
@@ -169,6 +186,7 @@ async fn outline(layout: &Layout, member: &Member, is_filled: bool) {
         layout: layout.version,
         groups: layout.groups.iter().map(|it| it.name.clone()).collect(),
         filling: !is_filled && old.as_ref().is_none_or(|old| old.filling),
+        identity: Some(member.identity.clone()),
     };
     let upload = (OUTLINE_KEY.to_owned(), identity::to_json(&new));
     if (old.as_ref() == Some(&new) || medium.write(vec![upload]).await.is_ok()) && !new.filling {

@@ -6,10 +6,12 @@ use futures::TryStreamExt;
 use model::storage::{ScrubCounts, ScrubSettings};
 
 use crate::{
-    Error, ScrubRecord, Store,
+    Error, ScrubRecord, Scrubs, Store,
     copy::{BATCH_BYTES, weight},
 };
 
+/// How soon a scrub that skipped a member may be followed by another.
+const MAKE_UP_AFTER: Duration = Duration::from_secs(24 * 3600);
 const DAYS: RangeInclusive<u32> = 0..=365;
 const MEGABYTES_PER_SECOND: RangeInclusive<u32> = 1..=10_000;
 
@@ -19,13 +21,14 @@ impl Store {
     pub async fn scrub(&self) -> Result<(), Error> {
         loop {
             let scrubs = self.registry.scrubs().await?;
+            let is_due = scrubs.is_due || self.can_make_up_for(&scrubs);
             match scrubs.running {
                 Some(scrub) => {
                     if self.resume(scrub, scrubs.settings).await? {
                         return Ok(());
                     }
                 }
-                None if scrubs.is_due => self.registry.start_scrub().await?,
+                None if is_due => self.registry.start_scrub().await?,
                 None => return Ok(()),
             }
         }
@@ -55,6 +58,13 @@ impl Store {
             )));
         }
         Ok(self.registry.set_scrub(settings).await?)
+    }
+
+    fn can_make_up_for(&self, scrubs: &Scrubs) -> bool {
+        scrubs.last.as_ref().is_some_and(|it| it.counts.skipped > 0)
+            && scrubs.next_at.is_some()
+            && scrubs.waited >= MAKE_UP_AFTER
+            && self.layout().members().all(|member| member.is_readable())
     }
 
     /// Tells whether the scrub has ended. It has not if it was replaced, or its settings changed.

@@ -16,6 +16,8 @@ use crate::{
 struct Census<'a> {
     store: &'a Store,
     all: Tally,
+    /// How many every member lacks.
+    lost: u64,
     lacked: BTreeMap<MemberId, Tally>,
 }
 
@@ -46,19 +48,21 @@ impl Store {
         let mut census = Census {
             store: self,
             all: self.registry.tally(&group.name).await?,
+            lost: 0,
             lacked: BTreeMap::new(),
         };
         for member in &group.members {
             let lacked = self.registry.tally_missing(&[member.id]).await?;
             census.lacked.insert(member.id, lacked);
         }
+        let everyone = census.lacked.keys().copied().collect();
+        let lost = census.lacked_by_all(everyone).await?;
+        census.lost = lost;
         let mut members = Vec::new();
         for member in &group.members {
             members.push(self.member_status(group, member, &census).await?);
         }
         let Tally { objects, bytes } = census.all;
-        let everyone = census.lacked.keys().copied().collect();
-        let lost = census.lacked_by_all(everyone).await?;
         let out_of_reach = census.lacked_by_all(group.readable()).await?;
         let rooms = group.staying().filter(|member| member.is_readable());
         let rooms = rooms.filter_map(|member| member.room_bytes());
@@ -94,7 +98,11 @@ impl Store {
             true => self.registry.drain(id).await?,
             false => None,
         };
-        let state = match (&health.fault, &drain, lacked.objects) {
+        let state = match (
+            &health.fault,
+            &drain,
+            lacked.objects.saturating_sub(census.lost),
+        ) {
             (Some(_), ..) => MemberState::Down,
             _ if drain.is_some() || group.is_draining() => MemberState::Draining,
             (.., 0) => MemberState::Active,

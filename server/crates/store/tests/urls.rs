@@ -35,6 +35,9 @@ fn a_slip_is_named_and_no_secret_is_repeated() {
         ),
         ("s3:/b?secret_access_key=sEcReT", "starts with s3://"),
         ("s3://ID:sEcReT", "names no bucket"),
+        ("s3://b/p;secret_access_key=sEcReT", "question mark"),
+        ("s3://b/p%3FAWS_SECRET_ACCESS_KEY=sEcReT", "question mark"),
+        ("gs://b?service_account=eyJsEcReT", "path"),
         ("s3://sEcReT@b", "KEY_ID:SECRET"),
         ("s3://b/x&secret_access_key=sEcReT", "question mark"),
         (

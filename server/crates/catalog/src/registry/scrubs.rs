@@ -29,6 +29,9 @@ pub async fn read(connection: &mut AnyConnection) -> Result<Scrubs> {
         last: ended.pop(),
         next_at,
         is_due: next_at.is_some_and(|time| time <= now()),
+        waited: since
+            .and_then(|it| (now() - it).to_std().ok())
+            .unwrap_or_default(),
     })
 }
 

@@ -153,3 +153,18 @@ async fn an_object_with_no_good_copy_outlives_its_group_as_lost() {
         .unwrap();
     store.check_readable(&all).await;
 }
+
+#[tokio::test]
+async fn the_last_copy_stays_even_if_it_is_damaged() {
+    let store = Fixture::new(&["a"]).await;
+    let all = objects(0..2);
+    store.keep(&all).await;
+    store.damage("a", &all[..1]);
+    let a = store.id("a").await;
+    store.add("b").await;
+    store.drain_member("main", a, true).await.unwrap();
+    store.resync().await.unwrap();
+    assert_eq!(store.health("b").await, (Active, 1, 1));
+    check_refused(store.remove_member("main", a, false).await, "damaged copy");
+    store.remove_member("main", a, true).await.unwrap();
+}

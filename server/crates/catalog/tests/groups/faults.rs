@@ -136,3 +136,34 @@ async fn a_damaged_identity_is_written_again_only_where_the_objects_are_ours() {
     let fault = store.member("b").await.fault;
     assert_eq!(fault, Some(MemberFault::WrongIdentity));
 }
+
+#[tokio::test]
+async fn an_object_sent_again_needs_a_copy_in_reach() {
+    let store = Fixture::new(&["a"]).await;
+    let all = objects(0..1);
+    store.keep(&all).await;
+    store.unmount("a");
+    store.check().await.unwrap();
+    check_refused(store.assure("main", all[0].clone(), &[]).await, "mounted");
+    store.mount("a");
+    store.assure("main", all[0].clone(), &[]).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_filled_member_is_adopted_even_with_a_damaged_identity() {
+    let (store, empty) = (
+        Fixture::new(&["a"]).await,
+        tempfile::TempDir::new().unwrap(),
+    );
+    store.keep(&objects(0..2)).await;
+    store.add("b").await;
+    store.resync().await.unwrap();
+    fs::write(store.path("b/member.json"), "rot").unwrap();
+
+    let catalog = catalog::Catalog::sqlite_url(&empty.path().join("catalog"));
+    let catalog = std::sync::Arc::new(catalog::Catalog::open(&catalog).await.unwrap());
+    let urls = [store.url("b")];
+    let adopted = store::Store::adopt(store.machine.clone(), catalog, empty.path(), &urls);
+    let found = adopted.await.unwrap().inventory().await.unwrap();
+    assert_eq!((found.objects.len(), found.unfilled_groups.len()), (2, 0));
+}

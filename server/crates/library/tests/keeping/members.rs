@@ -65,7 +65,7 @@ async fn a_file_with_no_good_copy_is_an_error_until_it_is_sent_again() {
     let error = library.original(id, None).await.unwrap_err();
     assert!(error.to_string().contains("member 2: the copy is damaged"));
     library.store().resync().await.unwrap();
-    assert_eq!(library.health().await, [(Syncing, 1, 1); 2]);
+    assert_eq!(library.health().await, [(Active, 1, 1); 2]);
 
     let needing_it = [type_catalog("A.txt", &[2000]), json_lines(&[door("B", 1)])];
     let results = library.send(&needing_it).await;

@@ -21,8 +21,8 @@ pub enum BucketError {
     )]
     Name,
     #[error(
-        "The folder in the URL has an empty part, a part of only dots, a # or an &. Settings \
-         start with a question mark."
+        "The folder in the URL has an empty part, a part of only dots, a key, a # or an &. \
+         Settings start with a question mark."
     )]
     Prefix,
     #[error("Only S3 takes a key before an @, as s3://KEY_ID:SECRET@BUCKET. Write others as %40.")]

@@ -153,7 +153,10 @@ impl Setting {
                 "ASCII with no spaces",
             ),
             Form::KeyDocument => (if_so(value.starts_with('{')), "the key's JSON"),
-            Form::KeyFile => (if_so(!value.contains('{')), "the path of the key's file"),
+            Form::KeyFile => (
+                if_so(!value.contains('{') && (value.starts_with('/') || value.ends_with(".json"))),
+                "the path of the key's file",
+            ),
         };
         checked.ok_or(BucketError::Value(self.name, wanted))
     }
