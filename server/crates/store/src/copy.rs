@@ -20,14 +20,6 @@ pub const BATCH_BYTES: u64 = 16 << 20;
 pub const CONCURRENT_BATCHES: usize = 4;
 
 impl Store {
-    /// Repairs one member's copy from bytes that are at hand, which may be the last there are.
-    pub async fn mend(&self, member: MemberId, object: Object) -> Result<(), Error> {
-        if let Some(member) = self.layout().member(member) {
-            self.repair(member, &[object]).await?;
-        }
-        Ok(())
-    }
-
     /// Makes sure that a live object which has been sent again has a copy in reach. `lacking` are
     /// the members of its group that have it queued.
     pub async fn assure(

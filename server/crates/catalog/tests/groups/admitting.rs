@@ -3,6 +3,7 @@
 use std::{fs, io::ErrorKind, os::unix::fs::symlink};
 
 use model::storage::MemberState::{Active, Syncing};
+use store::Registry;
 
 use crate::{fixture::*, machine::Trouble};
 
@@ -28,7 +29,8 @@ async fn a_fill_that_is_seen_to_advance_has_a_time_left() {
     store.keep(&all).await;
     let b = store.add("b").await;
     assert_eq!(store.member("b").await.progress.unwrap().seconds_left, None);
-    store.mend(b, all[0].clone()).await.unwrap();
+    let copied = [all[0].key.clone()];
+    store.catalog.clear_missing(b, &copied).await.unwrap();
     let progress = store.member("b").await.progress.unwrap();
     assert_eq!(progress.done_bytes, 100);
     assert!(progress.seconds_left.is_some());

@@ -147,8 +147,9 @@ async fn an_object_with_no_good_copy_outlives_its_group_as_lost() {
 
     store.remove_group("main", true).await.unwrap();
     assert_eq!(store.group("second").await.lost, 1);
+    let lacking = [store.id("b").await];
     store
-        .mend(store.id("b").await, all[0].clone())
+        .assure("second", all[0].clone(), &lacking)
         .await
         .unwrap();
     store.check_readable(&all).await;
