@@ -20,12 +20,34 @@ pub const BATCH_BYTES: u64 = 16 << 20;
 pub const CONCURRENT_BATCHES: usize = 4;
 
 impl Store {
-    /// Repairs one member's copy from bytes that are at hand, which may be the last there are.
-    pub async fn mend(&self, member: MemberId, object: Object) -> Result<(), Error> {
-        if let Some(member) = self.layout().member(member) {
-            self.repair(member, &[object]).await?;
+    /// Makes sure that a live object which has been sent again has a copy in reach. `lacking` are
+    /// the members of its group that have it queued.
+    pub async fn assure(
+        &self,
+        group: &str,
+        object: Object,
+        lacking: &[MemberId],
+    ) -> Result<(), Error> {
+        let mut layout = self.layout();
+        if layout.group(group).is_err() {
+            layout = self.refresh().await?;
         }
-        Ok(())
+        let Ok(group) = layout.group(group) else {
+            // It has just been moved, so it has just been written.
+            return Ok(());
+        };
+        let is_in_reach = || group.readable().iter().any(|id| !lacking.contains(id));
+        if !is_in_reach() {
+            self.probe(group.members.iter()).await;
+        }
+        if is_in_reach() {
+            return Ok(());
+        }
+        let (objects, mut is_held) = ([object], false);
+        for member in &group.members {
+            is_held |= self.repair(member, &objects).await?;
+        }
+        is_held.then_some(()).ok_or_else(|| group.no_quorum())
     }
 
     /// Writes copies that `member` lacks, and tells whether it now has them.
