@@ -124,10 +124,15 @@ impl Engine {
     /// Runs one read-only statement. Dropping the future cancels it.
     pub async fn sql(&self, text: String) -> Result<SqlAnswer, QueryError> {
         let (sql, snapshot) = (self.0.sql.clone(), self.0.index.snapshot().await?);
-        self.0
-            .workers
-            .run_sql(async move { sql.run(&text, snapshot).await })
-            .await
+        let is_partial = self.0.index.is_partial();
+        let work = async move { sql.run(&text, snapshot).await };
+        let mut answer = self.0.workers.run_sql(work).await?;
+        if is_partial {
+            let warning = "Storage has lost some changes to the library, so families may be missing \
+                           or out of date here. An admin's storage page names them.";
+            answer.warnings.push(warning.to_owned());
+        }
+        Ok(answer)
     }
 
     /// Runs a statement as [`Engine::sql`] does, and gives its plan instead of its rows.

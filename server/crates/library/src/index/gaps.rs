@@ -26,6 +26,11 @@ impl Index {
         }
     }
 
+    /// Whether any pack is left out.
+    pub fn is_partial(&self) -> bool {
+        !self.gaps().is_empty()
+    }
+
     pub(super) fn has_gap(&self, Commits { first, last, .. }: Commits) -> bool {
         self.gaps().iter().any(|gap| (first..=last).contains(gap))
     }

@@ -23,6 +23,7 @@ async fn a_lost_pack_costs_only_its_families_until_it_returns() {
         let mut index = open_index(&library).await;
         index.maintain().await.unwrap();
         assert_eq!(indexed(&index).await, whole[..3]);
+        assert!(index.is_partial());
 
         fs::write(pack("b"), good).unwrap();
         library.store().start_scrub().await.unwrap();
@@ -32,6 +33,7 @@ async fn a_lost_pack_costs_only_its_families_until_it_returns() {
         }
         index.maintain().await.unwrap();
         assert_eq!(indexed(&index).await, whole);
+        assert!(!index.is_partial());
     }
 }
 
