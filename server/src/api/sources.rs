@@ -13,7 +13,7 @@ use model::source::{
 use super::batch::Batch;
 use crate::web::{
     Services, body,
-    extract::{Json, Path, Query},
+    extract::{Json, Path, Query, SecretJson},
     problem::Answer,
 };
 
@@ -39,7 +39,7 @@ pub(super) async fn put_source(
     State(services): State<Services>,
     Extension(caller): Extension<Caller>,
     Path(name): Path<String>,
-    Json(NewSource { url }): Json<NewSource>,
+    SecretJson(NewSource { url }): SecretJson<NewSource>,
 ) -> Answer<Json<Source>> {
     let sources = services.engine.sources();
     Ok(Json(sources.put(&name, &url, &caller.me.name).await?))

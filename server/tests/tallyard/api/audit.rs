@@ -75,8 +75,10 @@ async fn every_route_that_writes_is_audited_but_for_these() {
     assert_eq!(
         unaudited,
         [
+            "export_sql",
             "post_reads",
             "post_sensor_values",
+            "profile_sql",
             "run_sql",
             "set_preferences"
         ]

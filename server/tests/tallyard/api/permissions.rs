@@ -22,7 +22,7 @@ const OPEN: [&str; 4] = [
     "POST /session",
     "POST /session/end",
 ];
-const GUARDED: [(&str, &[Role]); 58] = [
+const GUARDED: [(&str, &[Role]); 76] = [
     ("GET /families", EVERY_ROLE),
     ("POST /families", EDITORS),
     ("GET /families/{id}", EVERY_ROLE),

@@ -57,10 +57,7 @@ async fn a_first_start_with_bad_members_says_why_and_can_be_run_again() {
     let [data, disk, file] = ["data", "disk", "file"].map(|name| folder.path().join(name));
     fs::write(&file, "").unwrap();
     let cases: [(&Path, &str); 6] = [
-        (
-            "ftp://key:secret@host".as_ref(),
-            "does not name a folder",
-        ),
+        ("ftp://key:secret@host".as_ref(), "does not name a folder"),
         ("file://disk/relative".as_ref(), "does not name a folder"),
         ("".as_ref(), "does not name a folder"),
         (&disk, "share a folder"),
