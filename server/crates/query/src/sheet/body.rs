@@ -158,13 +158,18 @@ fn aside<'a>(row: &'a Row, header: &Row, follows_gap: bool) -> Option<(&'static 
     let (mut filled, width) = (row.filled(), header.filled().count());
     let first = &*filled.next()?.text;
     let others = row.filled().count() - 1;
-    let is_total = || first.len() < 20 && TOTALS.contains(&&*sql_name(first));
+    let is_word = |text: &str| text.len() < 20 && TOTALS.contains(&&*sql_name(text));
+    // A product's name may begin with such a word too, but then its row is full.
+    let has_gaps = others + 1 < width;
+    let is_total = || is_word(first) || (has_gaps && first.split(' ').next().is_some_and(is_word));
+    let start = |row: &Row| row.cells.iter().position(|cell| !cell.text.is_empty());
+    let is_lone_sum = others == 0 && start(row) > start(header) && row.filled().all(Cell::is_value);
     // A lone code is a product whose other cells are still empty.
     let is_code = !first.contains(' ') && first.contains(|c: char| c.is_ascii_digit());
     let is_below_header = row.line == header.line + 1 && row.cells[0].text.is_empty();
     if is_below_header && row.filled().all(is_unit) {
         Some(("the columns' units", first))
-    } else if others > 0 && is_total() && filled.all(Cell::is_value) {
+    } else if is_lone_sum || (others > 0 && is_total() && filled.all(Cell::is_value)) {
         Some(("a total", first))
     } else if others == 0 && !is_code && (width > 2 || (width == 2 && follows_gap)) {
         Some(("a heading or a note", first))

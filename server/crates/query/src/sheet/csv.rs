@@ -31,7 +31,8 @@ pub(super) fn read(
     };
     let notation = match separator {
         ';' => Notation::LikelyComma,
-        _ => Notation::Unknown,
+        ',' => Notation::Unknown,
+        _ => Notation::Disputed,
     };
     let body = Body::read(rows(text, separator).map(Ok), true, reading, warnings)?;
     Ok((body, notation))

@@ -31,9 +31,8 @@ pub fn read(text: &str) -> Option<Spelt> {
         return None;
     }
     let text = match SHORT_YEAR.captures(text) {
-        // As spreadsheets take it.
         Some(parts) => {
-            let century = if &parts[2] < "30" { 20 } else { 19 };
+            let century = if &parts[2] < "70" { 20 } else { 19 };
             let clock = parts.get(3).map_or("", |clock| clock.as_str());
             format!("{}{century}{}{clock}", &parts[1], &parts[2]).into()
         }

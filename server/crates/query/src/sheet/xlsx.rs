@@ -91,6 +91,8 @@ fn worksheet(
 
     // A cell that is merged downwards belongs to each of its rows.
     let mut spanning: HashMap<usize, (u32, Cell)> = HashMap::new();
+    // A shared string is unpacked once, and may then fill any number of cells.
+    let mut bytes = 0;
     let mut next_row = || {
         let Some(first) = cells.next() else {
             return Ok(None);
@@ -103,6 +105,7 @@ fn worksheet(
         };
         spanning.retain(|_, (last, _)| *last >= row);
         for (&column, (_, cell)) in &spanning {
+            bytes += cell.text.len();
             put(column, cell.clone());
         }
         let is_in_row = |next: &Result<_, _>| matches!(next, Ok(((its, _), _)) if *its == row);
@@ -111,6 +114,10 @@ fn worksheet(
             let column = place.1 as usize;
             if column >= MAX_COLUMNS {
                 return Err(SheetError::Columns);
+            }
+            bytes += cell.text.len();
+            if bytes > MAX_TEXT_BYTES {
+                return Err(SheetError::Text);
             }
             if let Some(&last) = last_rows.get(&place) {
                 spanning.insert(column, (last, cell.clone()));

@@ -21,9 +21,11 @@ use super::{BATCH_ROWS, errors::over_limit, long_values::MAX_VALUE_BYTES};
 /// In one batch. A constant counts for every row, since it is copied to each.
 const MAX_BYTES: usize = MAX_VALUE_BYTES * BATCH_ROWS;
 
-/// These make a list of any length from a few values. As tables, `range` and `generate_series`
-/// stream, and stay.
-const REMOVED: [&str; 6] = [
+/// These make a list or a value of any length from a few values. As tables, `range` and
+/// `generate_series` stream, and stay.
+const REMOVED: [&str; 8] = [
+    "arrow_cast",
+    "arrow_try_cast",
     "range",
     "generate_series",
     "array_repeat",

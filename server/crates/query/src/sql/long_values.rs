@@ -29,11 +29,11 @@ const LONG_CONSTANT_BYTES: usize = 1 << 10;
 
 /// The functions whose result can be longer than their longest argument.
 #[rustfmt::skip]
-const GROWING: [&str; 23] = [
+const GROWING: [&str; 24] = [
     "concat", "concat_ws", "lpad", "overlay", "regexp_match", "regexp_replace", "repeat", "replace",
     "rpad", "to_char", "translate", "array_append", "array_concat", "array_prepend", "array_replace",
     "array_to_string", "array_union", "arrays_zip", "make_array", "map", "string_to_array",
-    "named_struct", "struct",
+    "named_struct", "struct", "encode",
 ];
 
 /// The aggregates that keep every value.

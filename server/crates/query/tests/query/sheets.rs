@@ -34,7 +34,7 @@ async fn a_price_list_reads_the_same_however_it_was_saved() {
         ["007", "Tür", 1250.5, "2026-03-02"],
         ["120", "Stool", 49.0, "2026-12-31"],
     ]);
-    let files: [&[u8]; 8] = [
+    let files: [&[u8]; 9] = [
         "Item,Name,Unit Price,Valid\n007,Tür,1250.50,2026-03-02\n120,Stool,49,2026-12-31\n".as_bytes(),
         b"Preise, netto\r\n\r\nITEM;NAME;UNIT PRICE;VALID\r\n007;T\xfcr;1.250,50 \x80;02.03.2026\r\n;;;\r\n120;Stool;49,- \x80;31.12.26\r\n",
         "Item,Name,Unit price,Valid\n=\"007\",Tür,\"$1,250.50\",3/2/26\n120,Stool,$49,12/31/26\nTotal,,\"$1,299.50\",\n".as_bytes(),
@@ -42,6 +42,7 @@ async fn a_price_list_reads_the_same_however_it_was_saved() {
         "Supplier:;Northwood;;\nValid from;2026-01-01;;\nItem;Name;Unit Price;Valid\nDoors;;;\n007;Tür;CHF 1'250.50;2-Mar-26\n120;Stool;CHF 49.–;31 December 2026".as_bytes(),
         "sep=|\n|Item|Name|Unit Price|Valid|\n|007|Tür|1250.5|2026/3/2|\n|Item|Name|Unit Price|Valid|\n|120|Stool|49|2026年12月31日|".as_bytes(),
         "Item, Name, Unit Price, Valid\r007, Tür, 1.2505E+03, \"March 2, 2026\"\r120, Stool, 49, 2026-12-31 00:00:00".as_bytes(),
+        "Item,Name,Unit Price,Valid\n007,Tür,1250.5,2026-03-02\nSubtotal Doors,,1250.5,\n120,Stool,49,2026-12-31\n,,1299.5,".as_bytes(),
         &workbook(),
     ];
     for file in files {

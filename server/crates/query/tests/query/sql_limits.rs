@@ -146,6 +146,7 @@ async fn no_value_doubles_without_end() {
         &nested("CAST(value AS TEXT)", "x || x", 40),
         &nested("CAST(value AS TEXT)", "concat(x, x)", 40),
         &nested("[value]", "x || x", 40),
+        &nested("CAST(value AS TEXT)", "encode(x, 'hex')", 40),
         "WITH RECURSIVE r AS (SELECT 'x' AS s UNION ALL SELECT s || s FROM r) SELECT count(s) FROM r",
         "SELECT s FROM (SELECT repeat('x', value) AS s FROM range(9000000, 9000001)), range(9000)",
         "SELECT (SELECT string_agg('word', ' ') FROM range(100000)) FROM range(9000)",

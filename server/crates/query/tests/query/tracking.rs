@@ -96,10 +96,7 @@ async fn conditions_skip_no_row_that_passes_them() {
             2,
         ),
         ("CAST(time AS date) = '2025-03-01'", 61),
-        (
-            "arrow_cast(time, 'Timestamp(Second, None)') = '2025-03-01T08:00:30'",
-            2,
-        ),
+        ("CAST(time AS TIMESTAMP(0)) = '2025-03-01T08:00:30'", 2),
         ("time < now() - interval '1 day'", 61),
         ("time > now() - interval '1 day'", 0),
     ] {

@@ -61,6 +61,7 @@ impl Postgres {
         // last, which older servers lack, a closed connection also stops its statement.
         let begin = format!(
             "BEGIN READ ONLY; SET LOCAL statement_timeout = {}; SET LOCAL TimeZone = 'UTC';
+             SET LOCAL lock_timeout = '5s';
              SELECT set_config('client_connection_check_interval', '1s', true)
              WHERE current_setting('client_connection_check_interval', true) IS NOT NULL
                 AND version() LIKE '%linux%'",
