@@ -59,7 +59,8 @@ impl Catalog {
             let moved = sqlx::query(
                 "UPDATE packs
                  SET object_key = $1, start_byte = $2, end_byte = $2 + end_byte - start_byte
-                 WHERE commit_number = $3 AND object_key = $4 AND $5 >=
+                 WHERE commit_number = $3 AND object_key = $4
+                     AND EXISTS (SELECT 1 FROM objects WHERE objects.object_key = $1) AND $5 >=
                      (SELECT count(*) FROM objects JOIN members USING (group_name)
                       WHERE objects.object_key = $4)
                      - (SELECT count(*) FROM missing_copies WHERE missing_copies.object_key = $4)",

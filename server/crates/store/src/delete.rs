@@ -10,7 +10,7 @@ use crate::{Error, Key, Store, member::Member};
 const PAGE: u32 = 1000;
 
 impl Store {
-    /// Deletes those of `keys` that are void. A member that is away keeps its copies until a
+    /// Deletes those of `keys` that are void, or were. A member that is away keeps its copies until a
     /// sweep after its return.
     pub async fn delete(&self, keys: &[Key]) -> Result<(), Error> {
         let strays = self.registry.forget(keys).await?;

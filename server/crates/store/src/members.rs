@@ -84,8 +84,11 @@ impl Store {
         let keepers = group.keepers(id);
         self.check_nothing_to_save(member, &keepers, accept_loss)
             .await?;
-        let keepers = Some(keepers);
-        let change = Change::RemoveMember { id, keepers };
+        let change = Change::RemoveMember {
+            id,
+            keepers: Some(keepers),
+            was_read: true,
+        };
         self.change(&layout, &[change], WAIT_ADVICE).await
     }
 
@@ -174,7 +177,11 @@ impl Store {
 
 fn removal_of_dead(group: &Group, id: MemberId, accept_loss: bool) -> Change {
     let keepers = (!accept_loss).then(|| group.keepers(id));
-    Change::RemoveMember { id, keepers }
+    Change::RemoveMember {
+        id,
+        keepers,
+        was_read: false,
+    }
 }
 
 pub fn check_enough_without(group: &Group, leaver: MemberId) -> Result<(), Error> {

@@ -146,10 +146,13 @@ pub enum Change {
     Relocate(MemberId, String),
     /// This and a removal start the group's other drains again, as they relied on the member.
     DrainMember(MemberId, bool),
-    /// Refused if the member holds an object that all of `keepers` lack.
+    /// Refused if the member may hold an object that all of `keepers` lack.
     RemoveMember {
         id: MemberId,
         keepers: Option<Vec<MemberId>>,
+        /// Whether its copies of what the keepers lack were found to be bad just now. If not, one
+        /// that is on record as bad may only have failed a read, so it counts as the last.
+        was_read: bool,
     },
 }
 

@@ -27,9 +27,13 @@ async fn last_copies(tx: &mut AnyConnection, change: &Change) -> Result<u64> {
         Change::RemoveMember {
             id,
             keepers: Some(keepers),
+            was_read,
         } => {
             let group = sqlx::query_scalar("SELECT group_name FROM members WHERE id = $1");
             let group: String = group.bind(id.0).fetch_one(&mut *tx).await?;
+            if !was_read {
+                return lacked_by_all(tx, &group, keepers).await;
+            }
             (group, &keepers[..], [keepers, &[*id][..]].concat())
         }
         Change::RemoveGroup {

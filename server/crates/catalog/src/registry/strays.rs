@@ -1,6 +1,6 @@
 //! Copies of void objects, from when the object's row is dropped until they are surely deleted.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use sqlx::{AnyConnection, Result, any::AnyRow};
 use store::{Key, MemberId};
@@ -19,7 +19,8 @@ pub async fn roam(transaction: &mut AnyConnection, keys: &[Key]) -> Result<()> {
 
 pub async fn forget(transaction: &mut AnyConnection, keys: &[Key]) -> Result<Vec<(MemberId, Key)>> {
     hold_layout(transaction).await?;
-    let rows = Batch::list(
+    let mut rows = note_again(transaction, keys).await?;
+    let voided = Batch::list(
         "INSERT INTO stray_copies (member_id, object_key)
          SELECT id, object_key FROM objects CROSS JOIN members
          WHERE object_key IN ({}) AND state = 'void'
@@ -28,6 +29,7 @@ pub async fn forget(transaction: &mut AnyConnection, keys: &[Key]) -> Result<Vec
     )
     .fetch(transaction, keys, text)
     .await?;
+    rows.extend(voided);
     Batch::list("DELETE FROM objects WHERE state = 'void' AND object_key IN ({})")
         .execute(transaction, keys, text)
         .await?;
@@ -38,6 +40,24 @@ pub async fn forget(transaction: &mut AnyConnection, keys: &[Key]) -> Result<Vec
         ))
     };
     rows.iter().map(stray).collect()
+}
+
+/// Those of `keys` that are forgotten already. Their write has outlasted its clean-up, and may have
+/// left copies since.
+async fn note_again(transaction: &mut AnyConnection, keys: &[Key]) -> Result<Vec<AnyRow>> {
+    let known = Batch::list("SELECT object_key FROM objects WHERE object_key IN ({})");
+    let known = known.fetch(transaction, keys, text).await?;
+    let known = known.iter().map(|row| row.parsed("object_key"));
+    let (known, mut rows) = (known.collect::<Result<HashSet<Key>>>()?, Vec::new());
+    for key in keys.iter().filter(|key| !known.contains(key)) {
+        let note = sqlx::query(
+            "INSERT INTO stray_copies (member_id, object_key) SELECT id, $1 FROM members WHERE TRUE
+             ON CONFLICT (member_id, object_key) DO UPDATE SET deleted_ms = NULL
+             RETURNING member_id, object_key",
+        );
+        rows.extend(text(note, key).fetch_all(&mut *transaction).await?);
+    }
+    Ok(rows)
 }
 
 pub async fn due(

@@ -65,6 +65,21 @@ async fn a_drained_member_stays_while_it_has_the_only_copy() {
 }
 
 #[tokio::test]
+async fn a_dead_member_may_have_the_last_copy_of_what_is_on_record_as_lost() {
+    let store = Fixture::new(&["a", "b"]).await;
+    let all = objects(0..1);
+    store.keep(&all).await;
+    let (a, b) = (store.id("a").await, store.id("b").await);
+    for member in [a, b] {
+        let keys = [all[0].key.clone()];
+        store.catalog.note_missing(member, &keys).await.unwrap();
+    }
+    store.unmount("b");
+    let refused = store.remove_member("main", b, false).await;
+    check_refused(refused, "last copy of 1");
+}
+
+#[tokio::test]
 async fn a_dead_member_with_the_only_copy_goes_only_if_the_loss_is_accepted() {
     let store = Fixture::new(&["a", "b"]).await;
     let all = objects(0..3);
