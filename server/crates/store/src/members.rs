@@ -47,6 +47,14 @@ impl Store {
         }
         if is_on {
             check_enough_without(group, id)?;
+            self.probe(group.members.iter()).await;
+            if !group.staying().any(|it| it.id != id && it.is_readable()) {
+                return Err(Error::Refused(format!(
+                    "No other member of {} can be read, so the drain could not end. Bring one \
+                     back or add one first.",
+                    group.name
+                )));
+            }
         }
         let change = Change::DrainMember(id, is_on);
         self.change(&layout, &[change], "").await

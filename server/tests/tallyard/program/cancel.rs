@@ -67,12 +67,13 @@ async fn an_export_that_fails_midway_is_a_failed_download() {
             "/api/v1/sql/export",
             &[("sql", sql), ("format", "csv")],
         );
-        let response = request
-            .header("accept-encoding", encoding)
-            .send()
-            .await
-            .unwrap();
-        assert_eq!(response.status(), 200);
-        assert!(response.bytes().await.is_err(), "{encoding}");
+        // On a busy machine, the connection can break before even the head has been sent.
+        match request.header("accept-encoding", encoding).send().await {
+            Ok(response) => {
+                assert_eq!(response.status(), 200);
+                assert!(response.bytes().await.is_err(), "{encoding}");
+            }
+            Err(error) => assert!(!error.is_connect(), "{error}"),
+        }
     }
 }

@@ -47,6 +47,14 @@ async fn a_drain_waits_for_every_member_that_stays_and_can_be_called_off() {
 }
 
 #[tokio::test]
+async fn the_last_member_that_works_is_not_drained() {
+    let store = Fixture::new(&["a", "b"]).await;
+    let b = store.id("b").await;
+    store.unmount("a");
+    check_refused(store.drain_member("main", b, true).await, "No other member");
+}
+
+#[tokio::test]
 async fn a_drained_member_stays_while_it_has_the_only_copy() {
     let store = Fixture::new(&["a", "b"]).await;
     let all = objects(0..1);

@@ -6,7 +6,7 @@ use std::{path::Path, sync::Arc, time::Duration};
 use catalog::{Catalog, Recovery};
 use fastrand::Rng;
 use library::Library;
-use model::storage::{GroupStatus, MemberState, MemberStatus, StorageStatus};
+use model::storage::{MemberState, MemberStatus, StorageStatus};
 use store::{Key, Store};
 
 use crate::{
@@ -35,20 +35,19 @@ impl Calm {
         machine.world().lose_power();
         let healed = server.live(|catalog| calm.clone().heal(catalog, rng.bool()));
 
+        let one_of = |members: &[MemberStatus]| {
+            let whole: Vec<_> = members.iter().filter(|m| is_whole(m)).collect();
+            Some(rng.choice(whole)?.url.clone())
+        };
         let groups = healed.unwrap().groups;
-        let members: Vec<_> = groups
+        let members = groups
             .iter()
-            .flat_map(|group| enough_of(group, &mut rng))
+            .map(|group| &group.members[..])
+            .filter_map(one_of)
             .collect();
-        if members.is_empty() {
-            return assert!(groups.iter().all(|group| group.objects == 0));
-        }
-        // A draining member is not told of later changes, so it may name a group that has gone.
-        let is_current = members.iter().all(|member| !member.draining);
-        let members = members.iter().map(|member| member.url.clone()).collect();
         machine.world().lose_power();
         Server::new(machine)
-            .live(|catalog| calm.recover(catalog, members, is_current))
+            .live(|catalog| calm.recover(catalog, members))
             .unwrap();
     }
 
@@ -108,7 +107,7 @@ impl Calm {
         }
     }
 
-    async fn recover(self, catalog: Catalog, members: Vec<String>, is_current: bool) {
+    async fn recover(self, catalog: Catalog, members: Vec<String>) {
         self.machine
             .world()
             .tell(format_args!("recovery from {members:?}"));
@@ -125,24 +124,12 @@ impl Calm {
         self.machine.world().tell(format_args!("{report:#?}"));
         self.verify(&Library::new(catalog, store), Event::Recovered)
             .await;
-        if is_current {
-            assert_eq!(report.losses, [""; 0], "a false alarm");
-        }
+        assert_eq!(report.losses, [""; 0], "a false alarm");
     }
 
     async fn verify(&self, library: &Library, event: Event) {
         let revisions = self.ledger.verify(library).await;
         self.machine.world().tally.add(event, revisions);
-    }
-}
-
-/// Where every member that stays has died, a drain cannot end, and those that drain have the objects.
-fn enough_of<'a>(group: &'a GroupStatus, rng: &mut Rng) -> Vec<&'a MemberStatus> {
-    let living = (group.members.iter()).filter(|member| member.state != MemberState::Down);
-    let whole: Vec<_> = living.clone().filter(|member| is_whole(member)).collect();
-    match rng.choice(whole) {
-        Some(member) => vec![member],
-        None => living.filter(|_| group.objects > 0).collect(),
     }
 }
 
