@@ -40,11 +40,15 @@ impl Calm {
             Some(rng.choice(whole)?.url.clone())
         };
         let groups = healed.unwrap().groups;
-        let members = groups
+        let members: Vec<_> = groups
             .iter()
             .map(|group| &group.members[..])
             .filter_map(one_of)
             .collect();
+        // While nothing is stored, an admin may remove the last disk that is only away.
+        if members.is_empty() {
+            return assert!(groups.iter().all(|group| group.objects == 0));
+        }
         machine.world().lose_power();
         Server::new(machine)
             .live(|catalog| calm.recover(catalog, members))
