@@ -146,7 +146,7 @@ test.describe("before any script has run", () => {
     await expect(cards(page)).toHaveText(["Barn Door"]);
 
     await section(page, "Query");
-    await link(page, "Editor").click();
+    await page.getByRole("link", { name: "Editor", exact: true }).click();
     await page.getByRole("textbox", { name: "SQL" }).fill("SELECT count(*)\nFROM types");
     await button(page, "Run").click();
     await expect(rows(page, "Answer")).toHaveText(["6"]);
