@@ -60,7 +60,8 @@ async fn closing_a_connection_cancels_its_query() {
 async fn an_export_that_fails_midway_is_a_failed_download() {
     let folder = tempfile::tempdir().unwrap();
     let server = Server::start(folder.path(), &["serve"]);
-    let sql = "SELECT value, 1 / (30000 - value) FROM range(30001)";
+    // So many rows that the first piece must have been taken before the last can be made.
+    let sql = "SELECT value, 1 / (300000 - value) FROM range(300001)";
     for encoding in ["identity", "gzip"] {
         let request = get(
             &server,
