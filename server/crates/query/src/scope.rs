@@ -47,6 +47,10 @@ impl Scope {
         (0..self.selected.len()).filter(|&row| self.selected[row])
     }
 
+    pub fn has(&self, family_row: usize) -> bool {
+        self.selected[family_row]
+    }
+
     /// The family row of a type, if that family is in scope.
     pub fn family_of(&self, type_row: usize) -> Option<usize> {
         let row = self.segment().family_of_type()[type_row] as usize;

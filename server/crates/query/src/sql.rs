@@ -10,8 +10,8 @@ mod long_values;
 mod optimizers;
 mod planned;
 mod profile;
-mod rows;
 mod scan;
+mod shortcut;
 mod size;
 mod statement;
 mod tables;
@@ -209,7 +209,7 @@ impl Sql {
         let mut schemas = self.sources.schemas(&tables).await?;
         schemas.push((saved::SCHEMA.to_owned(), views.schema as _));
         let state = self.state_with_tables(&scopes, &parameters, schemas);
-        let state = state.map_err(explain)?;
+        let mut state = state.map_err(explain)?;
 
         let plan = state.statement_to_plan(statement).await.map_err(explain)?;
         let read_only = SQLOptions::new()
@@ -217,6 +217,9 @@ impl Sql {
             .with_allow_dml(false)
             .with_allow_statements(false);
         read_only.verify_plan(&plan).map_err(explain)?;
+        if shortcut::is_simple(&plan).map_err(explain)? {
+            state.config_mut().options_mut().optimizer.max_passes = 1;
+        }
         for warning in views.warnings {
             if !warnings.contains(&warning) {
                 warnings.push(warning);
@@ -242,7 +245,7 @@ impl Sql {
     ) -> Result<SessionState, DataFusionError> {
         let schema = MemorySchemaProvider::new();
         for table in tables::all(scopes, parameters) {
-            schema.register_table(table.name().to_owned(), Arc::new(table))?;
+            schema.register_table(table.name.to_owned(), Arc::new(table))?;
         }
         for table in Table::ALL {
             let provider = TrackingTable {

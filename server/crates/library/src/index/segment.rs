@@ -1,14 +1,21 @@
 //! An open segment. Families and runs stay in memory; types and blocks are read through a cache.
 
+mod cache;
+
 use std::{
+    any::Any,
     ops::Range,
-    sync::atomic::{AtomicBool, AtomicU64, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
-use arrow::array::{Array, RecordBatch};
+use arrow::array::Array;
 use model::browse::Facet;
-use moka::policy::EvictionPolicy;
 
+pub(super) use self::cache::Cache;
+use self::cache::{Part, Shelf};
 use super::{
     BYTES_PER_ROW, IndexError,
     facets::{self, FacetColumn},
@@ -33,8 +40,7 @@ pub struct Segment {
     types: TableFile,
     terms: TableFile,
     values: TableFile,
-    cache: Cache,
-    serial: u64,
+    shelf: Shelf,
     warmed: AtomicBool,
 }
 
@@ -90,8 +96,6 @@ impl Block {
 
 impl Segment {
     pub(super) fn open(folder: Folder, cache: Cache) -> Result<Self, IndexError> {
-        static SERIALS: AtomicU64 = AtomicU64::new(0);
-
         let families: Families = folder.open("families")?.read_whole()?;
         let runs: Runs = folder.open("runs")?.read_whole()?;
         let mut families_by_id: Vec<_> = (0..families.id.len() as u32).collect();
@@ -111,7 +115,7 @@ impl Segment {
             values: folder.open("values")?,
             facets: Vec::new(),
             warmed: AtomicBool::new(false),
-            serial: SERIALS.fetch_add(1, Ordering::Relaxed),
+            shelf: Shelf::new(cache),
             folder,
             families,
             runs,
@@ -119,7 +123,6 @@ impl Segment {
             runs_by_name,
             type_starts,
             family_of_type,
-            cache,
         };
         segment.facets = Facet::ALL
             .iter()
@@ -137,7 +140,7 @@ impl Segment {
     }
 
     pub fn types(&self) -> Result<Types, IndexError> {
-        self.cached(Part::Types)
+        self.cached(Part::Types, &self.types, 0)
     }
 
     pub fn types_of(&self, family_row: usize) -> Range<usize> {
@@ -161,9 +164,16 @@ impl Segment {
             name: runs.name.value(row),
             block: runs.block.value(row) as usize,
             terms: range(runs.first_term.value(row), runs.term_count.value(row)),
-            values: range(runs.first_value.value(row), runs.value_count.value(row)),
+            values: self.values_of(row),
             family_count: runs.family_count.value(row) as usize,
         }
+    }
+
+    /// A run's rows of its block's values.
+    #[inline]
+    pub fn values_of(&self, run: usize) -> Range<usize> {
+        let first = self.runs.first_value.value(run) as usize;
+        first..first + self.runs.value_count.value(run) as usize
     }
 
     /// Every run, in the order of their blocks.
@@ -192,9 +202,19 @@ impl Segment {
 
     pub fn block(&self, block: usize) -> Result<Block, IndexError> {
         Ok(Block {
-            terms: self.cached(Part::Terms(block))?,
-            values: self.cached(Part::Values(block))?,
+            terms: self.cached(Part::Terms(block), &self.terms, block)?,
+            values: self.cached(Part::Values(block), &self.values, block)?,
         })
+    }
+
+    /// Something made from this segment alone, which the cache keeps under `name`. `make` also
+    /// gives its size in bytes.
+    pub fn derived<T: Any + Send + Sync, E>(
+        &self,
+        name: String,
+        make: impl FnOnce() -> Result<(T, usize), E>,
+    ) -> Result<Arc<T>, E> {
+        self.shelf.get(Part::Derived(name), make)
     }
 
     /// Reads it into the cache once, as far as there is room, so that no search has to wait.
@@ -202,12 +222,7 @@ impl Segment {
         if self.warmed.swap(true, Ordering::Relaxed) {
             return Ok(());
         }
-        let cache = &self.cache.0;
-        let has_room = |_: &usize| {
-            cache.run_pending_tasks();
-            Some(cache.weighted_size()) < cache.policy().max_capacity().map(|most| most / 10 * 9)
-        };
-        for block in (0..self.block_count()).take_while(has_room) {
+        for block in (0..self.block_count()).take_while(|_| self.shelf.has_room()) {
             self.types()?;
             self.block(block)?;
         }
@@ -275,53 +290,12 @@ impl Segment {
         self.folder.delete();
     }
 
-    fn cached<T: Table>(&self, part: Part) -> Result<T, IndexError> {
-        let key = (self.serial, part);
-        let batch = match self.cache.0.get(&key) {
-            Some(batch) => batch,
-            None => {
-                let batch = match part {
-                    Part::Types => self.types.read(0),
-                    Part::Terms(block) => self.terms.read(block),
-                    Part::Values(block) => self.values.read(block),
-                }?;
-                self.cache.0.insert(key, batch.clone());
-                batch
-            }
-        };
+    fn cached<T: Table>(&self, part: Part, file: &TableFile, at: usize) -> Result<T, IndexError> {
+        let batch = self.shelf.get(part, || {
+            let batch = file.read(at)?;
+            let bytes = batch.get_array_memory_size();
+            Ok::<_, IndexError>((batch, bytes))
+        })?;
         Ok(T::from_batch(&batch)?)
-    }
-}
-
-impl Drop for Segment {
-    fn drop(&mut self) {
-        let blocks =
-            (0..self.block_count()).flat_map(|block| [Part::Terms(block), Part::Values(block)]);
-        for part in blocks.chain([Part::Types]) {
-            self.cache.0.invalidate(&(self.serial, part));
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Part {
-    Types,
-    Terms(usize),
-    Values(usize),
-}
-
-/// Decoded parts of segments, by the segment's serial number.
-#[derive(Clone, Debug)]
-pub(super) struct Cache(moka::sync::Cache<(u64, Part), RecordBatch>);
-
-impl Cache {
-    pub fn new(bytes: u64) -> Self {
-        let builder = moka::sync::Cache::builder()
-            .max_capacity(bytes)
-            .eviction_policy(EvictionPolicy::lru())
-            .weigher(|_, batch: &RecordBatch| {
-                batch.get_array_memory_size().try_into().unwrap_or(u32::MAX)
-            });
-        Self(builder.build())
     }
 }

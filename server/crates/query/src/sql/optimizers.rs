@@ -18,7 +18,7 @@ use datafusion::{
     physical_plan::ExecutionPlan,
 };
 
-use super::errors::over_limit;
+use super::{errors::over_limit, shortcut::Shortcut};
 use crate::workers;
 
 /// In one step of a plan. A filter that is pushed through `x + x` doubles, and again at each level.
@@ -29,9 +29,10 @@ const COUNT_AFTER: Duration = Duration::from_millis(50);
 pub fn stoppable(builder: SessionStateBuilder) -> SessionStateBuilder {
     let logical = Optimizer::new().rules.into_iter();
     let physical = PhysicalOptimizer::new().rules.into_iter();
+    let physical = Shortcut(physical.map(|it| Arc::new(Stoppable(it)) as _).collect());
     builder
         .with_optimizer_rules(logical.map(|it| Arc::new(Stoppable(it)) as _).collect())
-        .with_physical_optimizer_rules(physical.map(|it| Arc::new(Stoppable(it)) as _).collect())
+        .with_physical_optimizer_rules(vec![Arc::new(physical)])
 }
 
 #[derive(Debug)]

@@ -17,7 +17,7 @@ use datafusion::{
 };
 use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
 
-use super::BATCH_ROWS;
+use super::{BATCH_ROWS, tables::LibraryScan};
 
 pub struct TableScan {
     /// Its name, and whatever else `EXPLAIN` should say of it.
@@ -25,6 +25,7 @@ pub struct TableScan {
     partitions: Vec<Partition>,
     properties: Arc<PlanProperties>,
     metrics: ExecutionPlanMetricsSet,
+    library: Option<LibraryScan>,
 }
 
 pub struct Partition {
@@ -46,7 +47,17 @@ impl TableScan {
             partitions,
             properties: Arc::new(properties),
             metrics: ExecutionPlanMetricsSet::new(),
+            library: None,
         }
+    }
+
+    pub(super) fn of_library(self, scan: LibraryScan) -> Self {
+        let library = Some(scan);
+        Self { library, ..self }
+    }
+
+    pub(super) fn library(&self) -> Option<&LibraryScan> {
+        self.library.as_ref()
     }
 
     fn estimate(&self) -> usize {

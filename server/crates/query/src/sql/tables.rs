@@ -1,62 +1,68 @@
-//! The library's tables: their columns, and which rows a scan can skip.
+//! The library's tables. A scan applies the filters that need one column, and can group its rows.
+
+mod coded;
+mod condition;
+mod lists;
+mod parameter_column;
+mod reading;
+mod sieve;
+mod source;
+mod stretch;
+mod summary;
+mod trigrams;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use datafusion::{
-    arrow::{
-        array::{Array, ArrayRef, AsArray, BooleanArray, RecordBatch, UInt32Array},
-        compute::{and, prep_null_mask_filter},
-        datatypes::{Field, Schema, SchemaRef},
-    },
+    arrow::datatypes::{Field, Schema, SchemaRef},
     catalog::{Session, TableProvider},
-    common::{DFSchema, Result},
+    common::{DataFusionError, Result, internal_err, tree_node::TreeNode},
     logical_expr::{Expr, TableProviderFilterPushDown, TableType},
-    physical_plan::ExecutionPlan,
+    physical_plan::{ExecutionPlan, aggregates::AggregateExec},
 };
-use futures::{StreamExt, stream};
 use library::index::IndexError;
-use model::kind::Kind;
 
-use super::{
-    rows::{FamilyColumn, Grain, Rows, Source},
-    scan::{Partition, TableScan},
+pub use self::parameter_column::ParameterColumn;
+use self::{
+    condition::Condition,
+    reading::{Conditions, Grain, Reading, Share},
+    source::{Fixed, Level, Source, TermColumn},
+    summary::Summary,
 };
-use crate::{
-    scope::Scope,
-    usage::{Usage, quote},
-};
+use super::scan::TableScan;
+use crate::scope::Scope;
 
 pub const NAMES: [&str; 3] = ["families", "types", "parameters"];
 
 const FAMILY_COLUMNS: [(&str, Source); 10] = [
-    ("family_id", Source::Family(FamilyColumn::Id)),
-    ("family", Source::Family(FamilyColumn::Name)),
-    ("collection", Source::Family(FamilyColumn::Collection)),
-    ("category", Source::Family(FamilyColumn::Category)),
-    ("revit_version", Source::Family(FamilyColumn::RevitVersion)),
-    ("revision", Source::Family(FamilyColumn::Revision)),
-    ("type_count", Source::Family(FamilyColumn::TypeCount)),
-    ("template", Source::Family(FamilyColumn::Template)),
-    ("omniclass", Source::Family(FamilyColumn::OmniClass)),
-    ("host", Source::Family(FamilyColumn::Host)),
+    ("family_id", Source::Fixed(Fixed::FamilyId)),
+    ("family", Source::Fixed(Fixed::Family)),
+    ("collection", Source::Fixed(Fixed::Collection)),
+    ("category", Source::Fixed(Fixed::Category)),
+    ("revit_version", Source::Fixed(Fixed::RevitVersion)),
+    ("revision", Source::Fixed(Fixed::Revision)),
+    ("type_count", Source::Fixed(Fixed::TypeCount)),
+    ("template", Source::Fixed(Fixed::Template)),
+    ("omniclass", Source::Fixed(Fixed::OmniClass)),
+    ("host", Source::Fixed(Fixed::Host)),
 ];
 
 const TYPE_COLUMNS: [(&str, Source); 5] = [
-    ("family_id", Source::Family(FamilyColumn::Id)),
-    ("family", Source::Family(FamilyColumn::Name)),
-    ("category", Source::Family(FamilyColumn::Category)),
-    ("type_id", Source::TypeId),
-    ("type_name", Source::TypeName),
+    ("family_id", Source::Fixed(Fixed::FamilyId)),
+    ("family", Source::Fixed(Fixed::Family)),
+    ("category", Source::Fixed(Fixed::Category)),
+    ("type_id", Source::Fixed(Fixed::TypeId)),
+    ("type_name", Source::Fixed(Fixed::TypeName)),
 ];
 
 const VALUE_COLUMNS: [(&str, Source); 6] = [
-    ("name", Source::Name),
-    ("kind", Source::Kind),
-    ("value", Source::Value),
-    ("number", Source::Number),
-    ("unit", Source::Unit),
-    ("guid", Source::Guid),
+    ("name", Source::Fixed(Fixed::Name)),
+    ("kind", Source::Fixed(Fixed::Kind)),
+    ("value", Source::Term(TermColumn::Value)),
+    ("number", Source::Term(TermColumn::Number)),
+    ("unit", Source::Term(TermColumn::Unit)),
+    ("guid", Source::Term(TermColumn::Guid)),
 ];
 
 pub fn all(scopes: &Arc<[Scope]>, parameters: &[ParameterColumn]) -> [LibraryTable; 3] {
@@ -99,65 +105,9 @@ pub fn all(scopes: &Arc<[Scope]>, parameters: &[ParameterColumn]) -> [LibraryTab
     ]
 }
 
-/// A parameter that a query mentions, and so a column of its `types`.
-pub struct ParameterColumn {
-    pub name: String,
-    /// The commonest.
-    pub kind: Kind,
-    pub warning: Option<String>,
-}
-
-impl ParameterColumn {
-    /// Those of `names` that are parameters, and not fixed columns.
-    pub fn resolve(scopes: &[Scope], names: Vec<&str>) -> Result<Vec<Self>, IndexError> {
-        let mut columns = Vec::new();
-        for name in names
-            .into_iter()
-            .filter(|name| TYPE_COLUMNS.iter().all(|(fixed, _)| fixed != name))
-        {
-            if let Some(usage) = Usage::of(scopes, name)? {
-                columns.push(Self {
-                    name: name.to_owned(),
-                    kind: usage.commonest_kind(),
-                    warning: mixed(name, &usage),
-                });
-            }
-        }
-        Ok(columns)
-    }
-}
-
-fn mixed(name: &str, usage: &Usage) -> Option<String> {
-    let (name, kind) = (quote(name), usage.commonest_kind());
-    let others = |numeric: bool| {
-        let kinds = usage.kinds[1..]
-            .iter()
-            .filter(|(other, _)| Kind::named(other).is_numeric() == numeric);
-        let kinds: Vec<_> = kinds
-            .map(|(kind, types)| format!("{kind} in {types}"))
-            .collect();
-        (!kinds.is_empty()).then(|| {
-            format!(
-                "{name} is {kind} in {} types, but {}.",
-                usage.kinds[0].1,
-                kinds.join(", ")
-            )
-        })
-    };
-    if let Some(fact) = others(!kind.is_numeric()) {
-        return Some(format!(
-            "{fact} Those are NULL in types. The parameters table has them all."
-        ));
-    }
-    let fact = others(true).filter(|_| kind.is_numeric())?;
-    Some(format!(
-        "{fact} Their numbers share this column. The parameters table tells them apart by kind."
-    ))
-}
-
 #[derive(Debug)]
 pub struct LibraryTable {
-    name: &'static str,
+    pub name: &'static str,
     grain: Grain,
     schema: SchemaRef,
     sources: Vec<Source>,
@@ -174,12 +124,15 @@ impl TableProvider for LibraryTable {
         TableType::Base
     }
 
-    /// A scan uses filters only to skip rows. DataFusion still applies them all.
     fn supports_filters_pushdown(
         &self,
         filters: &[&Expr],
     ) -> Result<Vec<TableProviderFilterPushDown>> {
-        Ok(vec![TableProviderFilterPushDown::Inexact; filters.len()])
+        let support = |filter: &&Expr| match self.only_column(filter) {
+            Some(_) => TableProviderFilterPushDown::Exact,
+            None => TableProviderFilterPushDown::Unsupported,
+        };
+        Ok(filters.iter().map(support).collect())
     }
 
     async fn scan(
@@ -189,107 +142,107 @@ impl TableProvider for LibraryTable {
         filters: &[Expr],
         _limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        let projection = projection
-            .cloned()
-            .unwrap_or_else(|| (0..self.sources.len()).collect());
-        let schema = Arc::new(self.schema.project(&projection)?);
-        let sources: Arc<[_]> = projection
-            .iter()
-            .map(|&column| self.sources[column].clone())
-            .collect();
-
-        let rows = self.scopes.iter().map(|whole| {
-            let (segment, mut scope) = (whole.segment(), whole.clone());
-            let all_families =
-                || UInt32Array::from_iter_values(0..segment.families().id.len() as u32);
-            let families = self.passing(state, filters, |source| match source {
-                Source::Family(column) => column.take(segment.families(), &all_families()).ok(),
-                _ => None,
-            });
-            if let Some(passing) = families {
-                scope.retain(|row| passing.value(row));
-            }
-            let runs = self.passing(state, filters, |source| match source {
-                Source::Name => Some(Arc::new(segment.run_table().name.clone())),
-                Source::Kind => Some(Arc::new(segment.run_table().kind.clone())),
-                _ => None,
-            });
-            Rows {
-                scope,
-                runs,
-                grain: self.grain,
-                schema: schema.clone(),
-                sources: sources.clone(),
-            }
+        let all = || (0..self.sources.len()).collect();
+        let projection = projection.cloned().unwrap_or_else(all);
+        let sources = projection.iter().map(|&it| self.sources[it].clone());
+        let reading = Arc::new(Reading {
+            grain: self.grain,
+            schema: Arc::new(self.schema.project(&projection)?),
+            sources: sources.collect(),
+            conditions: self.conditions(state, filters)?,
+            batch_rows: state.config().batch_size(),
         });
-        let rows = rows.filter(|rows| rows.scope.count() > 0).collect();
-        let partitions = share_out(rows, state.config().target_partitions());
-        Ok(Arc::new(TableScan::new(
-            self.name.to_owned(),
-            schema,
-            partitions,
-        )))
-    }
-}
-
-/// Gives each segment to the partition that has the fewest rows so far.
-fn share_out(segments: Vec<Rows>, most_partitions: usize) -> Vec<Partition> {
-    let mut shares = vec![(0, Vec::new()); segments.len().clamp(1, most_partitions)];
-    for rows in segments {
-        if let Some((estimate, share)) = shares.iter_mut().min_by_key(|(estimate, _)| *estimate) {
-            *estimate += rows.estimate();
-            share.push(Arc::new(rows));
+        let mut shares = Vec::new();
+        for scope in &*self.scopes {
+            shares.push(reading.share(scope.clone()).await?);
         }
+        let filters = filters
+            .iter()
+            .map(|it| format!(", where {}", it.human_display()));
+        let scan = LibraryScan {
+            label: format!("{}{}", self.name, String::from_iter(filters)),
+            most_partitions: state.config().target_partitions(),
+            reading,
+            shares,
+        };
+        Ok(Arc::new(scan.plan()))
     }
-    let partition = |(estimate, share): (usize, Vec<Arc<Rows>>)| Partition {
-        estimate,
-        open: Box::new(move || {
-            stream::iter(share.clone().into_iter().flat_map(Rows::batches)).boxed()
-        }),
-    };
-    shares.into_iter().map(partition).collect()
 }
 
 impl LibraryTable {
-    pub fn name(&self) -> &'static str {
-        self.name
+    /// Of a filter that depends on nothing but one column's value.
+    fn only_column(&self, filter: &Expr) -> Option<usize> {
+        let is_foreign = |term: &Expr| {
+            use Expr::{Exists, InSubquery, OuterReferenceColumn, ScalarSubquery, SetComparison};
+            Ok(matches!(
+                term,
+                Exists(_)
+                    | InSubquery(_)
+                    | OuterReferenceColumn(..)
+                    | ScalarSubquery(_)
+                    | SetComparison(_)
+            ))
+        };
+        let [column] = Vec::from_iter(filter.column_refs())[..] else {
+            return None;
+        };
+        let is_own = !filter.is_volatile() && !filter.exists(is_foreign).ok()?;
+        self.schema.index_of(&column.name).ok().filter(|_| is_own)
     }
 
-    /// Applies to a smaller table, such as the families, the filters that need only its columns.
-    /// A filter that fails there is left out: the row that failed it may not be in the scan.
-    fn passing(
-        &self,
-        state: &dyn Session,
-        filters: &[Expr],
-        column: impl Fn(&Source) -> Option<ArrayRef>,
-    ) -> Option<BooleanArray> {
-        let apply = |filter: &Expr| {
-            let columns = filter.column_refs().into_iter().map(|reference| {
-                let source = &self.sources[self.schema.index_of(&reference.name).ok()?];
-                Some((&reference.name, column(source)?, true))
-            });
-            let batch =
-                RecordBatch::try_from_iter_with_nullable(columns.collect::<Option<Vec<_>>>()?)
-                    .ok()?;
-            let test = state
-                .create_physical_expr(filter.clone(), &DFSchema::try_from(batch.schema()).ok()?)
-                .ok()?;
-            let passed = test
-                .evaluate(&batch)
-                .ok()?
-                .into_array(batch.num_rows())
-                .ok()?;
-            let passed = passed.as_boolean_opt()?;
-            Some(if passed.null_count() > 0 {
-                prep_null_mask_filter(passed)
-            } else {
-                passed.clone()
-            })
-        };
-        let results = filters
-            .iter()
-            .filter(|filter| !filter.is_volatile())
-            .filter_map(apply);
-        results.reduce(|all, passed| and(&all, &passed).unwrap_or(all))
+    fn conditions(&self, state: &dyn Session, filters: &[Expr]) -> Result<Conditions> {
+        let mut conditions = Conditions::default();
+        for filter in filters {
+            let Some(column) = self.only_column(filter) else {
+                return internal_err!("{filter} was not offered to the scan");
+            };
+            let (field, source) = (self.schema.field(column), self.sources[column].clone());
+            let list = match source.level() {
+                Some(Level::Family | Level::Type) => &mut conditions.rows,
+                Some(Level::Run) => &mut conditions.runs,
+                None => &mut conditions.terms,
+            };
+            list.push(Condition::new(state, filter, field, source)?);
+        }
+        Ok(conditions)
     }
+}
+
+/// What a plan's leaf reads of the library.
+pub struct LibraryScan {
+    label: String,
+    most_partitions: usize,
+    reading: Arc<Reading>,
+    shares: Vec<Share>,
+}
+
+impl LibraryScan {
+    fn plan(self) -> TableScan {
+        let reading = self.reading.clone();
+        let read = move |share| reading.clone().batches(share);
+        let partitions = self
+            .reading
+            .partitions(&self.shares, self.most_partitions, read);
+        TableScan::new(self.label.clone(), self.reading.schema.clone(), partitions).of_library(self)
+    }
+
+    /// A leaf that stands for both this scan and `step`, which reads it.
+    pub fn with(&self, step: &AggregateExec) -> Option<TableScan> {
+        let summary = Arc::new(Summary::new(step, self.reading.clone())?);
+        let (label, schema) = (format!("{}, grouped", self.label), step.schema());
+        let read = move |share| summary.clone().batches(share);
+        let partitions = self
+            .reading
+            .partitions(&self.shares, self.most_partitions, read);
+        Some(TableScan::new(label, schema, partitions))
+    }
+
+    pub fn is_filtered(&self) -> bool {
+        let Conditions { rows, runs, terms } = &self.reading.conditions;
+        rows.len() + runs.len() + terms.len() > 0
+    }
+}
+
+pub fn external(error: IndexError) -> DataFusionError {
+    DataFusionError::External(Box::new(error))
 }

@@ -6,6 +6,7 @@ mod export;
 mod fixture;
 mod history;
 mod parameters;
+mod plain_scan;
 mod saved;
 mod sheets;
 mod source_databases;

@@ -177,6 +177,6 @@ async fn a_plan_counts_each_steps_rows() {
     let steps = fixture.engine.profile(sql.into()).await.unwrap().steps;
     let (answer, scan) = (&steps[0], steps.last().unwrap());
     assert_eq!((answer.depth, answer.rows), (0, Some(2)), "{steps:#?}");
-    assert_eq!((&*scan.name, scan.rows), ("Scan", Some(5)), "{steps:#?}");
+    assert_eq!((&*scan.name, scan.rows), ("Scan", Some(3)), "{steps:#?}");
     assert!(scan.computing_ms > Some(0.0) && scan.detail.contains("types"));
 }

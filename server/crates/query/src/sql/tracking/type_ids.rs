@@ -10,7 +10,7 @@ use datafusion::{
 use foldhash::HashMap;
 use library::fold;
 
-use crate::{scope::Scope, sql::rows::external};
+use crate::{scope::Scope, sql::tables::external};
 
 pub const COLUMN: &str = "type_id";
 pub const FOUND_BY: [&str; 2] = ["family", "type_name"];

@@ -1,0 +1,23 @@
+//! The inner loops of a scan, on lists of row numbers and codes.
+
+/// `Vec::retain` without a branch, which the processor would often guess wrong.
+pub fn keep(rows: &mut Vec<u32>, wanted: impl Fn(u32) -> bool) {
+    let (all, mut kept) = (rows.as_mut_slice(), 0);
+    for at in 0..all.len() {
+        let row = all[at];
+        all[kept] = row;
+        kept += usize::from(wanted(row));
+    }
+    rows.truncate(kept);
+}
+
+/// For each number below `size`, whether it is listed.
+pub fn mask(size: usize, listed: &[u32]) -> Vec<bool> {
+    let mut mask = vec![false; size];
+    listed.iter().for_each(|&it| mask[it as usize] = true);
+    mask
+}
+
+pub fn gather(all: &[u32], places: &[u32]) -> Vec<u32> {
+    places.iter().map(|&place| all[place as usize]).collect()
+}
