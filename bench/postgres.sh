@@ -8,7 +8,8 @@ as_owner() {
     if [[ $EUID -eq 0 ]]; then (cd / && runuser -u nobody -- "$@"); else "$@"; fi
 }
 
-# It listens only on a socket in its own folder. Its defaults sync each commit.
+# It listens only on a socket in its own folder. Its defaults sync each commit. Arguments go to `postgres`.
+# shellcheck disable=SC2120
 start_cluster() {
     bin=$(find /usr/lib/postgresql -name initdb -printf '%h\n' 2>/dev/null | sort -V | tail -n 1) || true
     [[ -n $bin ]] || bin=$(pg_config --bindir) || fail "PostgreSQL is missing. Install it, or leave this part out."
@@ -16,7 +17,7 @@ start_cluster() {
     if [[ $EUID -eq 0 ]]; then chmod 711 "$work" && chown nobody "$cluster"; fi
     as_owner "$bin/initdb" -D "$cluster/data" -U bench -A trust -E UTF8 --no-locale --no-sync >/dev/null
     as_owner "$bin/pg_ctl" -s -w -D "$cluster/data" -l "$cluster/log" start \
-        -o "-c listen_addresses= -k $cluster -p 5432 -c shared_buffers=512MB -c max_wal_size=4GB"
+        -o "-c listen_addresses= -k $cluster -p 5432 -c shared_buffers=512MB -c max_wal_size=4GB $*"
     "$bin/postgres" --version
 }
 

@@ -30,6 +30,8 @@ stop() {
     server=
 }
 
+report_memory() { awk -v when="$1" '/VmHWM/ { printf "Peak memory %s: %.0f MB\n", when, $2 / 1024 }' "/proc/$server/status"; }
+
 clean_up() {
     [[ -z $server ]] || stop || true
     rm -rf "$work"

@@ -4,6 +4,7 @@ mod backup;
 mod client;
 mod demo;
 mod import;
+mod memory;
 mod recover;
 mod replay;
 mod reset_password;

@@ -11,10 +11,10 @@ use std::{
 use access::Secret;
 use anyhow::Context;
 use axum::serve::ListenerExt;
-use bytesize::ByteSize;
 use futures::{FutureExt, future::BoxFuture};
 use tokio::{net::TcpListener, time::timeout};
 
+use super::memory::Memory;
 use crate::{
     duties::Duties,
     logs,
@@ -87,18 +87,8 @@ pub(super) struct Settings {
         default_value = "127.0.0.1:3000"
     )]
     listen: String,
-    /// Memory for the parts of the library that queries have used lately
-    #[arg(
-        long,
-        value_name = "SIZE",
-        env = "TALLYARD_CACHE_MEMORY",
-        default_value = "256 MB"
-    )]
-    cache_memory: ByteSize,
-    /// Memory for running queries
-    #[arg(long, value_name = "SIZE", env = "TALLYARD_QUERY_MEMORY")]
-    #[arg(default_value_t = ByteSize(query::Limits::default().memory_bytes as u64))]
-    query_memory: ByteSize,
+    #[command(flatten)]
+    memory: Memory,
     /// How long a query may run
     #[arg(long, value_name = "TIME", env = "TALLYARD_QUERY_TIMEOUT")]
     #[arg(default_value_t = query::Limits::default().timeout.into())]
@@ -181,10 +171,10 @@ impl Server {
                 ..warehouse::Options::default()
             },
             admin_token: admin_token(),
-            cache_bytes: settings.cache_memory.as_u64(),
+            cache_bytes: settings.memory.cache_bytes()?,
             query_limits: query::Limits {
                 timeout: settings.query_timeout.into(),
-                memory_bytes: settings.query_memory.as_u64().try_into()?,
+                memory_bytes: settings.memory.query_bytes().try_into()?,
                 rows: settings.query_rows,
             },
         });

@@ -6,10 +6,15 @@ use sqlx::{
     query::Query,
 };
 
+use crate::open::is_sqlite;
+
 pub type Statement = Query<'static, Any, AnyArguments>;
 
 /// SQLite finds each `$n` by a linear search, so longer statements are slower for each value.
-const VALUES_PER_STATEMENT: usize = 256;
+const NUMBERED_VALUES: usize = 256;
+/// A `?` needs no search. Each statement is a trip to the connection's thread.
+const BARE_VALUES: usize = 2048;
+const FEW_ITEMS: usize = 8;
 
 /// SQL with one `{}`, which becomes `$1, $2, …` or, for wider rows, `($1, $2), ($3, $4), …`.
 pub struct Batch {
@@ -54,8 +59,7 @@ impl Batch {
         bind: impl Fn(Statement, &T) -> Statement,
     ) -> sqlx::Result<usize> {
         let mut changed = 0;
-        for chunk in items.chunks(VALUES_PER_STATEMENT / self.width) {
-            let statement = chunk.iter().fold(self.statement(chunk.len()), &bind);
+        for statement in self.statements(is_sqlite(connection), items, bind) {
             changed += statement.execute(&mut *connection).await?.rows_affected() as usize;
         }
         Ok(changed)
@@ -68,22 +72,46 @@ impl Batch {
         bind: impl Fn(Statement, &T) -> Statement,
     ) -> sqlx::Result<Vec<AnyRow>> {
         let mut rows = Vec::new();
-        for chunk in items.chunks(VALUES_PER_STATEMENT / self.width) {
-            let statement = chunk.iter().fold(self.statement(chunk.len()), &bind);
+        for statement in self.statements(is_sqlite(connection), items, bind) {
             rows.extend(statement.fetch_all(&mut *connection).await?);
         }
         Ok(rows)
     }
 
-    fn statement(&self, items: usize) -> Statement {
-        let numbers = (self.given.len() + 1..).take(items * self.width);
-        let values: Vec<_> = numbers.map(|n| format!("${n}")).collect();
-        let placeholders = if self.width == 1 {
-            values.join(", ")
+    fn statements<T>(
+        &self,
+        is_sqlite: bool,
+        items: &[T],
+        bind: impl Fn(Statement, &T) -> Statement,
+    ) -> Vec<Statement> {
+        // sqlx cannot bind both sorts in one statement.
+        let is_bare = is_sqlite && self.given.is_empty();
+        let values = if is_bare {
+            BARE_VALUES
         } else {
-            let rows = values.chunks(self.width);
-            let rows: Vec<_> = rows.map(|row| format!("({})", row.join(", "))).collect();
-            rows.join(", ")
+            NUMBERED_VALUES
+        };
+        let most = values / self.width;
+        let bound = |chunk: &[T]| {
+            // A connection that kept a statement of every length would hold megabytes of them.
+            let is_kept = chunk.len() == most || chunk.len() <= FEW_ITEMS;
+            let statement = self.statement(chunk.len(), is_bare).persistent(is_kept);
+            chunk.iter().fold(statement, &bind)
+        };
+        items.chunks(most).map(bound).collect()
+    }
+
+    fn statement(&self, items: usize, is_bare: bool) -> Statement {
+        let row = |values: &[String]| match values {
+            [only] => only.clone(),
+            _ => format!("({})", values.join(", ")),
+        };
+        let placeholders = if is_bare {
+            vec![row(&vec!["?".to_owned(); self.width]).as_str(); items].join(", ")
+        } else {
+            let numbers = (self.given.len() + 1..).take(items * self.width);
+            let values: Vec<_> = numbers.map(|n| format!("${n}")).collect();
+            Vec::from_iter(values.chunks(self.width).map(row)).join(", ")
         };
         let statement = sqlx::query(AssertSqlSafe(self.sql.replace("{}", &placeholders)));
         let bind = |statement: Statement, given: &Given| match given {

@@ -18,10 +18,12 @@ use std::{
     sync::{Arc, PoisonError, RwLock},
 };
 
+use futures::{StreamExt, stream};
 use tokio::{sync::Mutex, task::spawn_blocking};
 
 use self::{
     builder::Builder,
+    compaction::{AT_REST, BUSY},
     files::{Commits, Folder},
     segment::Cache,
 };
@@ -31,15 +33,16 @@ pub use self::{
     snapshot::{Snapshot, State, View},
     tables::{Families, Runs, Terms, Types},
 };
-use crate::{Library, Pack, bundle::PackReader};
+use crate::{Library, bundle::PackReader};
 
 /// Bounds the memory that building or merging one segment takes.
-const SEGMENT_ROWS: usize = 2_000_000;
+const SEGMENT_ROWS: usize = 4_000_000;
 
 /// So much text counts as one more row, so that long values are bounded too.
 const BYTES_PER_ROW: usize = 128;
 
 const PACKS_PER_LISTING: u32 = 256;
+const OPENED_AT_ONCE: usize = 4;
 
 #[derive(Clone)]
 pub struct Index(Arc<Inner>);
@@ -51,7 +54,8 @@ struct Inner {
     current: RwLock<Arc<Snapshot>>,
     /// Held from reading `current` to replacing it.
     editing: Mutex<()>,
-    compacting: Mutex<()>,
+    /// Holds the commit that the last round of the duty began at.
+    compacting: Mutex<i64>,
     /// The commits whose packs were lost when their segment was built.
     gaps: std::sync::Mutex<Vec<i64>>,
 }
@@ -99,9 +103,15 @@ impl Index {
         };
         let index = Self(Arc::new(inner));
         let mut snapshot = Snapshot::default();
-        for folder in Folder::list(&index.0.folder)? {
+        let reopen = |folder: Folder| {
+            let index = index.clone();
+            async move { (index.reopen(folder.clone()).await, folder) }
+        };
+        let folders = stream::iter(Folder::list(&index.0.folder)?);
+        let mut folders = folders.map(reopen).buffered(OPENED_AT_ONCE);
+        while let Some((segment, folder)) = folders.next().await {
             if folder.commits.first == snapshot.commit() + 1 {
-                match index.reopen(folder.clone()).await {
+                match segment {
                     Ok(segment) => {
                         snapshot.push(segment);
                         continue;
@@ -111,6 +121,7 @@ impl Index {
             }
             folder.delete();
         }
+        drop(folders);
         index.publish(snapshot);
         Ok(index)
     }
@@ -136,12 +147,18 @@ impl Index {
     /// A duty: indexes new packs before a query has to, merges small or outdated segments, and
     /// reads new ones into the cache.
     pub async fn maintain(&self) -> Result<(), IndexError> {
-        let _compacting = self.0.compacting.lock().await;
+        let mut last_round = self.0.compacting.lock().await;
         self.reopen_gaps().await?;
+        let seen = std::mem::replace(&mut *last_round, self.snapshot().await?.commit());
         loop {
             let snapshot = self.snapshot().await?;
+            let pace = if snapshot.commit() == seen {
+                AT_REST
+            } else {
+                BUSY
+            };
             let sizes: Vec<_> = snapshot.views().iter().map(compaction::Size::of).collect();
-            let Some(range) = compaction::plan(&sizes, SEGMENT_ROWS) else {
+            let Some(range) = compaction::plan(&sizes, SEGMENT_ROWS, pace) else {
                 let warm = move || snapshot.segments().try_for_each(|segment| segment.warm());
                 return spawn_blocking(warm).await?;
             };
@@ -185,10 +202,8 @@ impl Index {
             for info in &packs {
                 let pack = self.unless_lost(info, reader.read(info).await).await?;
                 builder = spawn_blocking(move || {
-                    for record in pack.iter().flat_map(Pack::records) {
-                        builder.add_record(record.map_err(IndexError::packs)?);
-                    }
-                    Ok::<_, IndexError>(builder)
+                    let added = pack.map_or(Ok(()), |pack| builder.add_pack(&pack));
+                    added.map(|()| builder).map_err(IndexError::packs)
                 })
                 .await??;
                 last = Some(info.commit);

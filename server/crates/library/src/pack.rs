@@ -79,15 +79,24 @@ impl Pack {
 
     /// Decompresses and parses a frame at a time, in order of sequence.
     pub fn records(&self) -> impl Iterator<Item = Result<Record, PackError>> + Send + use<> {
-        let mut rest = self.frames.clone();
-        let frames = iter::from_fn(move || (!rest.is_empty()).then(|| split_frame(&mut rest)));
-        let records = frames.flat_map(|frame| match frame.and_then(|frame| decompress(&frame)) {
+        let records = self.frames().flat_map(|text| match text {
             Ok(text) => text.lines().map(parse).collect(),
             Err(error) => vec![Err(error)],
         });
-        let set_aside = self.set_aside.clone();
-        let is_set_aside = move |record: &Record| set_aside.binary_search(&record.sequence).is_ok();
+        let pack = self.clone();
+        let is_set_aside = move |record: &Record| pack.sets_aside(record.sequence);
         records.filter(move |record| !record.as_ref().is_ok_and(&is_set_aside))
+    }
+
+    /// The text of each frame of records, with those that are set aside.
+    pub(crate) fn frames(&self) -> impl Iterator<Item = Result<String, PackError>> + Send + use<> {
+        let mut rest = self.frames.clone();
+        let frames = iter::from_fn(move || (!rest.is_empty()).then(|| split_frame(&mut rest)));
+        frames.map(|frame| decompress(&frame?))
+    }
+
+    pub(crate) fn sets_aside(&self, sequence: i64) -> bool {
+        self.set_aside.binary_search(&sequence).is_ok()
     }
 }
 
@@ -117,7 +126,7 @@ fn decompress(frame: &[u8]) -> Result<String, PackError> {
     String::from_utf8(bytes).map_err(malformed)
 }
 
-fn parse<T: DeserializeOwned>(line: &str) -> Result<T, PackError> {
+pub fn parse<'a, T: Deserialize<'a>>(line: &'a str) -> Result<T, PackError> {
     serde_json::from_str(line).map_err(malformed)
 }
 

@@ -53,7 +53,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             timeout: Duration::from_secs(30),
-            memory_bytes: 256 << 20,
+            memory_bytes: 250_000_000,
             rows: 50_000,
         }
     }

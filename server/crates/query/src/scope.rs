@@ -1,5 +1,7 @@
 //! The families of a segment that a question is about.
 
+use std::hash::{DefaultHasher, Hasher};
+
 use library::index::{Segment, Snapshot, State, View};
 
 #[derive(Clone, Debug)]
@@ -41,6 +43,16 @@ impl Scope {
     /// Whether counts over the whole segment are this scope's too.
     pub fn is_whole(&self) -> bool {
         self.count == self.selected.len()
+    }
+
+    /// Tells it from the segment's other scopes.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        if !self.is_whole() {
+            let left_out = (0..self.selected.len()).filter(|&row| !self.selected[row]);
+            left_out.for_each(|row| hasher.write_usize(row));
+        }
+        hasher.finish()
     }
 
     pub fn family_rows(&self) -> impl Iterator<Item = usize> {

@@ -1,23 +1,24 @@
 //! Turns pack records, or the rows of other segments, into a segment's tables.
 
+mod runs;
+mod stored;
+
 use std::collections::BTreeMap;
 
 use arrow::array::{Array, StringArray, StringBuilder};
-use foldhash::HashMap;
-use model::{
-    family::{Family, FamilyId},
-    kind::Kind,
-};
+use model::family::FamilyId;
 
+use self::runs::{RunsBuilder, Term};
 use super::{
     BYTES_PER_ROW, IndexError,
     snapshot::{State, View},
-    tables::{Families, Marks, Runs, Tables, Terms, Types, Values},
+    tables::{Families, Marks, Tables, Types},
 };
-use crate::{Action, Record};
-
-/// Small enough that a rare parameter is cheap to load, large enough that a full scan is too.
-const BLOCK_VALUES: usize = 32 * 1024;
+use crate::{
+    Pack, PackError,
+    pack::parse,
+    record::{Line, Verb},
+};
 
 #[derive(Default)]
 pub(super) struct Builder {
@@ -26,7 +27,7 @@ pub(super) struct Builder {
     type_ids: StringBuilder,
     type_names: StringBuilder,
     family_of_type: Vec<u32>,
-    runs: HashMap<(Kind, String), Run>,
+    runs: RunsBuilder,
     /// What the records added so far count for against a segment's limit.
     record_rows: usize,
 }
@@ -46,76 +47,66 @@ struct FamilyRow {
     has_thumbnail: bool,
 }
 
-#[derive(Default)]
-struct Run {
-    terms: HashMap<Term, u32>,
-    /// Type row and term, by type row.
-    values: Vec<(u32, u32)>,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-struct Term {
-    value: String,
-    number_bits: Option<u64>,
-    unit: Option<String>,
-    guid: Option<String>,
-}
-
-impl Run {
-    fn intern(&mut self, term: Term) -> u32 {
-        let next = self.terms.len() as u32;
-        *self.terms.entry(term).or_insert(next)
-    }
-}
-
 impl Builder {
     pub fn record_rows(&self) -> usize {
         self.record_rows
     }
 
-    pub fn add_record(&mut self, record: Record) {
-        match record.action {
-            Action::Upload { family, .. } => {
-                self.add_family(record.id, record.revision, record.sequence, family)
+    pub fn add_pack(&mut self, pack: &Pack) -> Result<(), PackError> {
+        for text in pack.frames() {
+            for json in text?.lines() {
+                let mut line: Line<stored::Family> = parse(json)?;
+                match (line.action, line.family.take()) {
+                    _ if pack.sets_aside(line.sequence) => {}
+                    (Verb::Upload, Some(family)) => self.add_family(&line, family),
+                    (Verb::Upload, None) => {
+                        return Err(PackError::Malformed("an upload has no family".to_owned()));
+                    }
+                    (Verb::Retire, _) => _ = self.marks.insert(line.id.0, true),
+                    (Verb::Restore, _) => _ = self.marks.insert(line.id.0, false),
+                }
             }
-            Action::Retire => _ = self.marks.insert(record.id.0, true),
-            Action::Restore => _ = self.marks.insert(record.id.0, false),
         }
+        Ok(())
     }
 
-    fn add_family(&mut self, id: FamilyId, revision: u32, sequence: i64, family: Family) {
-        self.record_rows += rows(&[&family.name, &family.collection]);
+    fn add_family<F>(&mut self, line: &Line<F>, family: stored::Family) {
+        self.record_rows += rows(&family.name, &family.collection);
         self.push_family(FamilyRow {
-            id: id.0,
-            revision: revision.into(),
-            sequence,
+            id: line.id.0,
+            revision: line.revision.into(),
+            sequence: line.sequence,
             name: family.name,
             collection: family.collection,
             template: family.template,
             category: family.category,
             omniclass: family.omniclass,
             host: family.host,
-            revit_version: family.revit_version.map(i64::from),
+            revit_version: family.revit_version,
             type_count: family.types.len() as i64,
             has_thumbnail: family.thumbnail.is_some(),
         });
-        for family_type in family.types {
-            let type_row = self.push_type(&type_id(id, &family_type.name), &family_type.name);
-            self.record_rows += rows(&[&family_type.name]);
-            for parameter in family_type.parameters {
-                self.record_rows += rows(&[&parameter.name, &parameter.value]);
-                let run = self
-                    .runs
-                    .entry((parameter.kind, parameter.name))
-                    .or_default();
-                let term = run.intern(Term {
-                    value: parameter.value,
+        // A family's types mostly have the same parameters, in the same order.
+        let (mut runs_before, mut runs) = (Vec::new(), Vec::new());
+        for stored::Type { name, parameters } in &family.types {
+            let type_row = self.push_type(&type_id(line.id, name), name);
+            self.record_rows += rows(name, "");
+            for parameter in parameters {
+                self.record_rows += rows(&parameter.name, &parameter.value);
+                let guess = runs_before.get(runs.len()).copied();
+                let run = self.runs.run(&parameter.kind, &parameter.name, guess);
+                let term = Term {
+                    value: &parameter.value,
                     number_bits: parameter.number.map(f64::to_bits),
-                    unit: parameter.unit,
-                    guid: parameter.guid,
-                });
-                run.values.push((type_row, term));
+                    unit: &parameter.unit,
+                    guid: &parameter.guid,
+                };
+                let term = self.runs.term(run, term);
+                self.runs.push(run, type_row, term);
+                runs.push(run);
             }
+            std::mem::swap(&mut runs_before, &mut runs);
+            runs.clear();
         }
     }
 
@@ -137,9 +128,9 @@ impl Builder {
                 name: families.name.value(row).to_owned(),
                 collection: families.collection.value(row).to_owned(),
                 template: families.template.value(row),
-                category: text(&families.category, row),
-                omniclass: text(&families.omniclass, row),
-                host: text(&families.host, row),
+                category: text(&families.category, row).map(str::to_owned),
+                omniclass: text(&families.omniclass, row).map(str::to_owned),
+                host: text(&families.host, row).map(str::to_owned),
                 revit_version: families
                     .revit_version
                     .is_valid(row)
@@ -155,24 +146,23 @@ impl Builder {
         self.marks.extend(segment.marks());
 
         segment.scan(segment.runs(), |old, block| {
-            let run = self
-                .runs
-                .entry((Kind::named(old.kind), old.name.to_owned()))
-                .or_default();
+            let run = self.runs.run(old.kind, old.name, None);
             let mut new_terms = vec![None; old.terms.len()];
             for (type_row, term) in block.values(&old) {
                 let Some(type_row) = new_type_rows[type_row] else {
                     continue;
                 };
                 let term = *new_terms[term - old.terms.start].get_or_insert_with(|| {
-                    run.intern(Term {
-                        value: block.terms.value.value(term).to_owned(),
+                    let terms = &block.terms;
+                    let term = Term {
+                        value: terms.value.value(term),
                         number_bits: block.number(term).map(f64::to_bits),
-                        unit: text(&block.terms.unit, term),
-                        guid: text(&block.terms.guid, term),
-                    })
+                        unit: text(&terms.unit, term).unwrap_or_default(),
+                        guid: text(&terms.guid, term).unwrap_or_default(),
+                    };
+                    self.runs.term(run, term)
                 });
-                run.values.push((type_row, term));
+                self.runs.push(run, type_row, term);
             }
         })
     }
@@ -192,29 +182,7 @@ impl Builder {
     }
 
     pub fn finish(mut self) -> Tables {
-        let mut runs: Vec<_> = self
-            .runs
-            .into_iter()
-            .filter(|(_, run)| !run.values.is_empty())
-            .collect();
-        runs.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
-
-        let (mut terms, mut values, mut places) = (Vec::new(), Vec::new(), Vec::new());
-        let mut block = OpenBlock::default();
-        for (_, run) in &runs {
-            if block.values.len() >= BLOCK_VALUES {
-                block.close(&mut terms, &mut values);
-            }
-            places.push(
-                [terms.len(), block.terms.len(), block.values.len()].map(|place| place as u32),
-            );
-            block.push(run);
-        }
-        block.close(&mut terms, &mut values);
-
-        let family = |&(type_row, _): &(u32, u32)| self.family_of_type[type_row as usize];
-        let family_count =
-            |run: &Run| run.values.chunk_by(|a, b| family(a) == family(b)).count() as u32;
+        let (runs, terms, values) = self.runs.finish(&self.family_of_type);
         Tables {
             families: families_table(&self.families),
             marks: Marks {
@@ -225,70 +193,10 @@ impl Builder {
                 id: self.type_ids.finish(),
                 name: self.type_names.finish(),
             },
-            runs: Runs {
-                kind: StringArray::from_iter_values(
-                    runs.iter().map(|((kind, _), _)| kind.as_str()),
-                ),
-                name: StringArray::from_iter_values(runs.iter().map(|((_, name), _)| name)),
-                block: places.iter().map(|&[block, _, _]| block).collect(),
-                first_term: places.iter().map(|&[_, term, _]| term).collect(),
-                term_count: runs.iter().map(|(_, run)| run.terms.len() as u32).collect(),
-                first_value: places.iter().map(|&[_, _, value]| value).collect(),
-                value_count: runs
-                    .iter()
-                    .map(|(_, run)| run.values.len() as u32)
-                    .collect(),
-                family_count: runs.iter().map(|(_, run)| family_count(run)).collect(),
-            },
+            runs,
             terms,
             values,
         }
-    }
-}
-
-#[derive(Default)]
-struct OpenBlock<'a> {
-    terms: Vec<&'a Term>,
-    values: Vec<(u32, u32)>,
-}
-
-impl<'a> OpenBlock<'a> {
-    fn push(&mut self, run: &'a Run) {
-        let first_term = self.terms.len() as u32;
-        let mut terms: Vec<_> = run.terms.iter().collect();
-        terms.sort_unstable_by_key(|(_, row)| **row);
-        self.terms.extend(terms.into_iter().map(|(term, _)| term));
-        self.values.extend(
-            run.values
-                .iter()
-                .map(|&(type_row, term)| (type_row, first_term + term)),
-        );
-    }
-
-    fn close(&mut self, terms: &mut Vec<Terms>, values: &mut Vec<Values>) {
-        let block = std::mem::take(self);
-        terms.push(Terms {
-            value: StringArray::from_iter_values(block.terms.iter().map(|term| &term.value)),
-            number: block
-                .terms
-                .iter()
-                .map(|term| term.number_bits.map(f64::from_bits))
-                .collect(),
-            unit: block
-                .terms
-                .iter()
-                .map(|term| term.unit.as_deref())
-                .collect(),
-            guid: block
-                .terms
-                .iter()
-                .map(|term| term.guid.as_deref())
-                .collect(),
-        });
-        values.push(Values {
-            type_row: block.values.iter().map(|&(type_row, _)| type_row).collect(),
-            term: block.values.iter().map(|&(_, term)| term).collect(),
-        });
     }
 }
 
@@ -317,12 +225,12 @@ fn type_id(family: FamilyId, type_name: &str) -> String {
     )
 }
 
-fn rows(texts: &[&String]) -> usize {
-    1 + texts.iter().map(|text| text.len()).sum::<usize>() / BYTES_PER_ROW
+fn rows(name: &str, value: &str) -> usize {
+    1 + (name.len() + value.len()) / BYTES_PER_ROW
 }
 
-fn text(array: &StringArray, row: usize) -> Option<String> {
-    array.is_valid(row).then(|| array.value(row).to_owned())
+fn text(array: &StringArray, row: usize) -> Option<&str> {
+    array.is_valid(row).then(|| array.value(row))
 }
 
 #[cfg(test)]

@@ -4,8 +4,25 @@ use std::ops::Range;
 
 use super::snapshot::{State, View};
 
-/// Fewer than this are not worth a merge.
-const FAN_IN: usize = 4;
+/// What is worth a merge.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    fewest_segments: usize,
+    /// The most of a merge that one segment may be.
+    largest_percent: usize,
+}
+
+/// While changes come in, merging takes time from them.
+pub(super) const BUSY: Pace = Pace {
+    fewest_segments: 4,
+    largest_percent: 50,
+};
+
+/// Each segment adds to the time of every query.
+pub(super) const AT_REST: Pace = Pace {
+    fewest_segments: 2,
+    largest_percent: 80,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Size {
@@ -31,10 +48,9 @@ impl Size {
 
 /// The next neighbours to merge into one segment of at most `limit` rows.
 ///
-/// No segment may be more than half of a merge, so each copy of a row at least doubles its segment,
-/// and a row is copied only a logarithmic number of times. A segment that is mostly replaced is
-/// rewritten alone.
-pub(super) fn plan(sizes: &[Size], limit: usize) -> Option<Range<usize>> {
+/// Each copy of a row multiplies the size of its segment, so a row is copied only a logarithmic
+/// number of times. A segment that is mostly replaced is rewritten alone.
+pub(super) fn plan(sizes: &[Size], limit: usize, pace: Pace) -> Option<Range<usize>> {
     let balanced = (0..sizes.len()).find_map(|start| {
         let (mut total, mut largest, mut end) = (0, 0, None);
         for (count, size) in (1..).zip(&sizes[start..]) {
@@ -42,7 +58,7 @@ pub(super) fn plan(sizes: &[Size], limit: usize) -> Option<Range<usize>> {
             if total > limit {
                 break;
             }
-            if count >= FAN_IN && largest * 2 <= total {
+            if count >= pace.fewest_segments && largest * 100 <= total * pace.largest_percent {
                 end = Some(start + count);
             }
         }
@@ -70,7 +86,11 @@ mod tests {
     #[track_caller]
     fn check(rows: &[usize], expected: Option<Range<usize>>) {
         assert_eq!(
-            plan(&rows.iter().copied().map(whole).collect::<Vec<_>>(), 1000),
+            plan(
+                &rows.iter().copied().map(whole).collect::<Vec<_>>(),
+                1000,
+                BUSY
+            ),
             expected
         );
     }
@@ -99,21 +119,29 @@ mod tests {
                 mostly_replaced: true,
             },
         ];
-        assert_eq!(plan(&sizes, 1000), Some(1..2));
+        assert_eq!(plan(&sizes, 1000, BUSY), Some(1..2));
+    }
+
+    #[test]
+    fn at_rest_two_are_worth_a_merge_unless_one_is_far_larger() {
+        let plan = |rows: [usize; 2]| plan(&rows.map(whole), 1000, AT_REST);
+        assert_eq!((plan([400, 100]), plan([400, 99])), (Some(0..2), None));
     }
 
     #[test]
     fn single_uploads_leave_few_segments_and_few_copies() {
-        let (uploads, mut sizes, mut copied) = (10_000, Vec::new(), 0);
-        for _ in 0..uploads {
-            sizes.push(whole(1));
-            while let Some(range) = plan(&sizes, usize::MAX) {
-                let merged = sizes[range.clone()].iter().map(|size| size.kept_rows).sum();
-                sizes.splice(range, [whole(merged)]);
-                copied += merged;
+        for (pace, most_copies) in [(BUSY, 14), (AT_REST, 42)] {
+            let (uploads, mut sizes, mut copied) = (10_000, Vec::new(), 0);
+            for _ in 0..uploads {
+                sizes.push(whole(1));
+                while let Some(range) = plan(&sizes, usize::MAX, pace) {
+                    let merged = sizes[range.clone()].iter().map(|size| size.kept_rows).sum();
+                    sizes.splice(range, [whole(merged)]);
+                    copied += merged;
+                }
+                assert!(sizes.len() <= 16, "{sizes:?}");
             }
-            assert!(sizes.len() <= 16, "{sizes:?}");
+            assert!(copied <= uploads * most_copies, "{copied} copies");
         }
-        assert!(copied <= uploads * 14, "{copied} copies");
     }
 }

@@ -67,19 +67,17 @@ struct Builder {
 }
 
 impl Builder {
-    fn add(&mut self, family_row: u32, value: &str) {
-        if value.is_empty() {
-            return;
-        }
+    fn code(&mut self, value: &str) -> Option<u32> {
         let next = self.codes.len() as u32;
         let known = self.codes.get(value).copied();
-        let code = known.unwrap_or_else(|| *self.codes.entry(value.to_owned()).or_insert(next));
-        self.pairs.push((family_row, code));
+        let add = || (!value.is_empty()).then(|| *self.codes.entry(value.into()).or_insert(next));
+        known.or_else(add)
     }
 
     fn add_column(&mut self, values: impl Iterator<Item = Option<impl AsRef<str>>>) {
         for (row, value) in (0..).zip(values) {
-            self.add(row, value.as_ref().map_or("", AsRef::as_ref));
+            let code = value.and_then(|value| self.code(value.as_ref()));
+            self.pairs.extend(code.map(|code| (row, code)));
         }
     }
 
@@ -90,11 +88,13 @@ impl Builder {
         counts: impl Fn(&str) -> bool,
     ) -> Result<(), IndexError> {
         segment.scan(runs, |run, block| {
+            let values = run.terms.clone().map(|term| block.terms.value.value(term));
+            let code = |value| counts(value).then(|| self.code(value)).flatten();
+            let codes: Vec<_> = values.map(code).collect();
             for (type_row, term) in block.values(&run) {
-                let value = block.terms.value.value(term);
-                if counts(value) {
-                    self.add(segment.family_of_type()[type_row], value);
-                }
+                let row = segment.family_of_type()[type_row];
+                let code = codes[term - run.terms.start];
+                self.pairs.extend(code.map(|code| (row, code)));
             }
         })
     }

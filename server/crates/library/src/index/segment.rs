@@ -11,7 +11,7 @@ use std::{
     },
 };
 
-use arrow::array::Array;
+use arrow::array::{Array, UInt32Array};
 use model::browse::Facet;
 
 pub(super) use self::cache::Cache;
@@ -205,6 +205,12 @@ impl Segment {
             terms: self.cached(Part::Terms(block), &self.terms, block)?,
             values: self.cached(Part::Values(block), &self.values, block)?,
         })
+    }
+
+    /// The type row of every value in a block, which needs none of its terms.
+    pub fn type_rows(&self, block: usize) -> Result<UInt32Array, IndexError> {
+        let values: Values = self.cached(Part::Values(block), &self.values, block)?;
+        Ok(values.type_row)
     }
 
     /// Something made from this segment alone, which the cache keeps under `name`. `make` also

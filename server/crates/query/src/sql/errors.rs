@@ -48,7 +48,7 @@ impl Explainer<'_> {
         match error.find_root() {
             DataFusionError::ResourcesExhausted(_) => QueryError::Limit(format!(
                 "The query was stopped at the memory limit of {} MB. Narrow it, or join, group or sort fewer rows.",
-                self.limits.memory_bytes >> 20
+                self.limits.memory_bytes / 1_000_000
             )),
             DataFusionError::External(cause) if cause.is::<IndexError>() => {
                 QueryError::internal(cause)

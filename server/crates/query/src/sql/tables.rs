@@ -5,6 +5,7 @@ mod condition;
 mod lists;
 mod parameter_column;
 mod reading;
+mod run_counts;
 mod sieve;
 mod source;
 mod stretch;

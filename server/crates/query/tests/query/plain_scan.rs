@@ -33,7 +33,12 @@ async fn fast_paths_agree_across_uploads_revisions_retirements_and_merges() {
                 0 => library.upload(&fixture, &mut rng, 200).await,
                 1..3 => library.upload(&fixture, &mut rng, 5).await,
                 3..5 => library.retire_or_restore(&fixture, &mut rng).await,
-                _ => fixture.index.maintain().await.unwrap(),
+                // A second round finds the library at rest, and merges more.
+                _ => {
+                    for _ in 0..rng.u8(1..=2) {
+                        fixture.index.maintain().await.unwrap();
+                    }
+                }
             }
             let plain = library.plain_tables();
             for _ in 0..12 {

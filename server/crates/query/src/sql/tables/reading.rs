@@ -203,7 +203,7 @@ impl Reading {
 }
 
 impl Share {
-    pub fn by_block(&self) -> impl Iterator<Item = &[u32]> {
+    fn by_block(&self) -> impl Iterator<Item = &[u32]> {
         let blocks = self.scope.segment().run_table().block.values();
         self.runs
             .chunk_by(|&a, &b| blocks[a as usize] == blocks[b as usize])

@@ -27,8 +27,8 @@ use futures::{StreamExt, TryStreamExt, stream};
 use tokio::task::consume_budget;
 
 use super::{
-    external,
     reading::{Batches, Grain, Reading, Share},
+    run_counts,
     source::Level,
     stretch::{Places, Stretch},
 };
@@ -163,32 +163,11 @@ impl Summary {
 
     /// Takes each run as a group, without listing its values.
     async fn count_runs(self: Arc<Self>, share: Share) -> Result<(Stretch, Vec<ArrayRef>)> {
-        let (segment, types) = (
-            share.scope.segment(),
-            self.reading.wanted_types(&share.scope).await?,
-        );
         let (mut places, mut counts) = (Places::default(), Vec::new());
-        for runs in share.by_block() {
-            let block = || segment.block(segment.run(runs[0] as usize).block);
-            let block = types
-                .as_ref()
-                .map(|_| block())
-                .transpose()
-                .map_err(external)?;
-            for &run in runs {
-                let values = segment.values_of(run as usize);
-                let count = match types.as_ref().zip(block.as_ref()) {
-                    Some((wanted, block)) => {
-                        let rows = block.type_rows()[values].iter();
-                        rows.map(|&row| usize::from(wanted[row as usize])).sum()
-                    }
-                    None => values.len(),
-                };
-                if count > 0 {
-                    places.runs.push(run);
-                    counts.push(count as i64);
-                }
-            }
+        let all = run_counts::of(&self.reading, &share).await?;
+        for (&run, count) in share.runs.iter().zip(all).filter(|&(_, count)| count > 0) {
+            places.runs.push(run);
+            counts.push(i64::from(count));
         }
         places.rows = vec![0; counts.len()];
         let counts: ArrayRef = Arc::new(Int64Array::from(counts));

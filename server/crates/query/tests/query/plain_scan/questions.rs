@@ -50,10 +50,11 @@ pub fn any(rng: &mut Rng) -> String {
         10 => format!(
             "SELECT kind, count(*) FROM parameters WHERE family IN (SELECT family FROM {from}) GROUP BY 1"
         ),
-        _ => format!(
-            "SELECT name, count(*) FROM parameters WHERE category = '{}' GROUP BY 1",
-            pick(&CATEGORIES, rng)
-        ),
+        _ => {
+            let (test, category) = (pick(&["=", "<>", ">"], rng), pick(&CATEGORIES, rng));
+            let from = format!("parameters WHERE category {test} '{category}'");
+            format!("SELECT name, count(*) FROM {from} GROUP BY 1")
+        }
     }
 }
 
