@@ -60,7 +60,11 @@ impl Node {
         let index =
             Index::open(library.clone(), data.join("segments"), options.cache_bytes).await?;
         let (catalog, store) = (library.catalog().clone(), library.store().clone());
-        let warehouse = Warehouse::open(catalog, store, options.warehouse).await?;
+        let tracking = warehouse::Options {
+            scratch: data.clone(),
+            ..options.warehouse
+        };
+        let warehouse = Warehouse::open(catalog, store, tracking).await?;
         Ok(Self {
             access: Access::new(library.catalog().clone(), options.admin_token.as_ref()),
             audit: AuditLog::start(library.catalog().clone()),

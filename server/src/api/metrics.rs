@@ -1,4 +1,4 @@
-//! What the storage page shows, for Prometheus.
+//! What the storage page shows, and the item list's size, for Prometheus.
 
 use std::collections::BTreeMap;
 
@@ -19,6 +19,7 @@ use prometheus::{
     proto::{Gauge, LabelPair, Metric, MetricFamily, MetricType},
 };
 use serde::Serialize;
+use warehouse::ItemListSize;
 
 use crate::web::{
     Services,
@@ -47,13 +48,14 @@ pub(super) async fn get_metrics(
     Extension(caller): Extension<Caller>,
 ) -> Answer<impl IntoResponse> {
     let status = services.library.store().status().await?;
-    let families = gauges(&status, caller.me.role.may(Permission::Administer));
+    let items = services.warehouse.item_list_size();
+    let families = gauges(&status, &items, caller.me.role.may(Permission::Administer));
     let text = TextEncoder::new().encode_to_string(&families);
     let text = text.map_err(|error| HttpError::internal(&error))?;
     Ok(([(header::CONTENT_TYPE, TEXT_FORMAT)], text))
 }
 
-fn gauges(status: &StorageStatus, with_urls: bool) -> Vec<MetricFamily> {
+fn gauges(status: &StorageStatus, items: &ItemListSize, with_urls: bool) -> Vec<MetricFamily> {
     let mut all = BTreeMap::new();
     let mut top = Subject {
         all: &mut all,
@@ -70,6 +72,13 @@ fn gauges(status: &StorageStatus, with_urls: bool) -> Vec<MetricFamily> {
         }
     }
     of_scrub(top.part("scrub", &[]), &status.scrub);
+    top.prefix = "tallyard_item_list".to_owned();
+    top.set("rows", "Tags, and changes to them", items.rows);
+    top.set(
+        "memory_bytes",
+        "What it takes in memory",
+        items.memory_bytes,
+    );
     all.into_values().collect()
 }
 

@@ -53,12 +53,12 @@ impl Catalog {
         Ok(query.fetch_all(&self.pool).await?)
     }
 
-    /// An object that `is_whole` takes the place of all before it.
+    /// It takes the place of those numbered above `after`.
     pub async fn add_item_list(
         &self,
+        after: i64,
         number: i64,
         object: &Written,
-        is_whole: bool,
     ) -> Result<(), Error> {
         let mut transaction = self.begin().await?;
         object.make_live(&mut transaction).await?;
@@ -67,15 +67,15 @@ impl Catalog {
             .bind(object.key.as_str())
             .execute(&mut *transaction)
             .await?;
-        if is_whole {
-            let replaced: Vec<String> = sqlx::query_scalar(
-                "DELETE FROM item_lists WHERE list_number < $1 RETURNING object_key",
-            )
-            .bind(number)
-            .fetch_all(&mut *transaction)
-            .await?;
-            objects::give_up(&mut transaction, &replaced).await?;
-        }
+        let replaced: Vec<String> = sqlx::query_scalar(
+            "DELETE FROM item_lists WHERE list_number > $1 AND list_number < $2
+             RETURNING object_key",
+        )
+        .bind(after)
+        .bind(number)
+        .fetch_all(&mut *transaction)
+        .await?;
+        objects::give_up(&mut transaction, &replaced).await?;
         Ok(transaction.commit().await?)
     }
 }

@@ -8,7 +8,7 @@ use crate::{alert::Alert, epc::Epc};
 pub const ITEMS_PER_PAGE: u32 = 100;
 
 /// Items go in cases, and cases on pallets.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum ItemKind {

@@ -89,7 +89,8 @@ impl Warehouse {
         let add = move || {
             let (listed, receipt) = formats::items(&body)?;
             drop(body);
-            let items = shared.settings().items.add(&shared.storage, listed)?;
+            let (storage, scratch) = (&shared.storage, &shared.options.scratch);
+            let items = shared.settings().items.add(storage, scratch, listed)?;
             shared.change_settings(|settings| settings.items = items);
             Ok(receipt)
         };

@@ -17,7 +17,7 @@ pub use self::roster::{Roster, Scope};
 use crate::{
     Error, Shared, date,
     history::Sighting,
-    item_list::{ItemList, Listing},
+    item_list::{Found, Listing},
     unless_empty,
 };
 
@@ -32,7 +32,7 @@ pub struct Known {
 }
 
 impl Known {
-    fn at(site: &Arc<str>, state: TagState, list: &ItemList) -> Self {
+    fn at(site: &Arc<str>, state: TagState, list: &Found) -> Self {
         Self {
             epc: state.epc.clone(),
             listing: list.get(&state.epc).cloned(),

@@ -36,6 +36,7 @@ use track::Millis;
 
 pub use self::{
     error::Error,
+    item_list::ItemListSize,
     live::LiveEvent,
     open::Options,
     recover::{Recovered, recover},

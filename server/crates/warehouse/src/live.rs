@@ -11,10 +11,10 @@ use model::{
     live::Snapshot,
     site::{Site, SiteSummary, Sites},
 };
-use tokio::sync::broadcast::Receiver;
+use tokio::{sync::broadcast::Receiver, task::spawn_blocking};
 
 pub use self::{activity::Activity, feed::Feed};
-use self::{feed::Round, view::View};
+use self::{activity::describe, feed::Round, view::View};
 use crate::{Error, Warehouse, date, tracker::State};
 
 /// A server-sent event. Every subscriber shares its text.
@@ -55,7 +55,10 @@ impl Warehouse {
         let mut view = View::new(&self.shared, site)?;
         let alerts = view.fetch_alerts(&self.shared).await?;
         let snapshot = move |state: &mut State| view.snapshot(state, alerts);
-        tracker.with_state(snapshot).await
+        let mut snapshot = tracker.with_state(snapshot).await?;
+        let items = self.shared.settings().items.clone();
+        spawn_blocking(move || describe(&mut snapshot.state.moves, &items).map(|()| snapshot))
+            .await?
     }
 
     /// A snapshot, then updates and alerts. A subscriber that falls behind skips to a new snapshot.

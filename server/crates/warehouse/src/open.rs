@@ -1,6 +1,7 @@
 //! Starting and stopping.
 
 use std::{
+    path::PathBuf,
     sync::{Arc, RwLock},
     time::Duration,
 };
@@ -30,6 +31,8 @@ pub struct Options {
     pub retired_for: Duration,
     /// The pause after a webhook's first failure. Each later one is twice as long.
     pub first_retry: Duration,
+    /// A folder on a disk, for the item list's working copy.
+    pub scratch: PathBuf,
 }
 
 impl Default for Options {
@@ -41,6 +44,7 @@ impl Default for Options {
             checkpoint_bytes: 16_000_000,
             retired_for: Duration::from_secs(15 * 60),
             first_retry: Duration::from_secs(1),
+            scratch: std::env::temp_dir(),
         }
     }
 }
@@ -49,7 +53,7 @@ impl Warehouse {
     /// Each site replays its log in the background, and requests for it wait until it has.
     pub async fn open(catalog: Catalog, store: Store, options: Options) -> Result<Self, Error> {
         let storage = Storage::new(catalog, store);
-        let settings = Settings::load(&storage).await?;
+        let settings = Settings::load(&storage, options.scratch.clone()).await?;
         let sites: Vec<_> = settings.sites.keys().cloned().collect();
         let shared = Arc::new(Shared {
             storage,

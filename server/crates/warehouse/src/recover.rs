@@ -62,7 +62,7 @@ impl Recovered {
     }
 }
 
-/// Goes back from the last upload to an object that holds the whole list.
+/// Goes back from the last upload. Each object took in all that came after the one that it names.
 async fn item_list(recovery: &mut Recovery) -> Result<(), RecoveryError> {
     let Lineage { mut line, refuted } = Lineage::of(recovery.claim(ITEMS));
     let (mut kept, mut is_whole) = (Vec::<Found>::new(), true);
@@ -71,12 +71,19 @@ async fn item_list(recovery: &mut Recovery) -> Result<(), RecoveryError> {
             continue;
         };
         decode(&found.key, move || envelope::contents(&bytes)).await?;
-        is_whole &= lineage::follows(&found.key, line.last().map(Stored::key), None);
         kept.push(found);
-        if label::note(stored.key()).is_none() {
-            recovery.discard(&covered(line, stored.key())).await?;
-            break;
-        }
+        let first_taken_in = match label::note(stored.key()) {
+            Some(note) => {
+                let named = line
+                    .iter()
+                    .rposition(|older| label::name_of(older.key()) == note);
+                is_whole &= named.is_some();
+                named.map_or(line.len(), |place| place + 1)
+            }
+            None => 0,
+        };
+        let taken_in = line.split_off(first_taken_in);
+        recovery.discard(&covered(taken_in, stored.key())).await?;
     }
     if !is_whole {
         let loss = "The item list lacks some uploads. Upload the whole list again.";

@@ -1,6 +1,6 @@
 //! The sites, rules and item list as the catalog has them. Each site's log follows these.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use model::{rule::Rule, site::Site};
 use serde::de::DeserializeOwned;
@@ -17,11 +17,11 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub async fn load(storage: &Storage) -> Result<Self, Error> {
+    pub async fn load(storage: &Storage, scratch: PathBuf) -> Result<Self, Error> {
         let sites = parse::<Site>(&storage.catalog.sites().await?)?.into_iter();
         let rules = parse::<Rule>(&storage.catalog.rules().await?)?.into_iter();
         let storage = storage.clone();
-        let items = tokio::task::spawn_blocking(move || ItemList::load(&storage));
+        let items = tokio::task::spawn_blocking(move || ItemList::load(&storage, &scratch));
         Ok(Self {
             sites: sites.map(|site| (site.id.clone(), site.into())).collect(),
             rules: rules.map(|rule| (rule.id.clone(), rule)).collect(),

@@ -6,6 +6,7 @@
 
 mod applier;
 mod given;
+mod listed;
 mod load;
 mod recalled;
 mod repeats;

@@ -171,5 +171,6 @@ async fn metrics_tell_what_the_page_does() {
     }
     let url = &group.members[1].url;
     assert!(!text.contains(url));
+    assert!(text.contains("\ntallyard_item_list_rows 0\n"));
     assert!(stores.admin.get("/metrics").await.text(200).contains(url));
 }

@@ -47,6 +47,17 @@ impl Listing {
 }
 
 impl Engine {
+    pub fn follows(&self, epc: &Epc) -> bool {
+        self.tags.find(epc).is_some()
+    }
+
+    /// For a caller that keeps the item list itself. Of the tags that are not followed, the engine
+    /// now knows only these.
+    pub fn expect_only(&mut self, arriving: &[Listed]) {
+        self.tags.listing.unfollowed = HashMap::default();
+        self.list(arriving);
+    }
+
     /// Takes entries of the item list, which may come after their tags were first read.
     pub(crate) fn list(&mut self, listed: &[Listed]) {
         let (now, mut new_containers) = (self.settled_until(), false);

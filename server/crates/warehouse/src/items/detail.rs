@@ -5,9 +5,9 @@ use std::{iter, sync::Arc};
 use model::{
     alert::{AlertFilter, AlertState},
     epc::Epc,
-    item::{Chance, ITEMS_PER_PAGE, Item, ItemDetail, Items, RuleProgress, Stay},
+    item::{Chance, ITEMS_PER_PAGE, ItemDetail, Items, RuleProgress, Stay},
 };
-use track::{Millis, TagDetail};
+use track::{Millis, TagDetail, TagState};
 
 use super::{Known, Roster, Scope, exposure};
 use crate::{
@@ -89,15 +89,21 @@ fn add_beliefs(shared: &Shared, site: &str, detail: &mut ItemDetail) -> Result<(
     else {
         return Ok(());
     };
-    let shown = |state| Known::at(&tracker.id, state, &settings.items).item();
-    let other = |epc: &Epc| state.engine.tag_state(epc).map(shown);
-    let container = |item: &Item| item.container.as_ref().and_then(other);
-
-    detail.item = shown(own);
-    detail.within = iter::successors(container(&detail.item), container).collect();
+    let container = |tag: &TagState| state.engine.tag_state(tag.container.as_ref()?);
+    let within: Vec<_> = iter::successors(container(&own), container).collect();
     contents.sort();
     let first_page = contents.iter().take(ITEMS_PER_PAGE as usize);
-    detail.contents.items = first_page.filter_map(other).collect();
+    let held: Vec<_> = first_page
+        .filter_map(|epc| state.engine.tag_state(epc))
+        .collect();
+    drop(state);
+
+    let tags = within.iter().chain(&held).chain([&own]);
+    let listed = settings.items.find(tags.map(|tag| &tag.epc))?;
+    let shown = |state| Known::at(&tracker.id, state, &listed).item();
+    detail.item = shown(own);
+    detail.within = within.into_iter().map(shown).collect();
+    detail.contents.items = held.into_iter().map(shown).collect();
     detail.contents.total = contents.len() as u64;
     (detail.zones, detail.containers) = (chances(zones), chances(containers));
     detail.proven_in = proven.as_ref().map(|(zone, _)| zone.to_string());

@@ -1,6 +1,6 @@
 //! Every known tag once, in order of EPC: the item list, the engines' tags, and the forgotten.
 
-use std::{iter::Peekable, ops::Range, sync::Arc, vec};
+use std::{iter::Peekable, vec};
 
 use catalog::PartFilter;
 use model::epc::Epc;
@@ -10,7 +10,7 @@ use super::Known;
 use crate::{
     Error, Shared,
     history::{Merge, Sighting, Source},
-    item_list::ItemList,
+    item_list::Row,
 };
 
 #[derive(Clone, Copy)]
@@ -21,10 +21,11 @@ pub enum Scope<'a> {
     Zone(Option<&'a str>, &'a str),
 }
 
+type Listed = Box<dyn Iterator<Item = Result<Row, Error>>>;
+
 /// It blocks. Its tags are not yet located.
 pub struct Roster<'a> {
-    list: Arc<ItemList>,
-    listed: Range<usize>,
+    listed: Peekable<Listed>,
     followed: Peekable<vec::IntoIter<Sighting>>,
     forgotten: Peekable<Merge<'a, Sighting>>,
 }
@@ -32,11 +33,10 @@ pub struct Roster<'a> {
 impl<'a> Roster<'a> {
     pub fn new(shared: &'a Shared, scope: Scope<'a>) -> Result<Self, Error> {
         let (settings, storage) = (shared.settings(), &shared.storage);
-        let list = settings.items.clone();
-        let (site, epc, listed) = match scope {
-            Scope::All => (None, None, 0..list.items.len()),
-            Scope::Tag(epc) => (None, Some(epc), list.place(epc).map_or(0..0, |n| n..n + 1)),
-            Scope::Zone(site, _) => (site, None, 0..0),
+        let (site, epc) = match scope {
+            Scope::All => (None, None),
+            Scope::Tag(epc) => (None, Some(epc)),
+            Scope::Zone(site, _) => (site, None),
         };
         let keep = move |row: &Sighting| epc.is_none_or(|epc| row.epc == *epc);
 
@@ -62,9 +62,17 @@ impl<'a> Roster<'a> {
         }
         sources.retain(|source| epc.is_none_or(|epc| source.spans(epc, |row| &row.epc)));
         followed.sort_unstable();
+        let list = &settings.items;
+        let listed: Listed = match scope {
+            Scope::All => Box::new(list.changed(0, list.number())),
+            Scope::Tag(epc) => Box::new(list.find([epc])?.into_iter().map(Ok)),
+            Scope::Zone(..) => {
+                let found = list.find(followed.iter().map(|sighting| &sighting.epc))?;
+                Box::new(found.into_iter().map(Ok))
+            }
+        };
         Ok(Self {
-            list,
-            listed,
+            listed: listed.peekable(),
             followed: followed.into_iter().peekable(),
             forgotten: Merge::new(shared, sources, keep).peekable(),
         })
@@ -78,21 +86,18 @@ impl Iterator for Roster<'_> {
         if let Some(Err(error)) = self.forgotten.next_if(Result::is_err) {
             return Some(Err(error));
         }
-        let listed = self.list.items[self.listed.clone()].first();
+        if let Some(Err(error)) = self.listed.next_if(Result::is_err) {
+            return Some(Err(error));
+        }
+        let listed = self.listed.peek().and_then(|row| row.as_ref().ok());
         let forgotten = self.forgotten.peek().and_then(|row| row.as_ref().ok());
         let sighted = self.followed.peek().into_iter().chain(forgotten);
         let epcs = sighted.map(|sighting| &sighting.epc);
         let epc = epcs.chain(listed.map(|(epc, _)| epc)).min()?.clone();
 
-        let listing = match listed {
-            Some((listed, listing)) if *listed == epc => {
-                self.listed.next();
-                Some(listing)
-            }
-            // A zone's roster does not walk the list.
-            None => self.list.get(&epc),
-            Some(_) => None,
-        };
+        let listed = self
+            .listed
+            .next_if(|row| row.as_ref().is_ok_and(|(own, _)| *own == epc));
         let mut sighting = None;
         let is_of_tag = |sighting: &Sighting| sighting.epc == epc;
         while let Some(next) = self.followed.next_if(is_of_tag) {
@@ -102,7 +107,7 @@ impl Iterator for Roster<'_> {
             sighting = sighting.max(Some(next));
         }
         Some(Ok(Known {
-            listing: listing.cloned(),
+            listing: listed.and_then(Result::ok).map(|(_, listing)| listing),
             epc,
             sighting,
             state: None,

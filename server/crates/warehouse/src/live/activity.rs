@@ -8,12 +8,13 @@ use std::{
 
 use model::{
     epc::Epc,
+    item::ItemKind,
     live::{Flow, Move},
 };
 use serde::{Deserialize, Serialize};
 use track::Millis;
 
-use crate::{date, item_list::ItemList};
+use crate::{Error, date, item_list::ItemList};
 
 const MOVES_PER_UPDATE: usize = 1_000;
 const MOVES_PER_SNAPSHOT: usize = 300;
@@ -38,6 +39,7 @@ struct Moved {
     time: Millis,
 }
 
+/// Its moves are yet to be given their kinds and products by [`describe`].
 pub struct Shown {
     pub flow: Vec<Flow>,
     pub moves: Vec<Move>,
@@ -68,21 +70,21 @@ impl Activity {
     }
 
     /// The latest moves, and the hour up to `now`.
-    pub fn latest(&self, now: Millis, items: &ItemList) -> Shown {
+    pub fn latest(&self, now: Millis) -> Shown {
         let first_minute = minute_of(now) - (MINUTES as Millis - 1) * MINUTE_MS;
         Shown {
             flow: self.flow_from(first_minute),
-            moves: self.last_moves(MOVES_PER_SNAPSHOT, items),
+            moves: self.last_moves(MOVES_PER_SNAPSHOT),
             more_moves: 0,
         }
     }
 
     /// What has happened since the last call.
-    pub fn take_news(&mut self, items: &ItemList) -> Shown {
+    pub fn take_news(&mut self) -> Shown {
         let (moves, first_minute) = mem::take(&mut self.news);
         Shown {
             flow: first_minute.map_or_else(Vec::new, |minute| self.flow_from(minute)),
-            moves: self.last_moves(moves, items),
+            moves: self.last_moves(moves),
             more_moves: moves.saturating_sub(self.moves.len()) as u64,
         }
     }
@@ -96,18 +98,29 @@ impl Activity {
         self.flow.range(first_minute..).map(flow).collect()
     }
 
-    fn last_moves(&self, count: usize, items: &ItemList) -> Vec<Move> {
+    fn last_moves(&self, count: usize) -> Vec<Move> {
         let moves = self.moves.range(self.moves.len().saturating_sub(count)..);
         let shown = |moved: &Moved| Move {
             epc: moved.epc.clone(),
-            kind: items.get(&moved.epc).map(|l| l.kind).unwrap_or_default(),
-            product: items.product(&moved.epc),
+            kind: ItemKind::default(),
+            product: None,
             from: moved.from.as_deref().map(String::from),
             to: moved.to.as_deref().map(String::from),
             time: date(moved.time),
         };
         moves.map(shown).collect()
     }
+}
+
+/// Blocks, so it is done once the site's state is let go.
+pub fn describe(moves: &mut [Move], items: &ItemList) -> Result<(), Error> {
+    let found = items.find(moves.iter().map(|moved| &moved.epc))?;
+    for moved in moves {
+        if let Some(listing) = found.get(&moved.epc) {
+            (moved.kind, moved.product) = (listing.kind, listing.product_name());
+        }
+    }
+    Ok(())
 }
 
 fn minute_of(time: Millis) -> Millis {

@@ -18,6 +18,7 @@ use tokio::{
 
 use super::{
     LiveEvent,
+    activity::describe,
     view::{OpenAlerts, View},
 };
 use crate::{Error, Shared, tracker::Tracker};
@@ -152,11 +153,16 @@ impl Sender {
         }
 
         let (mut state, tracker) = (self.tracker.lock().await?, self.tracker.clone());
+        let items = shared.settings().items.clone();
         spawn_blocking(move || {
-            let update = view.take_update(&mut state, with_readers);
-            let snapshot = newest.map(|alerts| view.snapshot(&state, alerts));
+            let mut update = view.take_update(&mut state, with_readers);
+            let mut snapshot = newest.map(|alerts| view.snapshot(&state, alerts));
             drop(state);
 
+            describe(&mut update.moves, &items)?;
+            if let Some(snapshot) = &mut snapshot {
+                describe(&mut snapshot.state.moves, &items)?;
+            }
             let snapshot = snapshot.map(|snapshot| event("snapshot", &snapshot));
             let snapshot = snapshot.transpose()?;
             let mut round = vec![event("update", &update)?];

@@ -10,7 +10,7 @@ use model::{
 use track::{Engine, ReaderState};
 
 use super::activity::Shown;
-use crate::{Error, Shared, date, item_list::ItemList, now_ms, tracker::State};
+use crate::{Error, Shared, date, now_ms, tracker::State};
 
 /// How many alerts are open in each zone, and in none.
 pub type OpenAlerts = Arc<HashMap<Option<String>, u64>>;
@@ -18,7 +18,6 @@ pub type OpenAlerts = Arc<HashMap<Option<String>, u64>>;
 /// What a dashboard needs besides the site's state.
 pub struct View {
     site: Arc<Site>,
-    items: Arc<ItemList>,
     pub open_alerts: OpenAlerts,
 }
 
@@ -27,7 +26,6 @@ impl View {
         let settings = shared.settings();
         Ok(Self {
             site: settings.site(site)?.clone(),
-            items: settings.items.clone(),
             open_alerts: OpenAlerts::default(),
         })
     }
@@ -50,7 +48,7 @@ impl View {
 
     pub fn snapshot(&self, state: &State, alerts: Vec<Alert>) -> Snapshot {
         let now = state.engine.time_at(now_ms());
-        let shown = state.activity.latest(now, &self.items);
+        let shown = state.activity.latest(now);
         Snapshot {
             site: Site::clone(&self.site),
             state: self.show(&state.engine, shown, true),
@@ -59,7 +57,7 @@ impl View {
     }
 
     pub fn take_update(&self, state: &mut State, with_readers: bool) -> Update {
-        let shown = state.activity.take_news(&self.items);
+        let shown = state.activity.take_news();
         self.show(&state.engine, shown, with_readers)
     }
 

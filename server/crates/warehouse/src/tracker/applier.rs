@@ -48,11 +48,11 @@ async fn apply(
     let (site, items) = (tracker.clone(), shared.settings().items.clone());
     let _alerts_recorded = tracker.recording.lock().await;
     let applied = tracker.with_state(move |state| {
-        let changes = state.apply(&site.id, &batch, size_bytes, &items);
+        let changes = state.apply(&site.id, &batch, size_bytes, &items)?;
         site.unsaved_rows.send_replace(state.recent.len());
-        (state.position, changes)
+        Ok::<_, Error>((state.position, changes))
     });
-    let (position, changes) = applied.await?;
+    let (position, changes) = applied.await??;
     if is_new_layout {
         tracker.feed.note_new_layout();
     }

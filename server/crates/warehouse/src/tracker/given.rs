@@ -12,7 +12,7 @@ use crate::settings::Settings;
 pub struct Given {
     pub site: Option<Site>,
     pub rules: BTreeMap<String, Rule>,
-    /// The last upload of items that the log has whole.
+    /// The last upload of items that the log has named.
     pub item_list: i64,
 }
 
@@ -28,7 +28,7 @@ impl Given {
 
     pub fn is_behind(&self, id: &str, settings: &Settings) -> bool {
         self.new_layout(id, settings).is_some()
-            || self.item_list < settings.items.number
+            || self.item_list < settings.items.number()
             || self.rules != settings.rules
     }
 

@@ -49,7 +49,7 @@ fn replay(shared: &Shared, site: &Arc<str>) -> Result<State, Error> {
             }
             let object = storage.wait(storage.get(&address))?;
             (state.position, replayed) = (position - 1, replayed + 1);
-            let changes = state.apply(site, &envelope::unpack(&object)?, object.len(), items);
+            let changes = state.apply(site, &envelope::unpack(&object)?, object.len(), items)?;
             if position > progress.alerted {
                 storage.wait(catalog.record_alerts(site, position, &changes))?;
             }

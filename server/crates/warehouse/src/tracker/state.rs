@@ -1,18 +1,18 @@
 //! All that a site's log adds up to. Replay and live running go through the one `apply`.
 
-use std::{sync::Arc, time::Instant};
+use std::{mem, sync::Arc, time::Instant};
 
 use catalog::AlertChange;
-use model::alert::Alert;
+use model::{alert::Alert, epc::Epc};
 use serde::{Deserialize, Serialize};
 use track::{Engine, Entry, Event, Millis, Subject};
 
-use super::{given::Given, repeats::Repeats};
+use super::{given::Given, listed, repeats::Repeats};
 use crate::{
     Error, date,
     envelope::{self, Packed},
     history::{Recent, Row},
-    item_list::ItemList,
+    item_list::{Found, ItemList},
     live::Activity,
 };
 
@@ -24,7 +24,7 @@ const LEAST_OBJECT_BYTES: usize = 4_000;
 pub struct Batch {
     pub arrived: Millis,
     pub entries: Vec<Entry>,
-    /// Set if the log now has the item list whole, up to this upload.
+    /// Set if the item list counts from here on as it was after this upload.
     pub item_list: Option<i64>,
 }
 
@@ -59,20 +59,30 @@ impl State {
         batch: &Batch,
         size_bytes: usize,
         items: &ItemList,
-    ) -> Vec<AlertChange> {
+    ) -> Result<Vec<AlertChange>, Error> {
         self.position += 1;
         self.tail.bytes += size_bytes.max(LEAST_OBJECT_BYTES);
         self.tail.since.get_or_insert_with(Instant::now);
-        self.given.item_list = batch.item_list.unwrap_or(self.given.item_list);
-        let mut changes = Vec::new();
-        for entry in &batch.entries {
+        let mut relisted = None;
+        if let Some(upload) = batch.item_list {
+            let before = mem::replace(&mut self.given.item_list, upload);
+            let changed = listed::changed(&self.engine, items, before, upload)?;
+            relisted = (!changed.is_empty()).then_some(Entry::Items(changed));
+        }
+        let (mut changes, upload) = (Vec::new(), self.given.item_list);
+        for entry in relisted.iter().chain(&batch.entries) {
             self.given.note(entry);
             let stand_in = self.repeats.stand_in(entry);
             let news = stand_in.as_ref().unwrap_or(entry);
+            if let Entry::Reads(reads) = news {
+                let arriving = listed::arriving(&self.engine, items, upload, reads)?;
+                self.engine.expect_only(&arriving);
+            }
             let events = self.engine.apply(batch.arrived, news);
             if self.position > self.archived {
                 self.recent.add(site, batch.arrived, entry, &events);
             }
+            let products = items.find_as_of(upload, events.iter().filter_map(alerted_tag))?;
             for event in events {
                 match event {
                     Event::Moved {
@@ -81,7 +91,7 @@ impl State {
                         to,
                         time,
                     } => self.activity.note(epc, from, to, time),
-                    Event::Raised(alert) => changes.push(self.raised(site, alert, items)),
+                    Event::Raised(alert) => changes.push(self.raised(site, alert, &products)),
                     Event::Cleared { id, time } => changes.push(AlertChange::Cleared {
                         id: id.to_string(),
                         time_ms: time,
@@ -90,7 +100,7 @@ impl State {
                 }
             }
         }
-        changes
+        Ok(changes)
     }
 
     /// The rows that may not be in storage yet. Take them before listing the parts: a row that is
@@ -129,7 +139,7 @@ impl State {
         })
     }
 
-    fn raised(&self, site: &str, raised: track::Alert, items: &ItemList) -> AlertChange {
+    fn raised(&self, site: &str, raised: track::Alert, items: &Found) -> AlertChange {
         let rule = self.given.rules.get(&raised.rule);
         let name = rule.and_then(|rule| crate::unless_empty(rule.name.as_deref()?));
         let (epc, reader, metric) = match raised.subject {
@@ -143,7 +153,7 @@ impl State {
             rule: raised.rule,
             site: site.to_owned(),
             zone: raised.zone.as_deref().map(String::from),
-            product: epc.as_ref().and_then(|epc| items.product(epc)),
+            product: epc.as_ref().and_then(|epc| items.get(epc)?.product_name()),
             epc,
             reader,
             metric,
@@ -159,5 +169,15 @@ impl State {
             alert: Box::new(alert),
             webhook: rule.and_then(|rule| rule.webhook.clone()),
         }
+    }
+}
+
+fn alerted_tag(event: &Event) -> Option<&Epc> {
+    match event {
+        Event::Raised(track::Alert {
+            subject: Subject::Tag(epc),
+            ..
+        }) => Some(epc),
+        _ => None,
     }
 }

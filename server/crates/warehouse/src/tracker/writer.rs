@@ -1,17 +1,16 @@
 //! Writes a site's log. Whatever arrives during one write shares the next.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use store::Key;
 use tokio::{sync::mpsc, task::spawn_blocking, time::timeout};
-use track::{Entry, Listed, Millis};
+use track::{Entry, Millis};
 
 use super::{Job, Tracker, applier::Step, given::Given, state::Batch};
-use crate::{Error, Shared, envelope, item_list::ItemList, now_ms, storage::site_folder};
+use crate::{Error, Shared, envelope, now_ms, storage::site_folder};
 
 /// Batches stop joining a log object once their bodies add up to this.
 const OBJECT_BODY_BYTES: usize = 4_000_000;
-const ITEMS_PER_OBJECT: usize = 100_000;
 
 /// Writes wait for the saver once it is this many archives behind.
 const ARCHIVES_BEHIND: usize = 4;
@@ -108,9 +107,8 @@ impl<'a> Writer<'a> {
         let settings = self.shared.settings();
         let layout = self.given.new_layout(&self.tracker.id, &settings);
         self.append(layout.into_iter().collect(), None).await?;
-        if self.given.item_list < settings.items.number {
-            self.append_items(&settings.items).await?;
-        }
+        let upload = Some(settings.items.number()).filter(|&last| last > self.given.item_list);
+        self.append(Vec::new(), upload).await?;
         self.append(self.given.new_rules(&settings), None).await?;
 
         let most_rows = ARCHIVES_BEHIND * self.shared.options.archive_rows;
@@ -120,29 +118,6 @@ impl<'a> Writer<'a> {
             return Err(self.tracker.busy().into());
         }
         self.append(entries, None).await
-    }
-
-    /// If this is cut short it starts again, and listing a tag twice does no harm.
-    async fn append_items(&mut self, list: &Arc<ItemList>) -> Result<(), Failure> {
-        for start in (0..list.items.len()).step_by(ITEMS_PER_OBJECT) {
-            let is_last = start + ITEMS_PER_OBJECT >= list.items.len();
-            let number = is_last.then_some(list.number);
-            let (list, given) = (list.clone(), self.given.item_list);
-            let listed = spawn_blocking(move || {
-                let items = list.items[start..].iter().take(ITEMS_PER_OBJECT);
-                let newer = items.filter(|(_, listing)| listing.number > given);
-                let listed = newer.map(|(epc, listing)| Listed {
-                    epc: epc.clone(),
-                    kind: listing.kind,
-                    class: listing.class.to_string(),
-                });
-                listed.collect::<Vec<_>>()
-            });
-            let listed = listed.await.map_err(Error::from)?;
-            let entry = (!listed.is_empty()).then_some(Entry::Items(listed));
-            self.append(entry.into_iter().collect(), number).await?;
-        }
-        Ok(())
     }
 
     async fn append(&mut self, entries: Vec<Entry>, item_list: Option<i64>) -> Result<(), Failure> {

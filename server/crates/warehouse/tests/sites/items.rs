@@ -60,7 +60,7 @@ async fn the_later_row_wins_through_many_uploads_and_a_restart() {
         server.list(&rows).await;
     }
     server.restart().await;
-    assert!(server.count("item_lists").await < 32);
+    assert_eq!(server.count("item_lists").await, 1);
     let rows = server.rows(Table::Items, &["kind", "product"]).await;
     assert_eq!(rows, [vec!["case,"; 40], vec!["item,v40"]].concat());
 }

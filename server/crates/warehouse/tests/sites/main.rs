@@ -4,6 +4,7 @@ mod alerts;
 mod checks;
 mod fixture;
 mod histories;
+mod item_list;
 mod items;
 mod live;
 mod overload;

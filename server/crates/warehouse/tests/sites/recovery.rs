@@ -179,7 +179,34 @@ fn rules_and_items_come_back_with_no_site() {
         assert_eq!(products, [&["Ash"][..], &["Oak"; 34]].concat());
         server.clean_up().await;
     });
-    assert_eq!(objects(data.path(), "items").len(), 5);
+    assert_eq!(objects(data.path(), "items").len(), 2);
+}
+
+#[test]
+fn an_item_list_of_several_objects_comes_back_or_says_that_one_is_missing() {
+    let data = TempDir::new().unwrap();
+    let listed = until_crash(&data, async |server| {
+        for (tags, rest) in [
+            (0..3000, "item,Oak,,,"),
+            (5..9, "case,Ash,,,"),
+            (8..12, "item,Elm,,,"),
+        ] {
+            let rows = Vec::from_iter(tags.map(|tag| (tag, rest)));
+            server.list(&rows).await;
+        }
+        server.rows(Table::Items, &[]).await
+    });
+    assert_eq!(objects(data.path(), "items").len(), 3);
+    assert_eq!(losses(data.path()), [""; 0]);
+    until_crash(&data, async |server| {
+        assert_eq!(server.rows(Table::Items, &[]).await, listed);
+        server.clean_up().await;
+    });
+
+    let left = objects(data.path(), "items");
+    assert_eq!(left.len(), 2, "the last upload took in the one before");
+    fs::remove_file(&left[0]).unwrap();
+    assert!(losses(data.path())[0].contains("lacks some uploads"));
 }
 
 #[test]

@@ -1,0 +1,44 @@
+//! Tells an engine what the item list says of the tags that it follows, and of no others, so that
+//! it holds nothing for a tag that has long left or has yet to come.
+
+use track::{Engine, Listed, Reads};
+
+use crate::{
+    Error,
+    item_list::{ItemList, Row},
+};
+
+/// The tags that these reads bring in, as of the upload `number`.
+pub fn arriving(
+    engine: &Engine,
+    items: &ItemList,
+    number: i64,
+    batch: &Reads,
+) -> Result<Vec<Listed>, Error> {
+    let epcs = batch.reads.iter().map(|read| &read.epc);
+    let found = items.find_as_of(number, epcs.filter(|epc| !engine.follows(epc)))?;
+    Ok(found.into_iter().map(listed).collect())
+}
+
+/// The followed tags that were listed or changed after one upload and up to another.
+pub fn changed(
+    engine: &Engine,
+    items: &ItemList,
+    after: i64,
+    through: i64,
+) -> Result<Vec<Listed>, Error> {
+    if engine.epcs().next().is_none() {
+        return Ok(Vec::new());
+    }
+    let rows = items.changed(after, through);
+    let followed = rows.filter(|row| row.as_ref().map_or(true, |(epc, _)| engine.follows(epc)));
+    followed.map(|row| row.map(listed)).collect()
+}
+
+fn listed((epc, listing): Row) -> Listed {
+    Listed {
+        epc,
+        kind: listing.kind,
+        class: listing.class.to_string(),
+    }
+}
