@@ -12,6 +12,8 @@ use crate::{
     milliseconds, now,
 };
 
+const DROPS_PER_TRANSACTION: i64 = 1_000;
+
 #[derive(Clone, Debug)]
 pub struct Delivery {
     /// As it stands now.
@@ -83,6 +85,33 @@ impl Catalog {
             }
         }
         Ok(transaction.commit().await?)
+    }
+
+    /// Gives up the calls of a rule's oldest alerts until `most` are left, and shows `why` on each.
+    pub async fn trim_deliveries(&self, rule: &str, most: u32, why: &str) -> Result<(), Error> {
+        loop {
+            let count = sqlx::query_scalar("SELECT count(*) FROM deliveries WHERE rule_id = $1");
+            let queued: i64 = count.bind(rule).fetch_one(&self.pool).await?;
+            if queued <= most.into() {
+                return Ok(());
+            }
+            let mut transaction = self.begin().await?;
+            let alerts: Vec<String> = sqlx::query_scalar(
+                "DELETE FROM deliveries WHERE alert_id IN (
+                     SELECT alert_id FROM deliveries WHERE rule_id = $1
+                     ORDER BY raised_ms, alert_id LIMIT $2)
+                 RETURNING alert_id",
+            )
+            .bind(rule)
+            .bind(DROPS_PER_TRANSACTION.min(queued - i64::from(most)))
+            .fetch_all(&mut *transaction)
+            .await?;
+            Batch::list("UPDATE alerts SET delivery_error = $1 WHERE id IN ({})")
+                .given_text(why)
+                .execute(&mut transaction, &alerts, text)
+                .await?;
+            transaction.commit().await?;
+        }
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Options {
     pub retired_for: Duration,
     /// The pause after a webhook's first failure. Each later one is twice as long.
     pub first_retry: Duration,
+    /// While a webhook fails, its rule keeps only the newest so many calls.
+    pub queued_calls: u32,
     /// A folder on a disk, for the item list's working copy.
     pub scratch: PathBuf,
 }
@@ -44,6 +46,7 @@ impl Default for Options {
             checkpoint_bytes: 16_000_000,
             retired_for: Duration::from_secs(15 * 60),
             first_retry: Duration::from_secs(1),
+            queued_calls: 100_000,
             scratch: std::env::temp_dir(),
         }
     }

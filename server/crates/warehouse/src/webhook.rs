@@ -65,6 +65,11 @@ async fn deliver_due(shared: &Shared, client: &OnceCell<Client>, rule: &str) -> 
         catalog.note_attempts(&attempts).await?;
         // An endpoint that is down is not called as fast as it can refuse.
         if attempts.iter().all(|(_, attempt)| attempt.error.is_some()) {
+            let most = shared.options.queued_calls;
+            let why = format!(
+                "The call was given up: the webhook was failing, and {most} newer calls were waiting."
+            );
+            catalog.trim_deliveries(rule, most, &why).await?;
             sleep(shared.options.first_retry).await;
         }
     }

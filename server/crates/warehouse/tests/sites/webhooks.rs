@@ -130,6 +130,33 @@ async fn a_redirect_is_not_followed_and_a_mended_url_gets_the_call() {
     receiver.expect("ok raised 200").await;
 }
 
+#[tokio::test]
+async fn a_failing_webhook_keeps_only_its_newest_calls() {
+    let receiver = Receiver::start(StatusCode::SERVICE_UNAVAILABLE).await;
+    let server = Fixture::with(Options {
+        first_retry: Duration::from_millis(20),
+        queued_calls: 2,
+        ..Options::default()
+    })
+    .await;
+    server.rule(receiver.rule("keep-out", "ok")).await;
+    for from in [0, 100, 200] {
+        server.hear(&stay(from..from + 50, "warm", [1])).await;
+        server.hear(&stay(from + 50..from + 100, "cold", [1])).await;
+    }
+    eventually("it is cut", async || server.count("deliveries").await == 2).await;
+    *receiver.status.lock().unwrap() = StatusCode::OK;
+    eventually("all went", async || server.count("deliveries").await == 0).await;
+
+    let alerts = server.all_alerts().await.into_iter();
+    let errors = alerts.map(|alert| {
+        alert
+            .delivery_error
+            .map(|why| why.contains("2 newer calls"))
+    });
+    assert_eq!(Vec::from_iter(errors), [None, Some(true), Some(true)]);
+}
+
 #[test]
 fn the_guard_refuses_link_local_and_metadata_addresses_however_written() {
     for host in [
