@@ -45,7 +45,17 @@ fn impinj_events() {
 
     expected[0] = "2026-05-14T08:00:09.123Z side:4 FBFF01 -47.25";
     expected[2] = "2026-05-14T12:00:00Z side:1 30AA -";
-    check_reads(&body, from("side"), &expected);
+    let warns = |receipt: Receipt| {
+        receipt
+            .warnings
+            .concat()
+            .contains("put \"gate\" in the URL")
+    };
+    assert!(warns(check_reads(&body, from("side"), &expected)));
+
+    let expected = expected.map(|read| read.replace("side", "gate"));
+    let expected = expected.each_ref().map(String::as_str);
+    assert!(!warns(check_reads(&body, from("gate"), &expected)));
 }
 
 #[test]

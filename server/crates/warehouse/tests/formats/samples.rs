@@ -23,13 +23,12 @@ fn each_sample_is_read_whole() {
         let body = fs::read(Path::new(&samples).join("readers").join(name)).unwrap();
         let (reads, receipt) = formats::reads(&body, &from("gate")).unwrap();
         assert_eq!(
-            receipt,
-            Receipt {
-                accepted,
-                ..Receipt::default()
-            },
+            (receipt.accepted, receipt.rejected),
+            (accepted, 0),
             "{name}"
         );
+        let has_own_name = !last.contains("gate");
+        assert_eq!(receipt.warnings.len(), usize::from(has_own_name), "{name}");
         assert!(shown(&reads).pop().unwrap().starts_with(last), "{name}");
         for read in reads.reads {
             assert!(

@@ -96,6 +96,7 @@ impl Batch {
                 "Reads with no antenna were put down to port {FIRST_PORT}."
             ));
         }
+        self.warn_of_two_names(tally);
         if let Some(nameless) = self.reads.readers.iter().position(String::is_empty) {
             self.name(nameless as u16, tally);
         }
@@ -103,6 +104,23 @@ impl Batch {
             self.reads.readers.push(self.reader);
         }
         self.reads
+    }
+
+    /// A read's reader cannot depend on what else is in its batch, or one that is sent again in
+    /// another would count twice. So a reader with two names is told, and stays two.
+    fn warn_of_two_names(&self, tally: &mut Tally) {
+        let mut named = self.reads.readers.iter().filter(|name| !name.is_empty());
+        if let (Some(own), None) = (named.next(), named.next())
+            && !self.reads.reads.is_empty()
+            && !self.reader.is_empty()
+            && self.reader != *own
+        {
+            tally.warn(format!(
+                "The body names the reader \"{own}\", and the URL \"{}\", which gets whatever names \
+                 none. If they are one reader, put \"{own}\" in the URL.",
+                self.reader
+            ));
+        }
     }
 
     /// Gives the reads at a place with no name the URL's reader, or else the body's only one.
