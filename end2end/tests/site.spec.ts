@@ -1,6 +1,17 @@
 import type { Locator, Page } from "@playwright/test";
 import { file } from "../support/files.ts";
-import { button, expect, heading, link, open, rows, section, test } from "../support/test.ts";
+import { checkPresentation } from "../support/presentation.ts";
+import {
+  button,
+  expect,
+  heading,
+  hydrated,
+  link,
+  open,
+  rows,
+  section,
+  test,
+} from "../support/test.ts";
 import { epcs, NORTH, put, reads, tile } from "../support/warehouse.ts";
 
 /** Drags from the middle of `handle`, by metres of the plan. */
@@ -97,7 +108,7 @@ test("an edit loses nothing: not a site, a field or unsaved work", async ({
   signInAs,
   expectFailedRequest,
 }) => {
-  expectFailedRequest(400);
+  for (const status of [400, 409]) expectFailedRequest(status);
   const before = await put(server, "/sites/north", { ...NORTH, ships_to: ["south"] });
   await signInAs("supervisor");
   await open(page, "/new-warehouse");
@@ -118,9 +129,75 @@ test("an edit loses nothing: not a site, a field or unsaved work", async ({
   await button(page, "Save").click();
   await expect(page.getByText("Saved", { exact: true })).toBeVisible();
   Object.assign(before.zones[3], { x: 29, y: 1, w: 6, h: 4 });
-  expect(await server.api("GET", "/sites/north")).toEqual(before);
+  expect(await server.api("GET", "/sites/north")).toEqual({
+    ...before,
+    version: expect.any(String),
+  });
   await section(page, "Warehouses");
   await expect(link(page, /North/)).toContainText("No open alerts");
+});
+
+test("a save over someone else's is refused, until one of the two is chosen", async ({
+  page,
+  server,
+  signInAs,
+  expectFailedRequest,
+}) => {
+  expectFailedRequest(409);
+  await put(server, "/sites/north", NORTH);
+  await signInAs("supervisor");
+  await open(page, "/warehouses/north/setup");
+  const name = page.getByLabel("Warehouse name");
+  const collide = async (theirs: string) => {
+    await put(server, "/sites/north", { ...NORTH, name: theirs });
+    await name.fill("Mine");
+    await button(page, "Save").click();
+    await expect(page.getByRole("alert")).toContainText("Someone else has saved");
+    expect((await server.api("GET", "/sites/north")).name).toBe(theirs);
+  };
+  await collide("Theirs");
+  page.once("dialog", (question) => question.accept());
+  await button(page, "Load theirs").click();
+  await expect(heading(page)).toHaveText("Set up Theirs");
+  await hydrated(page);
+
+  await collide("Theirs again");
+  await button(page, "Replace theirs with mine").click();
+  await expect(heading(page)).toHaveText("Set up Mine");
+  await name.fill("Mine again");
+  await button(page, "Save").click();
+  await expect(heading(page)).toHaveText("Set up Mine again");
+});
+
+test("a supervisor chooses where a warehouse ships to", async ({ page, server, signInAs }) => {
+  await put(server, "/sites/north", { ...NORTH, ships_to: ["abroad"] });
+  await put(server, "/sites/south", { name: "South" });
+  await signInAs("supervisor");
+  await open(page, "/warehouses/north/setup?tab=shipping");
+  await expect(page.getByRole("checkbox")).toHaveCount(2);
+  await expect(page.getByLabel("abroad")).toBeChecked();
+  await page.getByLabel("abroad").uncheck();
+  await page.getByLabel("South").check();
+  await button(page, "Save").click();
+  await expect(page.getByText("Saved", { exact: true })).toBeVisible();
+  expect((await server.api("GET", "/sites/north")).ships_to).toEqual(["south"]);
+  await checkPresentation(page);
+});
+
+test("removing or renaming a zone warns until it is saved", async ({ page, server, signInAs }) => {
+  await put(server, "/sites/north", { ...NORTH, antennas: [] });
+  await signInAs("supervisor");
+  await open(page, "/warehouses/north/setup");
+  const warning = page.getByRole("note");
+  await page.getByLabel("Zone name").first().fill("door");
+  await expect(warning).toContainText("Saving takes dock off the map");
+  await button(page, "Remove cage").click();
+  await expect(warning).toContainText("Saving takes dock, cage off the map");
+  await page.getByLabel("Zone name").first().fill("dock");
+  await expect(warning).toContainText("Saving takes cage off the map");
+  await button(page, "Save").click();
+  await expect(page.getByText("Saved", { exact: true })).toBeVisible();
+  await expect(warning).toHaveCount(0);
 });
 
 test("a viewer is told who can set up", async ({ page, signInAs }) => {

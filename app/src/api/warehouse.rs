@@ -8,7 +8,7 @@ use model::{
     item::{ItemDetail, ItemFilter, Items},
     live::Snapshot,
     rule::{Rule, Rules},
-    site::{Site, Sites},
+    site::{SavedSite, Site, Sites},
 };
 use serde::{Deserialize, Serialize};
 
@@ -20,13 +20,14 @@ impl Api {
         self.get("/sites").await
     }
 
-    pub async fn site(self, id: String) -> Answer<Site> {
+    pub async fn site(self, id: String) -> Answer<SavedSite> {
         self.get(site_path(&id)).await
     }
 
-    pub async fn put_site(self, site: Site) -> Answer<Site> {
-        self.call(Method::PUT, site_path(&site.id), json(site))
-            .await
+    /// With a `version`, it replaces no other.
+    pub async fn put_site(self, site: Site, version: Option<String>) -> Answer<SavedSite> {
+        let path = with_query(&site_path(&site.id), &[("version", version)]);
+        self.call(Method::PUT, path, json(site)).await
     }
 
     pub async fn snapshot(self, id: String) -> Answer<Snapshot> {
@@ -103,6 +104,10 @@ impl SiteNames {
             "" => site.id.clone(),
             name => name.to_owned(),
         }
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = String> {
+        self.0.keys().cloned()
     }
 
     pub fn of(&self, id: &str) -> String {

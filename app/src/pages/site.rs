@@ -1,4 +1,4 @@
-//! Setting up a site: its zones, its readers and the item list.
+//! Setting up a site: its zones, its readers, where it ships to, and the item list.
 
 mod antennas;
 mod draft;
@@ -8,19 +8,20 @@ mod new;
 mod number;
 mod plan;
 mod reader_url;
+mod shipping;
 mod zones;
 
 use std::collections::HashSet;
 
 use leptos::prelude::*;
-use model::{people::Permission, site::Site};
+use model::{people::Permission, site::SavedSite};
 pub use new::NewSite;
 use serde::{Deserialize, Serialize};
 pub use zones::kind_name;
 
 use self::{
     antennas::Antennas, draft::Draft, item_list::ItemList, leaving::ask_before_leaving,
-    reader_url::ReaderUrl, zones::Zones,
+    reader_url::ReaderUrl, shipping::Shipping, zones::Zones,
 };
 use crate::{
     address::{self, use_query_or_default, use_segment, with_query},
@@ -35,6 +36,7 @@ enum Tab {
     #[default]
     Zones,
     Readers,
+    Shipping,
     Items,
 }
 
@@ -44,9 +46,11 @@ pub fn SiteSetup() -> impl IntoView {
         return refusal;
     }
     let id = use_segment("id");
-    let site = load(move || id.get(), |api, id| api.site(id));
+    let site = load(move || id.get(), |api, id| api.clone().named(api.site(id)));
     view! {
-        <Loaded data=site heading="Set-up" let:site><Editor site=Site::clone(&site) /></Loaded>
+        <Loaded data=site heading="Set-up" let:loaded>
+            <Editor loaded=loaded.0.clone() names=loaded.1.clone() />
+        </Loaded>
     }
     .into_any()
 }
@@ -65,7 +69,8 @@ fn unless_supervisor() -> Option<AnyView> {
 }
 
 #[component]
-fn Editor(site: Site) -> impl IntoView {
+fn Editor(loaded: SavedSite, names: SiteNames) -> impl IntoView {
+    let (site, version) = (loaded.site, StoredValue::new(loaded.version));
     let (id, tab) = (
         StoredValue::new(site.id.clone()),
         use_query_or_default::<Tab>(),
@@ -74,11 +79,21 @@ fn Editor(site: Site) -> impl IntoView {
     let saved = RwSignal::new(draft.get_untracked());
     let is_changed = Memo::new(move |_| *draft.read() != *saved.read());
     ask_before_leaving(is_changed);
-    let save = operation(move |api: Api, sent: Draft| async move {
-        api.put_site(sent.site()?).await?;
-        saved.try_set(sent);
-        Ok(())
-    });
+    let save = operation(
+        move |api: Api, (sent, over): (Draft, Option<String>)| async move {
+            let answer = api.put_site(sent.site()?, over).await?;
+            version.try_set_value(answer.version);
+            saved.try_set(sent);
+            Ok(())
+        },
+    );
+    let save_over = move |version| {
+        if !save.pending().get_untracked() {
+            save.dispatch((draft.get_untracked(), version));
+        }
+    };
+    let is_outdated =
+        move || matches!(&*save.value().read(), Some(Err(problem)) if problem.status == 409);
     let title = Memo::new(move |_| format!("Set up {}", SiteNames::title(&saved.read().base)));
     let state = move || match (is_changed.get(), save.value().get()) {
         (true, _) => "Unsaved changes",
@@ -92,8 +107,8 @@ fn Editor(site: Site) -> impl IntoView {
         let dropped: Vec<_> = names.filter(|name| !kept.contains(name)).collect();
         (!dropped.is_empty()).then(|| {
             let words = format!(
-                "Saving takes {} off the map. Tags there keep that name until they are heard \
-                 again, and sensors and rules that use it must be changed.",
+                "Saving takes {} off the map. Tags there keep the old name until they are heard \
+                 again, and sensors and rules that use an old name must be changed.",
                 dropped.join(", ")
             );
             view! { <Notice tone=Tone::Warning>{words}</Notice> }
@@ -118,6 +133,7 @@ fn Editor(site: Site) -> impl IntoView {
         <nav class="tabs" aria-label="Set-up">
             {choice(Tab::Zones, "Zones")}
             {choice(Tab::Readers, "Readers")}
+            {choice(Tab::Shipping, "Shipping")}
             {choice(Tab::Items, "Item list")}
         </nav>
         <fieldset class="setup stack bare" disabled=move || !hydrated.get()>
@@ -128,6 +144,7 @@ fn Editor(site: Site) -> impl IntoView {
                 <ReaderUrl site=id.get_value() />
                 <Antennas draft is_shown=Signal::derive(move || tab.get() == Tab::Readers) />
             </div>
+            <div class="narrow stack" hidden=hidden(Tab::Shipping)><Shipping draft names /></div>
             <div class="narrow stack" hidden=hidden(Tab::Items)><ItemList /></div>
             <div class="saving" hidden=move || tab.get() == Tab::Items && !is_changed.get()>
                 {dropped}
@@ -136,10 +153,14 @@ fn Editor(site: Site) -> impl IntoView {
                     <button
                         class="primary"
                         aria-busy=move || save.pending().get().to_string()
-                        on:click=move |_| drop(save.dispatch(draft.get_untracked()))
+                        on:click=move |_| save_over(Some(version.get_value()))
                     >
                         "Save"
                     </button>
+                    <Show when=is_outdated>
+                        <button on:click=move |_| _ = location().reload()>"Load theirs"</button>
+                        <button on:click=move |_| save_over(None)>"Replace theirs with mine"</button>
+                    </Show>
                     <span class="hint" role="status">{state}</span>
                 </div>
             </div>

@@ -4,7 +4,7 @@ use axum::extract::State;
 use model::{
     live::Snapshot,
     receipt::Receipt,
-    site::{Site, Sites},
+    site::{SavedSite, Site, Sites},
 };
 
 use super::{audit, batch::Batch, take_id};
@@ -24,34 +24,43 @@ pub(super) async fn list_sites(State(services): State<Services>) -> Answer<Json<
 #[utoipa::path(
     get, path = "/sites/{id}", tag = "sites",
     params(("id" = String, Path)),
-    responses((status = OK, description = "The site", body = Site)),
+    responses((status = OK, description = "The site", body = SavedSite)),
 )]
 pub(super) async fn get_site(
     State(services): State<Services>,
     Path(id): Path<String>,
-) -> Answer<Json<Site>> {
+) -> Answer<Json<SavedSite>> {
     Ok(Json(services.warehouse.site(&id)?))
+}
+
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Replaces {
+    /// The version that was edited, or `none` for a new site. If another is there, the answer is 409.
+    version: Option<String>,
 }
 
 /// Makes a site, or replaces its zones and antennas.
 #[utoipa::path(
     put, path = "/sites/{id}", tag = "sites",
-    params(("id" = String, Path)),
+    params(("id" = String, Path), Replaces),
     request_body = Site,
-    responses((status = OK, description = "The site", body = Site)),
+    responses((status = OK, description = "The site", body = SavedSite)),
 )]
 pub(super) async fn put_site(
     State(services): State<Services>,
     Path(id): Path<String>,
+    Query(Replaces { version }): Query<Replaces>,
     Json(mut site): Json<Site>,
-) -> Answer<Json<Site>> {
+) -> Answer<Json<SavedSite>> {
     take_id(&mut site.id, id)?;
-    let site = services.warehouse.put_site(site).await?;
+    let saved = services.warehouse.put_site_over(version, site).await?;
+    let site = &saved.site;
     let (id, zones, antennas) = (&site.id, site.zones.len(), site.antennas.len());
     audit::note(format!(
         "Saved the site {id} (zones: {zones}, antennas: {antennas})"
     ));
-    Ok(Json(site))
+    Ok(Json(saved))
 }
 
 /// What the site's dashboard shows now.

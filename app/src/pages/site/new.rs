@@ -1,7 +1,7 @@
 //! Naming a new site.
 
 use leptos::prelude::*;
-use model::site::{Site, check_id};
+use model::site::{NO_VERSION, Site, check_id};
 
 use super::unless_supervisor;
 use crate::{
@@ -52,20 +52,11 @@ pub fn NewSite() -> impl IntoView {
     .into_any()
 }
 
-/// Refuses an id that is in use, since saving under it would replace that site.
 async fn create(api: Api, mut site: Site) -> Answer<Site> {
     site.id = match site.id.trim() {
         "" => slug(&site.name),
         typed => typed.to_owned(),
     };
     check_id("A warehouse's id", &site.id).map_err(|fault| problem(400, "Bad id", fault))?;
-    let others = api.clone().sites().await?.sites;
-    if others.iter().any(|other| other.site.id == site.id) {
-        let detail = format!(
-            "A warehouse already has the id “{}”. Choose another.",
-            site.id
-        );
-        return Err(problem(409, "Conflict", detail));
-    }
-    api.put_site(site).await
+    Ok(api.put_site(site, Some(NO_VERSION.into())).await?.site)
 }

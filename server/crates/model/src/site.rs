@@ -29,6 +29,18 @@ pub struct Site {
     pub ships_to: Vec<String>,
 }
 
+/// The version of a site that does not exist.
+pub const NO_VERSION: &str = "none";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SavedSite {
+    #[serde(flatten)]
+    pub site: Site,
+    /// It differs whenever the site does.
+    pub version: String,
+}
+
 /// A rectangle of floor, in metres from the top left corner.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

@@ -6,22 +6,34 @@ use futures::future::join_all;
 use model::{
     receipt::Receipt,
     rule::{MAX_RULES, Rule, Rules},
-    site::{MAX_SITES, Site},
+    site::{MAX_SITES, NO_VERSION, SavedSite, Site},
 };
 use tokio::task::spawn_blocking;
 
 use crate::{Error, Warehouse, formats, tracker::Tracker, webhook};
 
 impl Warehouse {
-    pub fn site(&self, id: &str) -> Result<Site, Error> {
-        Ok(Site::clone(self.shared.settings().site(id)?))
+    pub fn site(&self, id: &str) -> Result<SavedSite, Error> {
+        saved(Site::clone(self.shared.settings().site(id)?))
     }
 
-    pub async fn put_site(&self, site: Site) -> Result<Site, Error> {
+    pub async fn put_site(&self, site: Site) -> Result<SavedSite, Error> {
+        self.put_site_over(None, site).await
+    }
+
+    /// With a `version`, it replaces no other.
+    pub async fn put_site_over(
+        &self,
+        version: Option<String>,
+        site: Site,
+    ) -> Result<SavedSite, Error> {
         site.check().map_err(Error::Invalid)?;
         let (id, shared) = (site.id.clone(), self.shared.clone());
         let edit = async move {
             let sites = &shared.settings().sites;
+            if let Some(version) = version {
+                check_version(&version, sites.get(&site.id).map(|now| &**now), &site)?;
+            }
             let is_new = !sites.contains_key(&site.id);
             if is_new && sites.len() >= MAX_SITES {
                 let full = format!("A server holds at most {MAX_SITES} sites.");
@@ -35,7 +47,7 @@ impl Warehouse {
             if is_new {
                 Tracker::start(&shared, &site.id);
             }
-            Ok(site)
+            saved(site)
         };
         self.edit(Some(&id), edit).await
     }
@@ -122,4 +134,32 @@ impl Warehouse {
         join_all(settings.trackers_of(site).map(|site| site.catch_up())).await;
         Ok(outcome)
     }
+}
+
+fn saved(site: Site) -> Result<SavedSite, Error> {
+    let version = version_of(&site)?;
+    Ok(SavedSite { site, version })
+}
+
+fn version_of(site: &Site) -> Result<String, Error> {
+    let json = serde_json::to_vec(site).map_err(Error::internal)?;
+    Ok(format!("{:.16}", blake3::hash(&json).to_string()))
+}
+
+/// A save that is sent again, because its answer was lost, finds its own site there.
+fn check_version(version: &str, now: Option<&Site>, new: &Site) -> Result<(), Error> {
+    let id = &new.id;
+    let conflict = match now {
+        None if version == NO_VERSION => return Ok(()),
+        None => format!("There is no site with the id {id} to replace."),
+        Some(now) if now == new || version_of(now)? == version => return Ok(()),
+        Some(_) if version == NO_VERSION => {
+            format!("A warehouse already has the id “{id}”. Choose another.")
+        }
+        Some(_) => format!(
+            "Someone else has saved the site {id} since you loaded it, so your changes were not \
+             saved. Load it again to see theirs."
+        ),
+    };
+    Err(Error::Conflict(conflict))
 }

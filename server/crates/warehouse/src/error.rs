@@ -11,6 +11,9 @@ pub enum Error {
     Invalid(String),
     #[error("{0}")]
     TooLarge(String),
+    /// What an edit was based on has changed since.
+    #[error("{0}")]
+    Conflict(String),
     /// A queue is full, and nothing of the request was kept.
     #[error("{0}")]
     Busy(String),

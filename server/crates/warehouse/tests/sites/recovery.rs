@@ -291,7 +291,7 @@ fn a_site_with_a_damaged_checkpoint_keeps_its_layout_and_history() {
         "{lost:?}"
     );
     until_crash(&data, async |server| {
-        assert_eq!(server.site(SITE).unwrap(), site(SITE));
+        assert_eq!(server.site(SITE).unwrap().site, site(SITE));
         assert_eq!(server.rows(Table::Reads, &[]).await, reads);
         server.hear(&stay(30..60, "warm", [1])).await;
         assert_eq!(zones(server).await, ["warm"]);
