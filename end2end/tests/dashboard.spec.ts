@@ -96,6 +96,49 @@ test("a viewer sees readers' faults and the site's edits, and can change nothing
   await expect(region(page, "Open alerts")).toContainText("No open alerts");
 });
 
+test("an old sensor value shows its age, until a new one comes", async ({
+  page,
+  server,
+  signInAs,
+}) => {
+  const measure = (seconds: number, value: number) =>
+    post(server, "/sites/north/sensors", [
+      "time,zone,metric,value",
+      `${ago(seconds)},cage,temperature,${value}`,
+    ]);
+  await measure(1500, 4);
+  await signInAs("viewer");
+  await open(page, "/warehouses/north");
+  await expect(tile(page, "cage")).toContainText(/2\d min ago/);
+  await link(region(page, "Floor"), "List").click();
+  const row = rows(page, "Zones").filter({ hasText: "cage" });
+  await expect(row).toContainText(/temperature 4°, 2\d min ago/);
+  await measure(0, 5);
+  await expect(row).toContainText("temperature 5°");
+  await expect(row).not.toContainText("ago");
+});
+
+test("alerts that had no room come up once the others are acknowledged", async ({
+  page,
+  server,
+  signInAs,
+}) => {
+  await trespass(server, epcs(1, 130));
+  await signInAs("supervisor");
+  await open(page, "/warehouses/north");
+  const alerts = region(page, "Open alerts");
+  await expect(link(alerts, "See all 130")).toBeVisible();
+  const waiting = alerts.getByRole("listitem").filter({ has: button(page, "Acknowledge") });
+  for (const others of [99, 29]) {
+    await expect(waiting).toContainText(`and ${others} others`);
+    await button(waiting, "Acknowledge").click();
+    await page.keyboard.press("Enter");
+  }
+  await expect(waiting).toHaveCount(0);
+  expect((await server.api("GET", "/alerts?state=unacknowledged")).total).toBe(0);
+  await expect(freshness(page)).toHaveText("Live");
+});
+
 test("it says when it is stale, and resumes by itself", async ({
   page,
   server,

@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { button, expect, heading, link, open, rows, test } from "../support/test.ts";
-import { CASES, epcs, PEAS, stock } from "../support/warehouse.ts";
+import { CASES, epcs, hear, PEAS, post, stock } from "../support/warehouse.ts";
 
 function panel(page: Page, name: string) {
   return page.locator(".panel", { has: page.getByRole("heading", { name, exact: true }) });
@@ -33,6 +33,21 @@ test("an item's page says where it is, what it is in, and what it has been throu
   await link(panel(page, "What it is in"), CASES[0]).first().click();
   await expect(heading(page)).toHaveText("Crate");
   await expect(rows(page, "Contents").locator("th")).toHaveText(PEAS);
+});
+
+test("an item among cases that never moved apart claims none of them", async ({ page, server }) => {
+  const [crates, [item]] = [epcs(0x6000, 4), epcs(77)];
+  await post(server, "/items", ["epc,kind", ...crates.map((epc) => `${epc},case`)]);
+  await hear(server, { reader: "dock", tags: [...crates, item], from: 3 });
+  const inside = panel(page, "What it is in");
+  await expect(async () => {
+    await hear(server, { reader: "dock", tags: [...crates, item], from: 0 });
+    await open(page, `/items/${item}`);
+    await expect(inside).toContainText("Its case is not known", { timeout: 1000 });
+  }).toPass();
+  await expect(inside).not.toContainText(/It is .*in case/);
+  await open(page, `/items?q=${item}`);
+  await expect(rows(page, "Items")).toHaveText([/Not known/]);
 });
 
 test("search finds tags by product, EPC or URI", async ({ page, expectFailedRequest }) => {

@@ -4,7 +4,7 @@ mod table;
 
 use leptos::prelude::*;
 use model::item::{ITEMS_PER_PAGE, ItemFilter};
-pub use table::{ItemTable, presence_badge, title, zone_link};
+pub use table::{ItemTable, is_container_unknown, presence_badge, title, zone_link};
 
 use crate::{
     address::{use_query, use_query_or_default, with_query},

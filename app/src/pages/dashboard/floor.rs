@@ -87,7 +87,7 @@ impl Floor {
 
         let needs_caption = (1..zones.len()).contains(&tiles.len());
         let caption = needs_caption.then_some((MARGIN, bottom + CAPTION_HEIGHT));
-        let top = caption.map_or(bottom, |(_, y)| y) + MARGIN;
+        let top = caption.map_or(bottom, |(_, y)| y + MARGIN / 2.0) + MARGIN;
         let step = (inner + MARGIN) / LOOSE_A_ROW as f64;
         let loose = zones.iter().filter(|zone| Area::of(zone).is_none());
         for (place, zone) in loose.cloned().enumerate() {

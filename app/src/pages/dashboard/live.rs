@@ -102,10 +102,19 @@ impl Live {
     /// A sensor's value, with its age if it is old.
     pub fn reading(self, gauge: &Gauge) -> String {
         let value = reading(&gauge.metric, gauge.value);
-        match (self.time.get() - gauge.time).num_seconds() {
-            age_s @ OLD_S.. => format!("{value}, {} ago", duration(age_s - age_s % 60)),
-            _ => value,
+        match self.age(gauge) {
+            Some(age) => format!("{value}, {age}"),
+            None => value,
         }
+    }
+
+    /// Only of a value that is old.
+    pub fn age(self, gauge: &Gauge) -> Option<String> {
+        let age_s = (self.time.get() - gauge.time).num_seconds();
+        let unit_s = [86_400, 3_600, 60]
+            .into_iter()
+            .find(|&unit| unit <= age_s)?;
+        (age_s >= OLD_S).then(|| format!("{} ago", duration(age_s - age_s % unit_s)))
     }
 
     pub fn is_deaf(self, zone: &str) -> bool {

@@ -9,7 +9,7 @@ use model::{
 use crate::{
     api::SiteNames,
     components::{Bar, DAY_AND_CLOCK, Panel, TagLink, Time},
-    pages::items::zone_link,
+    pages::items::{is_container_unknown, zone_link},
     text::chance,
 };
 
@@ -70,7 +70,7 @@ pub fn container(detail: &ItemDetail) -> Option<AnyView> {
         "is"
     };
     let start = format!("It {verb} {}{}", sureness(confidence), preposition(kind));
-    let is_unknown = confidence.is_some_and(|chance| chance < 0.5);
+    let is_unknown = is_container_unknown(item);
     let verdict = match item.container.clone() {
         None if is_unknown => format!("Its {noun} is not known yet").into_any(),
         Some(epc) if is_unknown => {
@@ -106,6 +106,7 @@ pub fn container(detail: &ItemDetail) -> Option<AnyView> {
     let outer = detail
         .within
         .get(1)
+        .filter(|_| !is_unknown)
         .map(|outer| outer_container(noun, outer));
     let panel = view! {
         <Panel title="What it is in">

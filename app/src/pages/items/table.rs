@@ -28,16 +28,27 @@ fn row(item: Item, names: &SiteNames) -> impl IntoView + use<> {
         .as_ref()
         .map(|site| zone_link(names, site, item.zone.as_deref()));
     let presence = presence_badge(item.presence);
+    let container = match item.container.clone() {
+        _ if is_container_unknown(&item) => {
+            view! { <span class="muted">"Not known"</span> }.into_any()
+        }
+        epc => epc.map(|epc| view! { <TagLink epc /> }).into_any(),
+    };
     view! {
         <tr>
             <th scope="row"><TagLink epc=item.epc /></th>
             <td class="fit">{capitalized(item.kind.as_str())}</td>
             <td>{item.product}</td>
             <td>{place} " " {presence}</td>
-            <td>{item.container.map(|epc| view! { <TagLink epc /> })}</td>
+            <td>{container}</td>
             <td class="fit">{item.last_seen.map(|at| view! { <Time at /> })}</td>
         </tr>
     }
+}
+
+/// The likeliest answer is more likely wrong than right.
+pub fn is_container_unknown(item: &Item) -> bool {
+    item.kind.container().is_some() && item.container_confidence.is_some_and(|chance| chance < 0.5)
 }
 
 /// What to call a tag: its product, or else its kind.

@@ -11,7 +11,7 @@ use crate::{
         floor::{Area, Tile, fitted},
         live::Live,
     },
-    text::{count, counted},
+    text::{count, counted, reading},
 };
 
 /// The size of a zone's name where it has room, in the map's units.
@@ -24,6 +24,8 @@ const MARK: f64 = 22.0;
 struct Face {
     count: u32,
     gauge: String,
+    /// Empty unless the gauge is old.
+    age: String,
     alerts: u32,
     is_deaf: bool,
     /// All of that and more, for whoever cannot see the tile or hovers over it.
@@ -58,6 +60,7 @@ pub fn ZoneTile(tile: Tile, fullest: Memo<u32>, live: Live, state: State) -> imp
         <g
             class="zone"
             class:alarmed=move || { face.read().alerts > 0 }
+            class:outdated=move || !face.read().age.is_empty()
             class:deaf=move || face.read().is_deaf
             style=fill
         >
@@ -86,7 +89,10 @@ impl Face {
         words.extend(is_deaf.then(|| "no reader heard".into()));
         Self {
             count: zone.count,
-            gauge: gauge.map(value).unwrap_or_default(),
+            gauge: gauge
+                .map(|gauge| reading(&gauge.metric, gauge.value))
+                .unwrap_or_default(),
+            age: gauge.and_then(|gauge| live.age(gauge)).unwrap_or_default(),
             alerts: zone.open_alerts,
             is_deaf,
             words: words.join(", "),
@@ -94,19 +100,20 @@ impl Face {
     }
 }
 
-/// The name, the count and the gauge: one over another, or side by side in a long, low zone.
+/// The name, the count, the gauge and its age: one over another, or side by side in a long, low zone.
 fn labels(name: &str, face: &Face, area: Area) -> impl IntoView + use<> {
     let lines = [
         ("name", name.to_owned(), 1.0),
         ("tags", count(face.count), COUNT_TO_TEXT),
         ("gauge", face.gauge.clone(), 0.95),
+        ("age", face.age.clone(), 0.95),
     ];
     let is_low = area.w > 2.5 * area.h && area.h < 4.0 * TEXT;
-    let places = if face.gauge.is_empty() { 2.0 } else { 3.0 };
+    let places = lines.iter().filter(|(_, text, _)| !text.is_empty()).count() as f64;
     let (size, room) = if is_low {
         (TEXT.min(area.h / 2.2), area.w / places)
     } else {
-        (TEXT.min(area.h / (places + 1.6)), area.w)
+        (TEXT.min(area.h / (places + 1.6).max(1.5 * places)), area.w)
     };
     let mut place = -(places - 1.0) / 2.0;
     let line = |(class, text, scale): (&'static str, String, f64)| {
