@@ -1,7 +1,14 @@
 //! From a composition to SQL. Users' text enters only through `quote_name` and `quote_text`.
 
 use super::{Composition, Fault, Field, Function, Join, Origin, Output, Shape, Total};
-use crate::sql::{distinct_headings, quote_name, quote_text, table_path};
+use crate::{
+    kind::Kind,
+    sql::{distinct_headings, quote_name, quote_text, table_path},
+};
+
+/// Text that is a number and not a code: no leading zero, no exponent, and no more digits than a
+/// float holds.
+const PLAIN_NUMBER: &str = "^-?(0|[1-9][0-9]{0,14})([.][0-9]+)?$";
 
 impl Composition {
     pub fn sql(&self) -> Result<String, Fault> {
@@ -132,19 +139,30 @@ impl Composition {
         Ok(sql)
     }
 
-    /// Two systems seldom agree on a code's letter case, or on whether `1001` is text or a number.
+    /// Two systems seldom agree on a code's letter case and spacing, or on whether `1001` is text or a number.
     /// Empty text is no key.
     fn join_clause(&self, join: &Join) -> Option<String> {
         let (own, other) = (join.own.as_ref()?, join.other.as_ref()?);
-        let as_numbers = [own, other].iter().any(|it| it.shape() == Shape::Quantity);
+        // A table's integers may be article numbers that are too long for a float.
+        let as_numbers = own.shape() == Shape::Quantity
+            || (other.shape() == Shape::Quantity && other.kind != Kind::Integer);
         let key = |field: &Field| {
             let value = field.shown(true, self.units);
+            let text = match field.shape() {
+                Shape::Text => format!("trim({value})"),
+                _ => format!("CAST({value} AS TEXT)"),
+            };
             match (field.shape(), as_numbers) {
-                (Shape::Quantity, _) => value,
-                (Shape::Text, true) => format!("TRY_CAST(trim({value}) AS DOUBLE)"),
-                (_, true) => format!("TRY_CAST(CAST({value} AS TEXT) AS DOUBLE)"),
-                (Shape::Text, false) => format!("nullif(lower(trim({value})), '')"),
-                (_, false) => format!("CAST({value} AS TEXT)"),
+                (Shape::Quantity, true) => value,
+                (_, true) => {
+                    format!(
+                        "CASE WHEN {text} ~ '{PLAIN_NUMBER}' THEN TRY_CAST({text} AS DOUBLE) END"
+                    )
+                }
+                (Shape::Text, false) => {
+                    format!(r"nullif(regexp_replace(lower({text}), '\s+', ' ', 'g'), '')")
+                }
+                (_, false) => text,
             }
         };
         Some(format!(

@@ -241,10 +241,49 @@ async fn a_join_forgives_letter_case_spaces_and_numbers_saved_as_text() {
     let narrowed = fixture.sql(&composed(by_code).sql().unwrap()).await;
     assert_eq!(json!(narrowed.rows), json!([["Wide", 20]]));
 
+    let spaced = [json!({"name": "900  x 2100", "parameters": []})];
+    fixture
+        .upload(&[json!({"name": "Spaced", "types": spaced})])
+        .await;
+    let sizes = r#"SELECT '900 X   2100' AS size, 5 AS "Width""#;
+    fixture.save("Sizes", sizes).await.unwrap();
+    let mut by_name = joining(field("type_name", ""), joined("size", "text"), true);
+    by_name["join"]["table"] = json!("sizes");
+    assert_eq!(answer(&fixture, by_name).await[0][1], 5);
+
     let by_size = joining(field("Width", "length"), joined("size", "text"), true);
     assert_eq!(
         answer(&fixture, by_size).await,
         json!([["1000", 25], ["Narrow", 10]])
+    );
+}
+
+#[tokio::test]
+async fn a_code_matches_only_the_number_that_it_spells() {
+    let fixture = Fixture::empty(Default::default()).await;
+    let codes = ["12", " 7 ", "007", "12E0", "12.5", "9007199254740993"];
+    let types = codes.map(|code| json!({"name": code, "parameters": [text("Code", code)]}));
+    let family = json!({"name": "Coded", "types": types});
+    fixture.upload(&[family]).await;
+    let articles = "SELECT * FROM (VALUES (7, 7.0, 'a'), (12, 12.5, 'b'),
+        (9007199254740992, 9007199254740992.0, 'c'), (9007199254740993, 12.0, 'd')
+    ) AS t(whole, float, row)";
+    fixture.save("Articles", articles).await.unwrap();
+    let by = async |key: Value| {
+        let join = json!({
+            "schema": "saved", "table": "articles", "own": field("Code", "text"), "other": key,
+            "only_matches": true,
+        });
+        let columns = [joined("row", "text"), field("type_name", "")];
+        answer(&fixture, json!({"join": join, "columns": columns})).await
+    };
+    assert_eq!(
+        by(joined("whole", "integer")).await,
+        json!([["a", "7"], ["b", "12"], ["d", "9007199254740993"]])
+    );
+    assert_eq!(
+        by(joined("float", "number")).await,
+        json!([["a", "7"], ["b", "12.5"], ["d", "12"]])
     );
 }
 
