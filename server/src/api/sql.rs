@@ -5,7 +5,7 @@ use axum::{
     extract::State,
     response::{IntoResponse, Response},
 };
-use futures::StreamExt;
+use futures::{StreamExt, stream::FuturesUnordered};
 use http::header;
 use model::sql::{
     ExportFormat, ExportRequest, Schemas, SqlAnswer, SqlPlan, SqlRequest, TableListing, TableName,
@@ -85,8 +85,7 @@ pub(super) async fn send_export(
     let pieces = pieces.then(async |piece| {
         if let Err(error) = &piece {
             tracing::warn!(%error, "an export was broken off");
-            // The connection sends what it holds only when the body makes it wait.
-            tokio::task::yield_now().await;
+            let_connection_send().await;
         }
         piece
     });
@@ -99,6 +98,14 @@ pub(super) async fn send_export(
     let file = attachment(&format!("{name}.{}", format.extension()));
     let content_type = [(header::CONTENT_TYPE, media_type)];
     Ok((file, content_type, Body::from_stream(pieces)).into_response())
+}
+
+/// A connection drops what it holds when its body fails, and sends it when the body makes it wait.
+/// A bare yield would end at the next poll, which compression makes at once. In a set, it is polled
+/// again only when woken, after the connection's task has had its turn.
+async fn let_connection_send() {
+    let mut pause = FuturesUnordered::from_iter([tokio::task::yield_now()]);
+    pause.next().await;
 }
 
 /// The schemas that a query can name, with their tables.

@@ -44,14 +44,16 @@ impl Engine {
     pub async fn export(&self, text: String, format: ExportFormat) -> Result<Export, QueryError> {
         let (engine, snapshot) = (self.0.clone(), self.0.index.snapshot().await?);
         let (sender, pieces) = mpsc::channel(1);
-        let outcome = async move {
-            let sql = engine.sql.clone();
+        let run = async move {
+            let (sql, mut after) = (engine.sql.clone(), sender.clone());
             let work = async move { write(&sql, &text, snapshot, format, sender).await };
-            engine.workers.run_export(work).await
+            // In the pieces' own queue, an error cannot overtake one.
+            if let Err(error) = engine.workers.run_export(work).await {
+                let _ = after.feed(Err(error)).await;
+            }
         };
-        let failure = outcome.into_stream();
-        let failure = failure.filter_map(async |outcome| outcome.err().map(Err));
-        let mut all = stream::select(pieces.map(Ok), failure).boxed();
+        let run = run.into_stream().filter_map(async |()| None);
+        let mut all = stream::select(pieces, run).boxed();
         let first = all.try_next().await?;
 
         let rest = stream::unfold(Some(all), move |all| async move {
@@ -75,7 +77,7 @@ async fn write(
     text: &str,
     snapshot: Arc<Snapshot>,
     format: ExportFormat,
-    mut sender: mpsc::Sender<Bytes>,
+    mut sender: mpsc::Sender<Result<Bytes, QueryError>>,
 ) -> Result<(), QueryError> {
     let planned = sql.plan(text, snapshot).await?;
     let mut batches = planned.start(None).await?.batches;
@@ -91,13 +93,13 @@ async fn write(
     while let Some(batch) = batches.try_next().await.map_err(explain)? {
         encoder.write(&batch).map_err(unwritable)?;
         if let Some(piece) = outbox.take(PIECE_BYTES) {
-            sender.send(piece).await.map_err(QueryError::internal)?;
+            sender.send(Ok(piece)).await.map_err(QueryError::internal)?;
         }
     }
     encoder.finish().map_err(unwritable)?;
     // No waiting follows the last piece, so the time limit cannot fail a file that is whole.
     let last = outbox.take(0).unwrap_or_default();
-    sender.feed(last).await.map_err(QueryError::internal)
+    sender.feed(Ok(last)).await.map_err(QueryError::internal)
 }
 
 fn encoder(

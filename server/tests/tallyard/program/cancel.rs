@@ -60,21 +60,19 @@ async fn closing_a_connection_cancels_its_query() {
 async fn an_export_that_fails_midway_is_a_failed_download() {
     let folder = tempfile::tempdir().unwrap();
     let server = Server::start(folder.path(), &["serve"]);
-    // So many rows that the first piece must have been taken before the last can be made.
-    let sql = "SELECT value, 1 / (300000 - value) FROM range(300001)";
-    for encoding in ["identity", "gzip"] {
+    // A recursion gives its rows in order on any number of cores, so three come before the failure.
+    let sql = "WITH RECURSIVE r AS (
+        SELECT 1 AS n, repeat('x', 30000) AS padding, 0 AS fuse
+        UNION ALL SELECT n + 1, padding, 1 / (3 - n) FROM r) SELECT * FROM r";
+    for encoding in ["identity", "gzip"].repeat(10) {
         let request = get(
             &server,
             "/api/v1/sql/export",
             &[("sql", sql), ("format", "csv")],
         );
-        // On a busy machine, the connection can break before even the head has been sent.
-        match request.header("accept-encoding", encoding).send().await {
-            Ok(response) => {
-                assert_eq!(response.status(), 200);
-                assert!(response.bytes().await.is_err(), "{encoding}");
-            }
-            Err(error) => assert!(!error.is_connect(), "{error}"),
-        }
+        let response = request.header("accept-encoding", encoding).send().await;
+        let response = response.expect(encoding);
+        assert_eq!(response.status(), 200);
+        assert!(response.bytes().await.is_err(), "{encoding}");
     }
 }

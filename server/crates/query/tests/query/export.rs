@@ -134,13 +134,23 @@ async fn an_export_that_fails_does_not_look_whole() {
     let fixture = Fixture::empty(Limits::default()).await;
     for format in ExportFormat::ALL {
         // Parquet sends nothing before its first row group is full.
-        let (columns, rows) = match format {
-            Parquet => (12, 200_000),
-            _ => (2, 30_000),
+        let (columns, steps) = match format {
+            Parquet => (12, 40),
+            _ => (2, 3),
         };
-        let noise = (0..columns).map(|number| format!("sqrt(value + {number}.5)"));
-        let noise = noise.collect::<Vec<_>>().join(", ");
-        let sql = format!("SELECT {noise}, 1 / ({rows} - value) FROM range({rows} + 1)");
+        let noise = |of: &str| {
+            let columns = (0..columns).map(|n| format!(", sqrt({of} + {n}.5) AS noise{n}"));
+            columns.collect::<String>()
+        };
+        // A recursion gives its rows in order on any number of cores.
+        let sql = format!(
+            "WITH RECURSIVE r AS (
+                SELECT 1 AS step, 0 AS fuse, value AS id {} FROM range(4096)
+                UNION ALL SELECT step + 1, 1 / ({steps} - step), id + 4096 {} FROM r)
+            SELECT * FROM r",
+            noise("value"),
+            noise("id + 4096"),
+        );
         let (file, error) = export(&fixture, &sql, format).await;
         assert!(error.unwrap().to_string().contains("zero"), "{format:?}");
         assert!(!file.is_empty());
