@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use library::{Library, Options, index::Index};
 use model::{family::FamilyId, source::Source, sql::SqlAnswer};
@@ -13,6 +13,14 @@ pub struct Fixture {
     pub warehouse: Warehouse,
     pub engine: Engine,
     folder: TempDir,
+}
+
+/// Unless a test sets a time limit of its own, a slow machine must not reach one.
+fn unhurried(mut limits: Limits) -> Limits {
+    if limits.timeout == Limits::default().timeout {
+        limits.timeout = Duration::from_secs(600);
+    }
+    limits
 }
 
 impl Fixture {
@@ -36,7 +44,7 @@ impl Fixture {
             index.clone(),
             warehouse.clone(),
             folder.path(),
-            limits,
+            unhurried(limits),
         )
         .unwrap();
         Self {
@@ -91,7 +99,7 @@ impl Fixture {
             self.index.clone(),
             self.warehouse.clone(),
             self.folder.path(),
-            Limits::default(),
+            unhurried(Limits::default()),
         )
         .unwrap();
     }

@@ -1,6 +1,10 @@
 //! Whatever has happened to the library and its segments, queries see its current families.
 
-use std::{collections::BTreeMap, fs, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use fastrand::Rng;
 use model::{browse::LibraryFilter, family::FamilyId, parameters::ParameterFilter};
@@ -221,4 +225,36 @@ async fn segments_of_another_library_are_not_trusted() {
         other.rows("SELECT family FROM families").await,
         json!([["Lamp"]])
     );
+}
+
+#[tokio::test]
+async fn an_answer_that_lacks_a_lost_pack_says_so() {
+    let mut fixture = Fixture::empty(Limits::default()).await;
+    let (names, family) = (
+        "SELECT family FROM families",
+        |name| json!({"name": name, "types": []}),
+    );
+    fixture.upload(&[family("Lost")]).await;
+    assert_eq!(fixture.sql(names).await.warnings, [""; 0]);
+
+    for member in ["a", "b"] {
+        let packs = fixture.data().join("members").join(member).join("v1/packs");
+        rot(&packs);
+    }
+    fixture.upload(&[family("Kept")]).await;
+    fs::remove_dir_all(fixture.segments()).unwrap();
+    fixture.reopen().await;
+    let answer = fixture.sql(names).await;
+    assert_eq!(json!(answer.rows), json!([["Kept"]]));
+    assert!(answer.warnings[0].contains("families may be missing"));
+}
+
+/// Spoils every file in a folder.
+fn rot(folder: &Path) {
+    for entry in folder.read_dir().unwrap() {
+        match entry.unwrap().path() {
+            path if path.is_dir() => rot(&path),
+            path => fs::write(path, "rot").unwrap(),
+        }
+    }
 }

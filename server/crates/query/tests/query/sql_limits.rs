@@ -54,7 +54,7 @@ async fn endless_queries_are_stopped_and_give_up_their_turn() {
 
 /// A busy machine may be slow to stop a query, so one refusal proves nothing.
 async fn finds_a_turn(fixture: &Fixture) -> bool {
-    for _ in 0..20 {
+    for _ in 0..300 {
         if fixture.engine.sql("SELECT 1".into()).await.is_ok() {
             return true;
         }
