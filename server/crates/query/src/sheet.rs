@@ -27,7 +27,7 @@ const MAX_TEXT_BYTES: usize = 100_000_000;
 pub enum Reading<'a> {
     /// Someone will read the warnings, so notes and totals are left out, and doubts are errors.
     Upload(&'a SheetOptions),
-    /// Nobody will, so every row is kept, and a column with any doubt is text. So is one that is
+    /// Perhaps nobody will, so every row is kept, and a column with any doubt is text. So is one that is
     /// text in the schema.
     File(Option<&'a Schema>),
 }

@@ -133,6 +133,7 @@ impl Sources {
     pub(crate) async fn schemas(
         &self,
         tables: &[TableReference],
+        warnings: &mut Vec<String>,
     ) -> Result<Vec<(String, Arc<dyn SchemaProvider>)>, QueryError> {
         let mut wanted = BTreeMap::<_, Vec<_>>::new();
         for table in tables {
@@ -143,7 +144,7 @@ impl Sources {
         let mut schemas = Vec::new();
         for (name, tables) in wanted {
             // In a box, or every query would carry this large future.
-            let schema = Box::pin(self.schema(name, &tables)).await?;
+            let schema = Box::pin(self.schema(name, &tables, warnings)).await?;
             schemas.push((name.to_owned(), schema));
         }
         Ok(schemas)
@@ -153,6 +154,7 @@ impl Sources {
         &self,
         name: &str,
         tables: &[&str],
+        warnings: &mut Vec<String>,
     ) -> Result<Arc<dyn SchemaProvider>, QueryError> {
         let providers = if name == SHEETS {
             let checksums = self.sheet_checksums().await?;
@@ -165,7 +167,7 @@ impl Sources {
                 let detail = format!("There is no source {name}. {others}");
                 return Err(QueryError::invalid(detail));
             };
-            self.opened(row)?.providers(tables).await?
+            self.opened(row)?.providers(tables, warnings).await?
         };
         let schema = MemorySchemaProvider::new();
         for (table, provider) in tables.iter().zip(providers) {

@@ -176,7 +176,7 @@ impl Sql {
         trail: &mut Trail,
     ) -> Result<Planned, QueryError> {
         let Statement { mut tree, words } = Statement::parse(text)?;
-        let names = if words.mention("types") {
+        let names = if wildcard::names_types(&tree) {
             words.quoted_names()
         } else {
             Vec::new()
@@ -206,7 +206,7 @@ impl Sql {
             }
             _ => size::Size::default(),
         };
-        let mut schemas = self.sources.schemas(&tables).await?;
+        let mut schemas = self.sources.schemas(&tables, &mut warnings).await?;
         schemas.push((saved::SCHEMA.to_owned(), views.schema as _));
         let state = self.state_with_tables(&scopes, &parameters, schemas);
         let mut state = state.map_err(explain)?;

@@ -1,5 +1,7 @@
 //! The threads that queries run on, and the queues before them.
 
+mod lanes;
+
 use std::{
     cell::Cell,
     io,
@@ -15,6 +17,8 @@ use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
 };
 
+pub use self::lanes::queue_for;
+use self::lanes::{Lanes, SourcesRead};
 use crate::QueryError;
 
 const RUNNING: usize = 4;
@@ -40,6 +44,7 @@ pub struct Workers {
 struct Queue {
     admitted: Semaphore,
     running: Arc<Semaphore>,
+    lanes: Arc<Lanes>,
     timeout: Duration,
 }
 
@@ -47,7 +52,8 @@ struct Queue {
 struct Turn {
     permit: Cell<Option<OwnedSemaphorePermit>>,
     /// Lives for as long as someone waits for the answer.
-    caller: Weak<()>,
+    caller: Weak<SourcesRead>,
+    lanes: Arc<Lanes>,
     started: Instant,
 }
 
@@ -85,6 +91,7 @@ impl Workers {
         let queue = |running, timeout| Queue {
             admitted: Semaphore::new(running + WAITING),
             running: Arc::new(Semaphore::new(running)),
+            lanes: Arc::new(Lanes::new(running)),
             timeout,
         };
         Ok(Self {
@@ -120,11 +127,12 @@ impl Workers {
         queue: &Queue,
         work: impl Future<Output = Result<T, QueryError>> + Send + 'static,
     ) -> Result<T, QueryError> {
-        let caller = Arc::new(());
-        self.run(queue, |permit| {
+        let caller = Arc::new(SourcesRead::default());
+        self.run(queue, &caller, |permit| {
             let turn = Turn {
                 permit: Cell::new(Some(permit)),
                 caller: Arc::downgrade(&caller),
+                lanes: queue.lanes.clone(),
                 started: Instant::now(),
             };
             SpawnedTask::spawn(TURN.scope(turn, work))
@@ -136,7 +144,7 @@ impl Workers {
         &self,
         work: impl FnOnce() -> Result<T, QueryError> + Send + 'static,
     ) -> Result<T, QueryError> {
-        self.run(&self.pages, |turn| {
+        self.run(&self.pages, &SourcesRead::default(), |turn| {
             SpawnedTask::spawn_blocking(move || {
                 let _turn = turn;
                 work()
@@ -149,6 +157,7 @@ impl Workers {
     async fn run<T: 'static>(
         &self,
         queue: &Queue,
+        sources: &SourcesRead,
         spawn: impl FnOnce(OwnedSemaphorePermit) -> SpawnedTask<Result<T, QueryError>>,
     ) -> Result<T, QueryError> {
         let _admitted = queue.admitted.try_acquire().map_err(|_| QueryError::Busy)?;
@@ -164,8 +173,9 @@ impl Workers {
         match tokio::time::timeout_at(deadline, task).await {
             Ok(outcome) => outcome.map_err(QueryError::internal)?,
             Err(_) => Err(QueryError::Limit(format!(
-                "The query was stopped at the time limit of {:?}. Narrow it with more conditions.",
-                queue.timeout
+                "The query was stopped at the time limit of {:?}.{} Narrow it with more conditions.",
+                queue.timeout,
+                sources.suspicion()
             ))),
         }
     }

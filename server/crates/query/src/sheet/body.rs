@@ -26,6 +26,9 @@ const TOTALS: [&str; 12] = [
     "小计",
 ];
 
+/// In a file that a program wrote, such a row is more likely a record with few values.
+const NOTE: &str = "a heading or a note";
+
 pub struct Body {
     /// Of each row.
     pub lines: Vec<usize>,
@@ -52,7 +55,8 @@ impl Body {
         let mut top = top.collect::<Result<Vec<_>, _>>()?;
         let below = top.split_off(header::find(&top, reading)? + 1);
         let header = top.pop().ok_or(SheetError::Empty)?;
-        if !top.is_empty() || header.filled().any(Cell::is_value) {
+        let is_upload = reading.options().is_some();
+        if is_upload && (!top.is_empty() || header.filled().any(Cell::is_value)) {
             let line = header.line;
             warnings.add(format!("Line {line} was taken as the header line."));
         }
@@ -75,12 +79,16 @@ impl Body {
             if texts(&row).eq(texts(&header)) {
                 continue;
             }
-            if reading.options().is_some()
-                && let Some((what, text)) = aside(&row, &header, follows_gap)
-            {
+            if let Some((what, text)) = aside(&row, &header, follows_gap) {
                 let text = quoted(text);
-                warnings.add(format!("Line {line} was left out as {what}: {text}."));
-                continue;
+                if is_upload {
+                    warnings.add(format!("Line {line} was left out as {what}: {text}."));
+                    continue;
+                } else if what != NOTE {
+                    warnings.add(format!(
+                        "Line {line} looks like {what}, but counts as a row: {text}."
+                    ));
+                }
             }
             if separated && row.cells.iter().skip(wanted).any(|it| !it.text.is_empty()) {
                 return Err(SheetError::Wide {
@@ -172,7 +180,7 @@ fn aside<'a>(row: &'a Row, header: &Row, follows_gap: bool) -> Option<(&'static 
     } else if is_lone_sum || (others > 0 && is_total() && filled.all(Cell::is_value)) {
         Some(("a total", first))
     } else if others == 0 && !is_code && (width > 2 || (width == 2 && follows_gap)) {
-        Some(("a heading or a note", first))
+        Some((NOTE, first))
     } else {
         None
     }

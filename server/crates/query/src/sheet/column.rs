@@ -260,7 +260,7 @@ fn loss(column: &Written, values: &ArrayRef, lines: &[usize]) -> Option<String> 
     let is_lost = |(row, text): &(usize, &str)| values.is_null(*row) && !is_blank(text);
     if let Some((row, text)) = column.cells().find(is_lost) {
         let (text, line) = (quoted(text), lines[row]);
-        return Some(format!("is NULL for words such as {text} in line {line}"));
+        return Some(format!("is empty for words such as {text} in line {line}"));
     }
     let amounts = column.cells().filter(|_| values.data_type().is_numeric());
     let units = amounts.filter_map(|(_, text)| Amount::split(text)?.unit);

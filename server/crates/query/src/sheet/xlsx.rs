@@ -37,19 +37,27 @@ pub(super) fn read(
         let name = name.ok_or_else(|| SheetError::NoWorksheet(quoted(wanted), all))?;
         return worksheet(&mut workbook, name, reading, warnings);
     }
-    for name in &names {
-        match worksheet(&mut workbook, name, reading, warnings) {
-            Err(SheetError::Empty) => {}
-            outcome => {
-                if names.len() > 1 {
-                    let name = quoted(name);
-                    warnings.add(format!("Of the worksheets {all}, only {name} was read."));
-                }
-                return outcome;
-            }
+    // A cover has nothing, or one column of notes.
+    let mut cover = None;
+    let table = names.iter().find_map(|name| {
+        let mut own = Warnings::default();
+        let outcome = worksheet(&mut workbook, name, reading, &mut own);
+        match &outcome {
+            Err(SheetError::Empty) => return None,
+            Err(SheetError::EmptyHeader(_)) => {}
+            Ok(body) if body.columns.len() < 2 => {}
+            _ => return Some((name, outcome, own)),
         }
+        cover.get_or_insert((name, outcome, own));
+        None
+    });
+    let (name, outcome, own) = table.or(cover).ok_or(SheetError::Empty)?;
+    *warnings = own;
+    if names.len() > 1 {
+        let name = quoted(name);
+        warnings.add(format!("Of the worksheets {all}, only {name} was read."));
     }
-    Err(SheetError::Empty)
+    outcome
 }
 
 /// By unpacking, since the sizes that an archive states may be false.

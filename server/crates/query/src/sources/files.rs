@@ -3,6 +3,7 @@
 mod json;
 mod listing;
 mod parsed;
+mod records;
 mod table;
 mod union;
 
@@ -19,12 +20,14 @@ use object_store::{ObjectMeta, ObjectStore, local::LocalFileSystem, path::Path};
 use store::Bucket;
 
 pub use self::parsed::Parsed;
-use self::{listing::Entry, table::FileTable};
+use self::{listing::Entry, records::Layout, table::FileTable};
 use super::{location::apart_from, source::Cause};
 
 /// For one request with its body.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
 const FILES_AT_ONCE: usize = 8;
+/// Of one table, that an answer warns of.
+const MAX_DOUBTFUL_FILES: usize = 3;
 
 pub struct Files {
     place: Place,
@@ -50,7 +53,7 @@ struct Folder {
 enum Format {
     /// CSV, or a workbook.
     Sheet,
-    Json,
+    Json(Layout),
     Parquet,
 }
 
@@ -83,16 +86,28 @@ impl Files {
     }
 
     /// Its files are listed anew for each query, and its columns are those of them all.
-    pub async fn table(&self, source: &str, name: &str, entry: &Entry) -> Result<FileTable, Cause> {
+    pub async fn table(
+        &self,
+        source: &str,
+        name: &str,
+        entry: &Entry,
+        warnings: &mut Vec<String>,
+    ) -> Result<FileTable, Cause> {
         let files = entry.files().await?;
         let shapes: Vec<_> = files.iter().map(|file| self.parsed.shape(file)).collect();
         let mut shapes = stream::iter(shapes).buffered(FILES_AT_ONCE);
         let (mut fields, mut rows) = (Default::default(), 0);
+        let mut doubts = Vec::new();
         while let Some(shape) = shapes.try_next().await? {
+            doubts.push(shape.warning);
             fields = union::fields(&fields, shape.schema.fields())?;
             rows += shape.rows;
         }
         drop(shapes);
+        let doubts = files.iter().zip(doubts);
+        let doubts =
+            doubts.filter_map(|(file, doubt)| Some(format!("In {source}, {}", file.says(doubt?))));
+        warnings.extend(doubts.take(MAX_DOUBTFUL_FILES));
         Ok(FileTable {
             source: source.into(),
             name: name.to_owned(),
@@ -161,7 +176,8 @@ impl Format {
     fn of(path: &Path) -> Option<Self> {
         match &*path.extension()?.to_ascii_lowercase() {
             "csv" | "tsv" | "xlsx" => Some(Self::Sheet),
-            "json" | "jsonl" | "ndjson" => Some(Self::Json),
+            "json" => Some(Self::Json(Layout::MaybeWrapped)),
+            "jsonl" | "ndjson" => Some(Self::Json(Layout::Bare)),
             "parquet" => Some(Self::Parquet),
             _ => None,
         }
@@ -169,13 +185,14 @@ impl Format {
 }
 
 impl File {
-    /// Differs whenever its bytes do.
+    /// Differs whenever its bytes do, or how they are read.
     fn version(&self) -> String {
         let bucket = self.folder.bucket.as_ref().map(Bucket::to_string);
-        format!("{bucket:?} {:?}", self.meta)
+        format!("{bucket:?} {:?} {:?}", self.meta, self.format)
     }
 
-    fn failed(&self, cause: impl std::fmt::Display) -> Cause {
+    /// A cause or a warning, after the file's name.
+    fn says(&self, cause: impl std::fmt::Display) -> Cause {
         let path = self.meta.location.as_ref();
         let within = path.strip_prefix(self.folder.root.as_ref());
         let name = within.and_then(|within| within.strip_prefix('/'));

@@ -59,7 +59,7 @@ enum Kind {
 impl Source {
     /// Nothing is sent or opened yet.
     pub fn new(name: &str, location: Location, all: &Sources) -> Self {
-        let (data, parsed) = (all.data.clone(), all.parsed.clone());
+        let (data, parsed) = (all.data.clone(), all.parsed.for_source());
         let kind = match location {
             Location::Disk(path) => Kind::Files(Files::on_disk(path, data, parsed).into()),
             Location::Bucket(bucket) => Kind::Files(Files::in_bucket(bucket, parsed).into()),
@@ -88,20 +88,23 @@ impl Source {
     pub async fn providers(
         &self,
         tables: &[&str],
+        warnings: &mut Vec<String>,
     ) -> Result<Vec<Arc<dyn TableProvider>>, QueryError> {
         let failed = |cause| SourceError::new(&self.name, cause);
         let mut providers = Vec::<Arc<dyn TableProvider>>::new();
         match &self.kind {
             Kind::Files(files) => {
                 let all = self.reach(files.tables()).await?;
+                workers::queue_for(&self.name).await;
                 for table in tables {
                     let (table, entry) = find_table(&all, &self.name, table)?;
-                    let table = files.table(&self.name, table, entry).await;
+                    let table = files.table(&self.name, table, entry, warnings).await;
                     providers.push(Arc::new(table.map_err(failed)?));
                 }
             }
             Kind::Database(database) => {
                 let all = self.reach(database.tables()).await?;
+                workers::queue_for(&self.name).await;
                 for table in tables {
                     let (table, relation) = find_table(&all, &self.name, table)?;
                     let table = DatabaseTable::open(&self.name, table, database, relation).await;

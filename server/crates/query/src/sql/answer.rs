@@ -4,7 +4,8 @@ use datafusion::{
     arrow::{
         array::{Array, ArrayRef, AsArray, RecordBatch},
         compute::cast,
-        datatypes::{DataType, Float64Type, Int64Type, Schema, UInt64Type},
+        datatypes::{DataType, Field, Float64Type, Int64Type, Schema, UInt64Type},
+        json::writer::{EncoderOptions, make_encoder},
         util::display::{ArrayFormatter, FormatOptions},
     },
     common::Result,
@@ -102,6 +103,7 @@ fn cells(column: &ArrayRef) -> Result<Vec<Value>> {
                 .map(list)
                 .collect::<Result<_>>()?
         }
+        DataType::Struct(_) => objects(column)?,
         other if other.is_integer() => cast(column, &DataType::Int64)?
             .as_primitive::<Int64Type>()
             .iter()
@@ -126,6 +128,21 @@ fn cells(column: &ArrayRef) -> Result<Vec<Value>> {
             (0..column.len()).map(text).collect::<Result<_, _>>()?
         }
     })
+}
+
+/// Each as the text of its JSON, which takes far less room than its parsed form.
+fn objects(column: &ArrayRef) -> Result<Vec<Value>> {
+    let field = Field::new("", column.data_type().clone(), true).into();
+    let options = EncoderOptions::default().with_explicit_nulls(true);
+    let mut encoder = make_encoder(&field, column.as_ref(), &options)?;
+    let text = |row| {
+        let mut json = Vec::new();
+        column.is_valid(row).then(|| {
+            encoder.encode(row, &mut json);
+            String::from_utf8_lossy(&json).into_owned()
+        })
+    };
+    Ok((0..column.len()).map(text).map(Value::from).collect())
 }
 
 fn size(cell: &Value) -> usize {

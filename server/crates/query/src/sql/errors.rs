@@ -144,7 +144,7 @@ impl Explainer<'_> {
         let detail = match quoted {
             Some(found) if message.starts_with("table '") => {
                 format!(
-                    "There is no table {}. The tables are {}.",
+                    "There is no table {}. The tables are {}. Others need their schema, as in sheets.prices.",
                     quote(found.typed),
                     [&tables::NAMES[..], &Table::ALL.map(Table::name)]
                         .concat()

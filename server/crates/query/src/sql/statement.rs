@@ -89,10 +89,6 @@ fn only_reads(tree: &ast::Statement) -> bool {
 }
 
 impl Words {
-    pub fn mention(&self, name: &str) -> bool {
-        self.find(name).is_some()
-    }
-
     /// What may be a parameter: a name in quotes, or one in a script that has no letter case to lose.
     pub fn quoted_names(&self) -> Vec<&str> {
         let names = self.0.iter().filter_map(|word| match &word.token {

@@ -3,12 +3,22 @@
 use std::{convert::Infallible, ops::ControlFlow};
 
 use datafusion::sql::sqlparser::ast::{
-    ExceptSelectItem, ExcludeSelectItem, Ident, ObjectName, Query, Select, SelectItem,
-    SelectItemQualifiedWildcardKind, Statement, TableFactor, TableWithJoins, VisitMut, VisitorMut,
-    WildcardAdditionalOptions, With,
+    ExceptSelectItem, ExcludeSelectItem, Ident, JoinConstraint, JoinOperator, ObjectName, Query,
+    Select, SelectItem, SelectItemQualifiedWildcardKind, Statement, TableFactor, TableWithJoins,
+    VisitMut, VisitorMut, WildcardAdditionalOptions, With, visit_relations,
 };
+use model::sql::OWN_SCHEMA;
 
 use super::tables::ParameterColumn;
+
+/// Whether the statement may read the library's `types`, and not only a source's table of that name.
+pub fn names_types(tree: &Statement) -> bool {
+    let found = visit_relations(tree, |name| match is_own_types(name) {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    });
+    found.is_break()
+}
 
 pub fn keep_to_fixed_columns(tree: &mut Statement, parameters: &[ParameterColumn]) {
     if !parameters.is_empty() {
@@ -29,8 +39,11 @@ struct Rewriter<'a> {
 }
 
 struct Relation {
-    name: Option<Ident>,
+    /// What selects its share of a bare star, if anything does.
+    name: Option<ObjectName>,
     is_types: bool,
+    /// Its columns that `USING` merges with an earlier relation's.
+    merged: Vec<String>,
 }
 
 impl VisitorMut for Rewriter<'_> {
@@ -42,7 +55,7 @@ impl VisitorMut for Rewriter<'_> {
         let (mut with, shadowed) = (query.with.take(), self.shadowed);
         for cte in with.iter_mut().flat_map(|with| &mut with.cte_tables) {
             cte.query.visit(self)?;
-            self.shadowed |= is_types(&cte.alias.name);
+            self.shadowed |= folded(&cte.alias.name) == "types";
         }
         self.outer.push((with, shadowed));
         ControlFlow::Continue(())
@@ -55,54 +68,12 @@ impl VisitorMut for Rewriter<'_> {
 
     fn pre_visit_select(&mut self, select: &mut Select) -> ControlFlow<Infallible> {
         let mut relations = Vec::new();
-        select
-            .from
-            .iter()
-            .for_each(|from| self.list(from, &mut relations));
-        let types: Vec<_> = relations
-            .iter()
-            .filter(|relation| relation.is_types)
-            .collect();
-        if types.is_empty() {
-            return ControlFlow::Continue(());
+        for from in &select.from {
+            self.list(from, &mut relations);
         }
-
-        for item in std::mem::take(&mut select.projection) {
-            match item {
-                // A bare name in EXCEPT would be ambiguous, so each relation gets its own star.
-                SelectItem::Wildcard(options)
-                    if types.len() > 1 && relations.iter().all(|r| r.name.is_some()) =>
-                {
-                    select.projection.extend(relations.iter().map(|relation| {
-                        let name = ObjectName::from(Vec::from_iter(relation.name.clone()));
-                        let options = if relation.is_types {
-                            self.excepting(options.clone())
-                        } else {
-                            options.clone()
-                        };
-                        SelectItem::QualifiedWildcard(
-                            SelectItemQualifiedWildcardKind::ObjectName(name),
-                            options,
-                        )
-                    }));
-                }
-                SelectItem::Wildcard(options) => select
-                    .projection
-                    .push(SelectItem::Wildcard(self.excepting(options))),
-                SelectItem::QualifiedWildcard(
-                    SelectItemQualifiedWildcardKind::ObjectName(name),
-                    options,
-                ) if types
-                    .iter()
-                    .any(|types| types.name.as_ref().map(folded) == last(&name).map(folded)) =>
-                {
-                    let kind = SelectItemQualifiedWildcardKind::ObjectName(name);
-                    select
-                        .projection
-                        .push(SelectItem::QualifiedWildcard(kind, self.excepting(options)));
-                }
-                other => select.projection.push(other),
-            }
+        if relations.iter().any(|relation| relation.is_types) {
+            let items = std::mem::take(&mut select.projection).into_iter();
+            select.projection = items.flat_map(|it| self.narrow(it, &relations)).collect();
         }
         ControlFlow::Continue(())
     }
@@ -110,67 +81,131 @@ impl VisitorMut for Rewriter<'_> {
 
 impl Rewriter<'_> {
     fn list(&self, from: &TableWithJoins, relations: &mut Vec<Relation>) {
-        for factor in [&from.relation]
-            .into_iter()
-            .chain(from.joins.iter().map(|join| &join.relation))
-        {
-            match factor {
-                TableFactor::NestedJoin {
-                    table_with_joins,
-                    alias: None,
-                } => self.list(table_with_joins, relations),
-                TableFactor::Table { name, alias, .. } => relations.push(Relation {
-                    name: alias
-                        .as_ref()
-                        .map(|alias| &alias.name)
-                        .or(last(name))
-                        .cloned(),
-                    is_types: last(name).is_some_and(is_types)
-                        && (!self.shadowed || name.0.len() > 1),
-                }),
-                TableFactor::Derived { alias, .. } => {
-                    relations.push(Relation {
-                        name: alias.as_ref().map(|alias| alias.name.clone()),
-                        is_types: false,
-                    });
-                }
-                _ => relations.push(Relation {
-                    name: None,
-                    is_types: false,
-                }),
+        self.add(&from.relation, relations);
+        for join in &from.joins {
+            let first = relations.len();
+            self.add(&join.relation, relations);
+            match (merged_by(&join.join_operator), &mut relations[first..]) {
+                (Some(merged), [only]) => only.merged = merged,
+                (Some(merged), _) if merged.is_empty() => {}
+                _ => relations.push(Relation::other(None)),
             }
         }
     }
 
-    /// Adds each parameter that the star does not already leave out.
-    fn excepting(&self, mut options: WildcardAdditionalOptions) -> WildcardAdditionalOptions {
-        let mut names: Vec<Ident> = match options.opt_exclude.take() {
-            Some(ExcludeSelectItem::Single(name)) => last(&name).cloned().into_iter().collect(),
-            Some(ExcludeSelectItem::Multiple(names)) => {
-                names.iter().filter_map(last).cloned().collect()
+    fn add(&self, factor: &TableFactor, relations: &mut Vec<Relation>) {
+        match factor {
+            TableFactor::NestedJoin {
+                table_with_joins,
+                alias: None,
+            } => self.list(table_with_joins, relations),
+            TableFactor::Table {
+                name, alias, args, ..
+            } => {
+                let alias = alias.as_ref().map(|alias| vec![alias.name.clone()].into());
+                relations.push(Relation {
+                    name: alias.or(args.is_none().then(|| name.clone())),
+                    is_types: is_own_types(name) && (!self.shadowed || name.0.len() > 1),
+                    merged: Vec::new(),
+                });
             }
-            None => Vec::new(),
-        };
-        if let Some(except) = options.opt_except.take() {
-            names.push(except.first_element);
-            names.extend(except.additional_elements);
+            TableFactor::Derived {
+                alias: Some(alias), ..
+            } => relations.push(Relation::other(Some(vec![alias.name.clone()].into()))),
+            _ => relations.push(Relation::other(None)),
         }
-        names.retain(|name| {
-            self.parameters
-                .iter()
-                .all(|parameter| parameter.name != name.value)
-        });
-        names.extend(
-            self.parameters
-                .iter()
-                .map(|parameter| Ident::with_quote('"', &parameter.name)),
-        );
-        options.opt_except = names.pop().map(|first_element| ExceptSelectItem {
-            first_element,
-            additional_elements: names,
-        });
-        options
     }
+
+    fn narrow(&self, item: SelectItem, relations: &[Relation]) -> Vec<SelectItem> {
+        let parameters = || self.parameters.iter().map(|it| it.name.clone());
+        let is_types = |name: &ObjectName| {
+            let types = relations.iter().filter(|relation| relation.is_types);
+            types
+                .flat_map(|it| &it.name)
+                .any(|it| parts(it) == parts(name))
+        };
+        match item {
+            SelectItem::Wildcard(options) => {
+                let is_plain = options == WildcardAdditionalOptions::default();
+                let stars = relations.iter().map(|relation| self.star_of(relation));
+                // Another table may have a column of a parameter's name, which makes that ambiguous
+                // in the EXCEPT of a bare star.
+                let stars = stars.collect::<Option<Vec<_>>>().filter(|_| is_plain);
+                stars.unwrap_or_else(|| vec![SelectItem::Wildcard(except(options, parameters()))])
+            }
+            SelectItem::QualifiedWildcard(
+                SelectItemQualifiedWildcardKind::ObjectName(name),
+                options,
+            ) if is_types(&name) => vec![star(name, except(options, parameters()))],
+            other => vec![other],
+        }
+    }
+
+    fn star_of(&self, relation: &Relation) -> Option<SelectItem> {
+        let parameters = self.parameters.iter().map(|it| it.name.clone());
+        // If a parameter is the key, `types` does not show it, so the other side does.
+        let is_repeated = |key: &String| parameters.clone().all(|name| name != *key);
+        let repeated = relation.merged.iter().cloned().filter(is_repeated);
+        let hidden = repeated.chain(parameters.clone().filter(|_| relation.is_types));
+        let options = except(WildcardAdditionalOptions::default(), hidden);
+        Some(star(relation.name.clone()?, options))
+    }
+}
+
+impl Relation {
+    fn other(name: Option<ObjectName>) -> Self {
+        Self {
+            name,
+            is_types: false,
+            merged: Vec::new(),
+        }
+    }
+}
+
+/// The columns of its right side that a join leaves out of a star, if the text alone tells.
+fn merged_by(join: &JoinOperator) -> Option<Vec<String>> {
+    use JoinConstraint::{Natural, Using};
+    use JoinOperator::*;
+    match join {
+        Join(Using(keys)) | Inner(Using(keys)) | Left(Using(keys)) | LeftOuter(Using(keys)) => {
+            Some(keys.iter().filter_map(last).map(folded).collect())
+        }
+        Join(how) | Inner(how) | Left(how) | LeftOuter(how) | Right(how) | RightOuter(how)
+        | FullOuter(how) | CrossJoin(how) => (!matches!(how, Using(_) | Natural)).then(Vec::new),
+        _ => None,
+    }
+}
+
+fn star(table: ObjectName, options: WildcardAdditionalOptions) -> SelectItem {
+    SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::ObjectName(table), options)
+}
+
+/// Adds each of `hidden` that the star does not already leave out.
+fn except(
+    mut options: WildcardAdditionalOptions,
+    hidden: impl Iterator<Item = String>,
+) -> WildcardAdditionalOptions {
+    let mut names: Vec<Ident> = match options.opt_exclude.take() {
+        Some(ExcludeSelectItem::Single(name)) => last(&name).cloned().into_iter().collect(),
+        Some(ExcludeSelectItem::Multiple(names)) => {
+            names.iter().filter_map(last).cloned().collect()
+        }
+        None => Vec::new(),
+    };
+    if let Some(except) = options.opt_except.take() {
+        names.push(except.first_element);
+        names.extend(except.additional_elements);
+    }
+    for name in hidden {
+        if names.iter().all(|known| known.value != name) {
+            names.push(Ident::with_quote('"', name));
+        }
+    }
+    options.opt_except = names.pop().map(|first_element| ExceptSelectItem {
+        first_element,
+        additional_elements: names,
+    });
+    options
 }
 
 fn last(name: &ObjectName) -> Option<&Ident> {
@@ -185,6 +220,15 @@ fn folded(name: &Ident) -> String {
     }
 }
 
-fn is_types(name: &Ident) -> bool {
-    folded(name) == "types"
+fn parts(name: &ObjectName) -> Vec<String> {
+    let parts = name.0.iter().filter_map(|part| part.as_ident());
+    parts.map(folded).collect()
+}
+
+fn is_own_types(name: &ObjectName) -> bool {
+    match &parts(name)[..] {
+        [] => false,
+        [table] => table == "types",
+        [.., schema, table] => schema == OWN_SCHEMA && table == "types",
+    }
 }

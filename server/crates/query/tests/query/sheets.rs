@@ -52,7 +52,7 @@ async fn a_price_list_reads_the_same_however_it_was_saved() {
     }
 }
 
-/// An empty worksheet, then one with a title, a code that only its format pads, and real dates.
+/// A cover, then a worksheet with a title, a code that only its format pads, and real dates.
 fn workbook() -> Vec<u8> {
     let text =
         |at: &str, text: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{text}</t></is></c>"#);
@@ -85,6 +85,11 @@ fn workbook() -> Vec<u8> {
     let rows = rows
         .map(|(row, cells)| format!(r#"<row r="{row}">{cells}</row>"#))
         .concat();
+    packed(&rows, "")
+}
+
+/// A workbook whose second worksheet has these rows.
+fn packed(rows: &str, shared_text: &str) -> Vec<u8> {
     let link = |id: &str, kind: &str, to: &str| {
         let kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
         format!(r#"<Relationship Id="{id}" Type="{kinds}/{kind}" Target="{to}"/>"#)
@@ -95,7 +100,8 @@ fn workbook() -> Vec<u8> {
         ("xl/_rels/workbook.xml.rels", links(link("a", "worksheet", "a.xml") + &link("b", "worksheet", "b.xml"))),
         ("xl/workbook.xml", r#"<workbook xmlns:r="r"><sheets><sheet name="Cover" r:id="a"/><sheet name="List" r:id="b"/></sheets></workbook>"#.into()),
         ("xl/styles.xml", r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="000"/></numFmts><cellXfs><xf numFmtId="0"/><xf numFmtId="164"/><xf numFmtId="14"/></cellXfs></styleSheet>"#.into()),
-        ("xl/a.xml", "<worksheet><sheetData/></worksheet>".into()),
+        ("xl/sharedStrings.xml", format!("<sst><si><t>{shared_text}</t></si></sst>")),
+        ("xl/a.xml", r#"<worksheet><sheetData><row><c t="inlineStr"><is><t>Read me</t></is></c></row></sheetData></worksheet>"#.into()),
         ("xl/b.xml", format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
     ];
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
@@ -104,6 +110,56 @@ fn workbook() -> Vec<u8> {
         zip.write_all(xml.as_bytes()).unwrap();
     }
     zip.finish().unwrap().into_inner()
+}
+
+#[tokio::test]
+async fn a_small_workbook_cannot_repeat_its_text_without_end() {
+    let fixture = Fixture::empty(Limits::default()).await;
+    let row = format!("<row>{}</row>", r#"<c t="s"><v>0</v></c>"#.repeat(900));
+    let file = packed(&row.repeat(4), &"x".repeat(30_000));
+    assert!(file.len() < 100_000);
+    let refusal = put(&fixture, &file, SheetOptions::default()).await;
+    assert_says(&refusal.unwrap_err(), "more than the limit of 100 MB");
+}
+
+#[tokio::test]
+async fn a_year_of_two_digits_is_from_1970_to_2069() {
+    let fixture = Fixture::empty(Limits::default()).await;
+    let file = "d\n31.12.69\n13.01.70\n29/2/00\n5-Mar-99";
+    let days = json!([
+        ["2069-12-31"],
+        ["1970-01-13"],
+        ["2000-02-29"],
+        ["1999-03-05"]
+    ]);
+    check(&fixture, file, &days).await;
+    let versions = json!([["1.2.10"], ["3.4.11"]]);
+    check(&fixture, "v\n1.2.10\n3.4.11", &versions).await;
+}
+
+#[tokio::test]
+async fn three_digits_after_a_mark_are_settled_or_asked_about() {
+    let fixture = Fixture::empty(Limits::default()).await;
+    for (file, expected) in [
+        ("x;p\nA;1.250\nB;2,50", json!([["A", 1250.0], ["B", 2.5]])),
+        ("x;p\nA;1.250\nB;2.50", json!([["A", 1.25], ["B", 2.5]])),
+        ("x;p;q\nA;1.250;0,5", json!([["A", 1250, 0.5]])),
+        ("x;p\nA;1,250", json!([["A", 1.25]])),
+        ("x,p\nA,1.250", json!([["A", 1.25]])),
+        ("x,p\nA,\"$1,250\"", json!([["A", 1250.0]])),
+    ] {
+        check(&fixture, file, &expected).await;
+    }
+    for file in [
+        "x;p\nA;1.250",
+        "x\tp\nA\t1.250",
+        "x|p\nA|1,250",
+        "x,p\nA,1.250 €",
+        "x,p\nA,\"1,250\"",
+    ] {
+        let refusal = put(&fixture, file.as_bytes(), SheetOptions::default()).await;
+        assert_says(&refusal.expect_err(file), "Choose the decimal mark");
+    }
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use futures::{StreamExt, future::join_all, stream::FuturesUnordered};
 use query::Limits;
 use serde_json::json;
-use sqlx::{ConnectOptions, Executor, sqlite::SqliteConnectOptions};
+use sqlx::{ConnectOptions, Connection, Executor, PgConnection, sqlite::SqliteConnectOptions};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 
@@ -187,6 +187,13 @@ async fn sqlite_gives_the_same_rows_with_filters_pushed_down() {
     check_agreement(&fixture, &columns).await;
 }
 
+async fn until_sleeping(postgres: &Postgres, statements: usize) {
+    let sleeping = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+    while postgres.execute("db", sleeping).trim() != statements.to_string() {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+}
+
 #[tokio::test]
 async fn postgresql_is_only_read_and_never_as_a_catalog() {
     let fixture = Fixture::empty(Limits::default()).await;
@@ -211,18 +218,12 @@ async fn postgresql_is_only_read_and_never_as_a_catalog() {
         "{refusal}"
     );
 
-    let until_sleeping = async |count: &str| {
-        let sleeping = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
-        while postgres.execute("db", sleeping).trim() != count {
-            tokio::time::sleep(Duration::from_millis(100)).await;
-        }
-    };
     tokio::select! {
         answer = fixture.sql("SELECT * FROM db.slow") => panic!("{answer:?}"),
-        () = until_sleeping("1") => {}
+        () = until_sleeping(&postgres, 1) => {}
     }
     if cfg!(target_os = "linux") {
-        let stopped = tokio::time::timeout(Duration::from_secs(60), until_sleeping("0"));
+        let stopped = tokio::time::timeout(Duration::from_secs(60), until_sleeping(&postgres, 0));
         stopped
             .await
             .expect("a cancelled query stops in PostgreSQL too");
@@ -237,6 +238,65 @@ async fn postgresql_is_only_read_and_never_as_a_catalog() {
     for refusal in [later, anew] {
         assert!(refusal.contains("which no query may read"), "{refusal}");
     }
+}
+
+#[tokio::test]
+async fn a_slow_or_locked_table_holds_up_only_its_own_sources_queries() {
+    let fixture = Fixture::empty(Limits::default()).await;
+    let postgres = Postgres::start(&["db"]);
+    postgres.execute(
+        "db",
+        "CREATE VIEW slow AS SELECT pg_sleep(6000)::text AS x; CREATE TABLE t AS SELECT 1 AS x",
+    );
+    for name in ["erp", "other"] {
+        fixture.add_source(name, &postgres.url("db")).await.unwrap();
+    }
+    let others = async {
+        until_sleeping(&postgres, 4).await;
+        for text in ["SELECT 1", "SELECT x FROM other.t"] {
+            assert_eq!(fixture.rows(text).await, json!([[1]]));
+        }
+    };
+    let slow = (0..6).map(|_| fixture.refusal("SELECT * FROM erp.slow"));
+    let mut slow = FuturesUnordered::from_iter(slow);
+    tokio::select! {
+        refusal = slow.next() => panic!("{refusal:?}"),
+        () = others => {}
+    }
+    drop(slow);
+
+    let mut holder = PgConnection::connect(&postgres.url("db")).await.unwrap();
+    holder.execute("BEGIN; LOCK TABLE t").await.unwrap();
+    let refusal = fixture.refusal("SELECT x FROM erp.t").await;
+    assert!(
+        refusal.starts_with("The source erp cannot be read") && refusal.contains("lock timeout"),
+        "{refusal}"
+    );
+}
+
+#[tokio::test]
+async fn a_query_that_runs_out_of_time_names_its_source() {
+    let limits = Limits {
+        timeout: Duration::from_secs(1),
+        ..Limits::default()
+    };
+    let (fixture, folder) = (Fixture::empty(limits).await, TempDir::new().unwrap());
+    let path = folder.path().join("slow.db");
+    let options = SqliteConnectOptions::new().filename(&path);
+    let mut database = options.create_if_missing(true).connect().await.unwrap();
+    let endless = "CREATE VIEW endless AS
+        WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n FROM r";
+    database.execute(endless).await.unwrap();
+    let path = path.to_str().unwrap();
+    fixture.add_source("db", path).await.unwrap();
+    // On a busy machine, the time can be up before the source has been reached.
+    for _ in 0..100 {
+        let refusal = fixture.refusal("SELECT * FROM db.endless").await;
+        if refusal.contains("time limit of 1s. The source db may be slow.") {
+            return;
+        }
+    }
+    panic!("the source was never named");
 }
 
 #[tokio::test]

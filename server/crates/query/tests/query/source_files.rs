@@ -86,6 +86,29 @@ async fn a_folder_is_the_union_of_its_files_as_they_are_now() {
 }
 
 #[tokio::test]
+async fn an_answer_warns_of_a_files_doubtful_rows() {
+    let (fixture, folder) = with_source().await;
+    write(
+        folder.path(),
+        "clean.csv",
+        "Title\n\nx,p,q\nA,1,1\nB,,\nC,2,2",
+    );
+    assert_eq!(
+        fixture.sql("SELECT * FROM drop.clean").await.warnings,
+        [""; 0]
+    );
+    write(folder.path(), "summed.csv", "x,p\nA,1\nB,2\nTotal,3");
+    let answer = fixture.sql("SELECT sum(p) FROM drop.summed").await;
+    assert_eq!(json!(answer.rows), json!([[6]]));
+    let warning =
+        r#"In drop, summed.csv: Line 4 looks like a total, but counts as a row: "Total"."#;
+    assert_eq!(answer.warnings, [warning]);
+    write(folder.path(), "new.csv", "");
+    let refusal = fixture.refusal("SELECT * FROM drop.new").await;
+    assert!(refusal.ends_with("new.csv is empty."), "{refusal}");
+}
+
+#[tokio::test]
 async fn nested_json_is_queried_and_late_fields_are_found() {
     let (fixture, folder) = with_source().await;
     let usual = r#"{"id": 1, "maker": {"name": "A"}, "lines": [], "odd": 1}"#.repeat(1500);
@@ -102,8 +125,93 @@ async fn nested_json_is_queried_and_late_fields_are_found() {
         [3, null, 7, null, null]
     ]);
     assert_eq!(fixture.rows(fields).await, expected);
+    assert_eq!(
+        fixture
+            .rows("SELECT maker FROM drop.orders WHERE id = 2")
+            .await,
+        json!([[r#"{"name":null,"city":"Bern","zip":null}"#]])
+    );
     let lines = "SELECT sum(line['n']) FROM (SELECT unnest(lines) AS line FROM drop.orders)";
     assert_eq!(fixture.rows(lines).await, json!([[2.5]]));
+}
+
+#[tokio::test]
+async fn an_object_around_a_files_records_is_unwrapped() {
+    let (fixture, folder) = with_source().await;
+    let put = |name, json: &str| write(folder.path(), name, json);
+    let prices = r#"[{"code": "A", "net": 2}, {"code": "B", "net": 3, "currency": "CHF"}]"#;
+    let wrapped = format!(r#"{{"currency": "EUR", "errors": [], "prices": {prices}}}"#);
+    put("flat.json", &wrapped);
+    put(
+        "deep.json",
+        &format!(r#"{{"ok": true, "data": {wrapped}}}"#),
+    );
+    for table in ["flat", "deep"] {
+        let all = format!("SELECT code, net, currency FROM drop.{table} ORDER BY 1");
+        let expected = json!([["A", 2, "EUR"], ["B", 3, "CHF"]]);
+        assert_eq!(fixture.rows(&all).await, expected, "{table}");
+    }
+
+    put("folder/a.json", &wrapped);
+    put("lines.jsonl", &wrapped);
+    put(
+        "two.json",
+        &format!(r#"{{"old": {prices}, "prices": {prices}}}"#),
+    );
+    for table in ["folder", "lines", "two"] {
+        let whole = format!("SELECT prices[2]['net'] FROM drop.{table}");
+        assert_eq!(fixture.rows(&whole).await, json!([[3]]), "{table}");
+    }
+
+    let rows = vec![format!(r#"{{"note": "{}"}}"#, "x".repeat(9000)); 1000];
+    let large = format!(r#"{{"rows": [{}]}}"#, rows.join(","));
+    put("large.json", &large);
+    let counted = fixture.rows("SELECT count(note) FROM drop.large").await;
+    assert_eq!(counted, json!([[1000]]));
+    put("folder/b.json", &large);
+    let refusal = fixture.refusal("SELECT * FROM drop.folder").await;
+    assert!(
+        refusal.contains("folder/b.json: A record is larger than the limit of 8 MB"),
+        "{refusal}"
+    );
+}
+
+#[tokio::test]
+async fn a_sources_names_are_not_taken_for_the_librarys() {
+    const FIXED: &str = "family_id family category type_id type_name";
+    let (fixture, folder) = (Fixture::joinery().await, TempDir::new().unwrap());
+    let record = r#"{"Code": "A2", "Width": 950, "type_name": "Wide"}"#;
+    write(folder.path(), "types.json", record);
+    let path = folder.path().to_str().unwrap();
+    fixture.add_source("erp", path).await.unwrap();
+
+    let alone = r#"SELECT * FROM erp.types WHERE "Width" > 900"#;
+    let alone = fixture.sql(alone).await;
+    assert_eq!(json!(alone.rows), json!([["A2", 950, "Wide"]]));
+    assert_eq!(alone.warnings, [""; 0]);
+
+    let on = r#"FROM types t JOIN erp.types ON t."Code" = erp.types."Code" WHERE t."Width" > 0"#;
+    let all = format!("{FIXED} Code Width type_name");
+    for (text, expected) in [
+        (format!("SELECT * {on}"), &*all),
+        (format!("SELECT t.*, erp.types.* {on}"), &all),
+        (
+            r#"SELECT * FROM types JOIN erp.types e USING ("Code")"#.into(),
+            &all,
+        ),
+        (
+            r#"SELECT * FROM types JOIN erp.types e USING (TYPE_NAME) WHERE e."Width" > 0"#.into(),
+            &format!("{FIXED} Code Width"),
+        ),
+    ] {
+        let answer = fixture.sql(&text).await;
+        let names: Vec<_> = answer.columns.iter().map(|it| &*it.name).collect();
+        assert_eq!(
+            (&*names.join(" "), answer.rows.len()),
+            (expected, 1),
+            "{text}"
+        );
+    }
 }
 
 #[tokio::test]
@@ -210,9 +318,9 @@ async fn one_statement_joins_the_library_with_postgresql_and_parquet_on_s3() {
         .await
         .unwrap();
 
-    let joined = r#"SELECT type_name, price * on_hand FROM types
+    let joined = r#"SELECT types.type_name, price * on_hand FROM types
         JOIN lake.prices ON prices.code = "Code" JOIN erp.stock ON stock.code = "Code"
-        WHERE "Width" >= inch(36)"#;
+        LEFT JOIN items USING (type_id) WHERE "Width" >= inch(36) AND epc IS NULL"#;
     assert_eq!(fixture.rows(joined).await, json!([["Wide", 1495.0]]));
     said += &format!(
         "{:?}",

@@ -1,4 +1,4 @@
-//! JSON as records: one after another, or in one array. Objects become structs, and arrays lists.
+//! JSON records as columns. Objects become structs, and arrays lists.
 
 use std::{collections::BTreeMap, mem, sync::Arc};
 
@@ -7,14 +7,19 @@ use datafusion::arrow::{
     datatypes::{DataType, Field, Fields, Schema, SchemaRef},
     json::ReaderBuilder,
 };
-use serde_json::{Deserializer, Map, Value, value::RawValue};
+use serde_json::Value;
 
-use super::{Cause, parsed::Shape, union};
+use super::{
+    Cause,
+    parsed::Shape,
+    records::{self, Layout, MAX_BYTES},
+    union,
+};
 use crate::sheet::MAX_COLUMNS;
 
 const RECORDS_AT_ONCE: usize = 1024;
-/// Records that each have other fields take far more room as columns.
-const MAX_BYTES: usize = 256 << 20;
+/// Of their text.
+const BYTES_AT_ONCE: usize = 1 << 20;
 
 /// What has been seen in one place of the records.
 #[derive(Default)]
@@ -27,9 +32,9 @@ enum Seen {
     Object(BTreeMap<String, (usize, Seen)>),
 }
 
-pub(super) fn shape(bytes: &[u8]) -> Result<Shape, Cause> {
+pub(super) fn shape(bytes: &[u8], layout: Layout) -> Result<Shape, Cause> {
     let (mut seen, mut rows, mut fields) = (Seen::Nothing, 0, 0);
-    each_record(bytes, |record| {
+    records::each(bytes, layout, |record, _| {
         rows += 1;
         seen.add(&record, &mut fields)
     })?;
@@ -38,10 +43,18 @@ pub(super) fn shape(bytes: &[u8]) -> Result<Shape, Cause> {
         _ => Fields::empty(),
     };
     let schema = Arc::new(Schema::new(fields));
-    Ok(Shape { schema, rows })
+    Ok(Shape {
+        schema,
+        rows,
+        warning: None,
+    })
 }
 
-pub(super) fn rows(bytes: &[u8], schema: SchemaRef) -> Result<Vec<RecordBatch>, Cause> {
+pub(super) fn rows(
+    bytes: &[u8],
+    layout: Layout,
+    schema: SchemaRef,
+) -> Result<Vec<RecordBatch>, Cause> {
     let whole = DataType::Struct(schema.fields().clone());
     let decoder = ReaderBuilder::new(schema).build_decoder();
     let mut decoder = decoder.map_err(|error| error.to_string())?;
@@ -51,44 +64,23 @@ pub(super) fn rows(bytes: &[u8], schema: SchemaRef) -> Result<Vec<RecordBatch>, 
         let batch = batch.map_err(|error| error.to_string())?;
         size += batch.as_ref().map_or(0, RecordBatch::get_array_memory_size);
         batches.extend(batch);
-        let too_large = || format!("Its columns pass the limit of {} MB.", MAX_BYTES >> 20);
-        (size <= MAX_BYTES).then_some(()).ok_or_else(too_large)
+        (size <= MAX_BYTES)
+            .then_some(())
+            .ok_or_else(records::too_large)
     };
-    each_record(bytes, |mut record| {
+    let mut waiting_bytes = 0;
+    records::each(bytes, layout, |mut record, bytes| {
         conform(&mut record, &whole);
         waiting.push(record);
-        match waiting.len() {
-            RECORDS_AT_ONCE => decode(mem::take(&mut waiting)),
-            _ => Ok(()),
+        waiting_bytes += bytes;
+        if waiting.len() < RECORDS_AT_ONCE && waiting_bytes < BYTES_AT_ONCE {
+            return Ok(());
         }
+        waiting_bytes = 0;
+        decode(mem::take(&mut waiting))
     })?;
     decode(waiting)?;
     Ok(batches)
-}
-
-/// A record that is not an object becomes one, with the field `value`.
-fn each_record(
-    bytes: &[u8],
-    mut take: impl FnMut(Value) -> Result<(), Cause>,
-) -> Result<(), Cause> {
-    let text = family::text::decode(bytes);
-    let malformed = |error| format!("The JSON is malformed: {error}.");
-    for part in Deserializer::from_str(&text).into_iter::<&RawValue>() {
-        let part = part.map_err(malformed)?;
-        let records = match part.get().starts_with('[') {
-            true => serde_json::from_str(part.get()).map_err(malformed)?,
-            false => vec![part],
-        };
-        for record in records {
-            take(
-                match serde_json::from_str(record.get()).map_err(malformed)? {
-                    record @ Value::Object(_) => record,
-                    other => Map::from_iter([("value".to_owned(), other)]).into(),
-                },
-            )?;
-        }
-    }
-    Ok(())
 }
 
 /// Where the column is text, any other value becomes its JSON.

@@ -6,7 +6,7 @@ use futures::TryStreamExt;
 use model::source::sql_name;
 use object_store::{ObjectMeta, ObjectStoreExt, local::LocalFileSystem, path::Path};
 
-use super::{Cause, File, Folder, Format};
+use super::{Cause, File, Folder, Format, Layout};
 
 /// In a table's folder, of any kind.
 const MAX_FILES: usize = 10_000;
@@ -83,9 +83,13 @@ impl Entry {
         found.retain(|file| file.size > 0 && is_shown(folder, &file.location));
         found.sort_by(|a, b| a.location.cmp(&b.location));
         let files = found.into_iter().filter_map(|meta| {
-            let (folder, format) = (folder.clone(), Format::of(&meta.location)?);
+            let format = match Format::of(&meta.location)? {
+                // A folder often has a file for each record, such as an order with its lines.
+                Format::Json(_) if self.file.is_none() => Format::Json(Layout::Bare),
+                format => format,
+            };
             Some(File {
-                folder,
+                folder: folder.clone(),
                 meta,
                 format,
             })
@@ -93,7 +97,10 @@ impl Entry {
         let files: Vec<_> = files.collect();
         if files.is_empty() {
             let name = self.path.filename().unwrap_or_default();
-            return Err(format!("{name} has no CSV, JSON or Parquet in it"));
+            return Err(match self.file {
+                Some(_) => format!("{name} is empty"),
+                None => format!("{name} has no CSV, JSON or Parquet in it"),
+            });
         }
         Ok(files)
     }

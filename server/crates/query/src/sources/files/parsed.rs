@@ -17,7 +17,7 @@ use tokio::sync::Semaphore;
 
 use super::{Cause, File, Format, json, union};
 use crate::{
-    sheet::{self, Reading, SheetError},
+    sheet::{self, Reading, SheetError, Table},
     sql::{BATCH_ROWS, slices},
 };
 
@@ -26,6 +26,8 @@ const MAX_FILE_BYTES: u64 = 64_000_000;
 const ROWS_CACHE_BYTES: u64 = 128 << 20;
 const SHAPES_CACHE_BYTES: u64 = 16 << 20;
 const AT_ONCE: usize = 2;
+/// Whole files of one source that are on their way, or wait for a parser.
+const FETCHED_AT_ONCE: usize = 4;
 
 #[derive(Clone)]
 pub struct Parsed {
@@ -39,14 +41,18 @@ pub struct Parsed {
 pub(super) struct Shape {
     pub schema: SchemaRef,
     pub rows: usize,
+    pub warning: Option<String>,
 }
 
 impl Parsed {
     pub fn new() -> Self {
         let weight = |bytes: usize| u32::try_from(bytes).unwrap_or(u32::MAX);
-        let shapes = Cache::builder()
-            .max_capacity(SHAPES_CACHE_BYTES)
-            .weigher(move |key: &String, it: &Shape| weight(key.len() + it.schema.fields().size()));
+        let shapes = Cache::builder().max_capacity(SHAPES_CACHE_BYTES).weigher(
+            move |key: &String, it: &Shape| {
+                let warning = it.warning.as_ref().map_or(0, String::len);
+                weight(key.len() + it.schema.fields().size() + warning)
+            },
+        );
         let rows = Cache::builder().max_capacity(ROWS_CACHE_BYTES).weigher(
             move |key: &String, rows: &Arc<[RecordBatch]>| {
                 let sizes = rows.iter().map(RecordBatch::get_array_memory_size);
@@ -56,8 +62,16 @@ impl Parsed {
         Self {
             shapes: shapes.build(),
             rows: rows.build(),
-            fetching: Arc::new(Semaphore::new(super::FILES_AT_ONCE)),
+            fetching: Arc::new(Semaphore::new(FETCHED_AT_ONCE)),
             parsing: Arc::new(Semaphore::new(AT_ONCE)),
+        }
+    }
+
+    /// Shares the caches and the parsers, but not the downloads, which a slow source would hold.
+    pub fn for_source(&self) -> Self {
+        Self {
+            fetching: Arc::new(Semaphore::new(FETCHED_AT_ONCE)),
+            ..self.clone()
         }
     }
 
@@ -82,17 +96,21 @@ impl Parsed {
         }
         let shape = match file.format {
             Format::Parquet => parquet_shape(file).await,
-            Format::Json => self.parse(file, |bytes| json::shape(&bytes)).await,
+            Format::Json(layout) => {
+                self.parse(file, move |bytes| json::shape(&bytes, layout))
+                    .await
+            }
             Format::Sheet => {
-                let shape = |rows: RecordBatch| Shape {
-                    schema: rows.schema(),
-                    rows: rows.num_rows(),
+                let shape = |table: Table| Shape {
+                    schema: table.rows.schema(),
+                    rows: table.rows.num_rows(),
+                    warning: Some(table.warnings.join(" ")).filter(|all| !all.is_empty()),
                 };
-                let read = move |bytes: Bytes| sheet_rows(&bytes, None).map(shape);
+                let read = move |bytes: Bytes| sheet_table(&bytes, None).map(shape);
                 self.parse(file, read).await
             }
         };
-        let shape = shape.map_err(|cause| file.failed(cause))?;
+        let shape = shape.map_err(|cause| file.says(cause))?;
         self.shapes.insert(key, shape.clone());
         Ok(shape)
     }
@@ -113,14 +131,14 @@ impl Parsed {
             None => {
                 let format = file.format;
                 let read = move |bytes: Bytes| match format {
-                    Format::Json => json::rows(&bytes, schema),
+                    Format::Json(layout) => json::rows(&bytes, layout, schema),
                     _ => Ok(vec![union::conform(
-                        &sheet_rows(&bytes, Some(&schema))?,
+                        &sheet_table(&bytes, Some(&schema))?.rows,
                         &schema,
                     )?]),
                 };
                 let rows = self.parse(file, read).await;
-                let rows: Arc<[_]> = rows.map_err(|cause| file.failed(cause))?.into();
+                let rows: Arc<[_]> = rows.map_err(|cause| file.says(cause))?.into();
                 self.rows.insert(key, rows.clone());
                 rows
             }
@@ -148,10 +166,14 @@ impl Parsed {
     }
 }
 
-fn sheet_rows(bytes: &[u8], table: Option<&Schema>) -> Result<RecordBatch, Cause> {
+fn sheet_table(bytes: &[u8], table: Option<&Schema>) -> Result<Table, Cause> {
     match sheet::read(bytes, Reading::File(table)) {
-        Ok(table) => Ok(table.rows),
-        Err(SheetError::Empty) => Ok(RecordBatch::new_empty(Arc::new(Schema::empty()))),
+        Ok(table) => Ok(table),
+        Err(SheetError::Empty) => Ok(Table {
+            rows: RecordBatch::new_empty(Arc::new(Schema::empty())),
+            headings: Vec::new(),
+            warnings: Vec::new(),
+        }),
         Err(SheetError::NoHeader) => Err("No line near its top reads as headings.".to_owned()),
         Err(error) => Err(error.to_string()),
     }
@@ -166,5 +188,6 @@ async fn parquet_shape(file: &File) -> Result<Shape, Cause> {
     Ok(Shape {
         schema: Arc::new(schema.map_err(|error| error.to_string())?),
         rows: about.num_rows().max(0) as usize,
+        warning: None,
     })
 }

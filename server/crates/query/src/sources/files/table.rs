@@ -122,7 +122,7 @@ type Batches = BoxStream<'static, Result<RecordBatch, Cause>>;
 impl Wanted {
     async fn read(self: Arc<Self>, file: File) -> Result<Batches, Cause> {
         if file.format == Format::Parquet {
-            return self.parquet(&file).map_err(|error| file.failed(error));
+            return self.parquet(&file).map_err(|error| file.says(error));
         }
         let batches = stream::iter(self.parsed.batches(&file, &self.table).await?);
         let conform = move |batch| union::conform(&batch, &self.projected);
@@ -146,7 +146,7 @@ impl Wanted {
             .with_projection_indices(Some(self.projection.clone()))?;
         let batches = DataSourceExec::from_data_source(scan.build()).execute(0, context.into())?;
         let file = file.clone();
-        let failed = move |error| file.failed(file.folder.explain_within(&error));
+        let failed = move |error| file.says(file.folder.explain_within(&error));
         Ok(batches.map_err(failed).boxed())
     }
 }
