@@ -11,7 +11,7 @@ test.beforeEach(({ signInAs }) => signInAs("viewer"));
 /** Chooses a field by keyboard. */
 async function pick(page: Page, picker: string, name: string) {
   await page.getByRole("combobox", { name: picker }).fill(name);
-  await expect(page.getByRole("listbox").getByRole("option").first()).toContainText(name);
+  await expect(page.getByRole("listbox").locator(".clip").first()).toHaveText(name);
   await page.keyboard.press("Enter");
 }
 
@@ -54,6 +54,8 @@ test("wide pine doors are composed, saved and exported", async ({ page, server, 
   await expect(matches(page)).toContainText(`${wide.length} types in`);
   await expect(page.locator("pre")).toContainText(`"Width" >= inch(36)`);
 
+  // The first keystrokes already give this answer, and the last reach the address after a pause.
+  await expect(page).toHaveURL((url) => `${url.searchParams.get("q")}`.includes(`3' 0\\"`));
   await open(page, page.url());
   await expect(condition(page, "Width").getByLabel("Value")).toHaveValue(`3' 0"`);
   await expect(rows(page, "Answer")).toHaveCount(wide.length);
@@ -167,6 +169,14 @@ test("doors are joined to an uploaded price list", async ({ page, server }) => {
   await expect(matches(page)).toHaveText("5 types in 3 families, 4 with a match");
   await expect(rows(page, "Answer").first()).toHaveText("Barn DoorW120080");
   await checkPresentation(page);
+
+  await pick(page, "Add a column", "Category");
+  await expect(rows(page, "Answer").first()).toHaveText("Barn DoorW120080Doors");
+  await link(page, "Bars").click();
+  const bars = page.getByRole("figure").getByRole("listitem");
+  await expect(bars.first()).toHaveText("Barn Door · W120080");
+  await link(page, "Table").click();
+  await expect(rows(page, "Answer")).toHaveCount(5);
 
   await page.getByLabel("Only types that have a match").check();
   await pick(page, "Add a sum or average", "price");

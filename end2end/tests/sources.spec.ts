@@ -65,6 +65,10 @@ test("a librarian uploads a price list, and settles its doubt", async ({
   await expect(page.getByRole("cell")).toContainText(["007", /1,?250/]);
 
   await open(page, "/query/sheets");
+  await link(sheets, "Join to types").click();
+  await expect(page.getByLabel("Column to match")).toContainText("b_net_b");
+
+  await open(page, "/query/sheets");
   page.once("dialog", (dialog) => dialog.accept());
   await button(sheets, "Delete").click();
   await expect(page.getByText("There are no sheets yet")).toBeVisible();

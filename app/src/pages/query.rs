@@ -14,7 +14,11 @@ mod suggest;
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
-use model::saved::Chart;
+use model::{
+    compose::{Composition, Join},
+    saved::Chart,
+    units::UnitSystem,
+};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
@@ -100,6 +104,25 @@ impl Here {
     fn chart(self) -> Option<Chart> {
         self.asked.read().show?.chart()
     }
+}
+
+/// The composer, with a table chosen to join.
+pub(super) fn joining(schema: &str, table: &str, units: UnitSystem) -> String {
+    let join = Join {
+        schema: schema.to_owned(),
+        table: table.to_owned(),
+        ..Join::default()
+    };
+    let composition = Composition {
+        units,
+        join: Some(join),
+        ..Composition::default()
+    };
+    let asked = Asked {
+        q: serde_json::to_string(&composition).unwrap_or_default(),
+        ..Asked::default()
+    };
+    with_query(COMPOSER, &asked)
 }
 
 #[component]

@@ -9,10 +9,11 @@ use model::{
     people::Permission,
     source::{self, SHEETS, Sheet, SheetColumn},
     sql::table_path,
+    units::UnitSystem,
 };
 
 use self::form::SheetForm;
-use super::query::QueryHeading;
+use super::query::{QueryHeading, joining};
 use crate::{
     address,
     api::{Operation, load, operation},
@@ -30,6 +31,7 @@ pub fn Sheets() -> impl IntoView {
         |api, _| api.sheets(),
     );
     let may_edit = Session::current().may(Permission::EditLibrary);
+    let units = Session::current().units();
     let list = move |all: Arc<source::Sheets>| {
         if all.sheets.is_empty() {
             let next = match may_edit {
@@ -43,7 +45,7 @@ pub fn Sheets() -> impl IntoView {
             }
             .into_any();
         }
-        let entry = |sheet: &Sheet| entry(sheet.clone(), may_edit.then_some(remove));
+        let entry = |sheet: &Sheet| entry(sheet.clone(), units, may_edit.then_some(remove));
         let entries = all.sheets.iter().map(entry).collect_view();
         view! { <ul class="sources" aria-label="Sheets">{entries}</ul> }.into_any()
     };
@@ -57,10 +59,11 @@ pub fn Sheets() -> impl IntoView {
     }
 }
 
-fn entry(sheet: Sheet, remove: Option<Operation<String, ()>>) -> AnyView {
+fn entry(sheet: Sheet, units: UnitSystem, remove: Option<Operation<String, ()>>) -> AnyView {
     let table = format!("{SHEETS}.{}", sheet.name);
     let path = table_path(SHEETS, &sheet.name);
     let href = address::sql(&format!("SELECT * FROM {path}"));
+    let join = joining(SHEETS, &sheet.name, units);
     let delete = remove.map(|remove| {
         let question = format!("Delete {table}? Queries that use it will fail.");
         let confirm = move |_| {
@@ -90,6 +93,7 @@ fn entry(sheet: Sheet, remove: Option<Operation<String, ()>>) -> AnyView {
                 <h2>{table}</h2>
                 <span class="muted">{counted(sheet.rows, "row")}</span>
                 <div class="actions end">
+                    <a class="button small" href=join>"Join to types"</a>
                     <a class="button small" href=href>"See its rows"</a>
                     {delete}
                 </div>

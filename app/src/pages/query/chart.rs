@@ -2,7 +2,7 @@
 
 mod line;
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use leptos::prelude::*;
 use model::{saved::Chart, sql::SqlAnswer};
@@ -21,7 +21,7 @@ const MAX_POINTS: usize = 1000;
 
 #[component]
 pub fn Charts(answer: Arc<SqlAnswer>, chart: Chart) -> impl IntoView {
-    let (labels, measures) = roles(&answer);
+    let (mut labels, measures) = roles(&answer);
     if measures.is_empty() || answer.rows.is_empty() {
         return view! {
             <Empty icon=icon::SLIDERS title="There are no numbers to draw">
@@ -35,6 +35,9 @@ pub fn Charts(answer: Arc<SqlAnswer>, chart: Chart) -> impl IntoView {
         Chart::Line => MAX_POINTS,
     };
     let rows = &answer.rows[..answer.rows.len().min(most)];
+    if chart == Chart::Bar {
+        labels.truncate(needed(rows, &labels));
+    }
     let figure = |&measure: &usize| {
         let data = Data {
             answer: &answer,
@@ -74,6 +77,18 @@ fn roles(answer: &SqlAnswer) -> (Vec<usize>, Vec<usize>) {
             .partition(|&place| !is_numeric(&columns[place]));
     }
     (labels, measures)
+}
+
+/// How many of the first labels tell the rows apart as well as all of them do.
+fn needed(rows: &[Vec<Value>], labels: &[usize]) -> usize {
+    let distinct = |count| {
+        let names = rows.iter().map(|row| label(row, &labels[..count]));
+        names.collect::<HashSet<_>>().len()
+    };
+    let most = distinct(labels.len());
+    (1..labels.len())
+        .find(|&count| distinct(count) == most)
+        .unwrap_or(labels.len())
 }
 
 /// What one chart draws.
@@ -127,7 +142,7 @@ fn bars(data: &Data) -> AnyView {
         };
         view! {
             <li>
-                <span class="clip" title=text>{name}</span>
+                <span class="name" title=text>{name}</span>
                 <span class="track">
                     <span style=format!("margin-left: {left:.2}%; width: {width:.2}%")></span>
                 </span>
