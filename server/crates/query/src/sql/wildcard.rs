@@ -144,8 +144,8 @@ impl Rewriter<'_> {
     fn star_of(&self, relation: &Relation) -> Option<SelectItem> {
         let parameters = self.parameters.iter().map(|it| it.name.clone());
         // If a parameter is the key, `types` does not show it, so the other side does.
-        let is_repeated = |key: &String| parameters.clone().all(|name| name != *key);
-        let repeated = relation.merged.iter().cloned().filter(is_repeated);
+        let is_repeated = |key: &&String| parameters.clone().all(|name| name != **key);
+        let repeated = relation.merged.iter().filter(is_repeated).cloned();
         let hidden = repeated.chain(parameters.clone().filter(|_| relation.is_types));
         let options = except(WildcardAdditionalOptions::default(), hidden);
         Some(star(relation.name.clone()?, options))

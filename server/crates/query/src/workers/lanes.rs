@@ -22,7 +22,8 @@ pub struct SourcesRead(Mutex<BTreeSet<String>>);
 /// Exchanges this task's turn for one in the lane of the sources that it reads.
 pub async fn queue_for(source: &str) {
     let lane = TURN.try_with(|turn| {
-        let lane = turn.lanes.after(&*turn.caller.upgrade()?, source)?;
+        let read = turn.caller.upgrade()?;
+        let lane = turn.lanes.after(&read, source)?;
         turn.permit.set(None);
         Some(lane)
     });
