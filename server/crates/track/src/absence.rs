@@ -87,6 +87,9 @@ impl Engine {
     }
 
     fn check(&mut self, id: TagId) {
+        if self.tags[id].visit.is_none() {
+            return self.drop_unplaced(id);
+        }
         // A member that is seldom heard relies on its container. One that was heard all the time
         // and then stops has been taken away.
         let may_have_left = self.may_have_left(id);
@@ -131,7 +134,10 @@ impl Engine {
                 .silence(visit.zone, counted.max(epoch_of(vouched)), self.closed),
             Stamp::of(self.closed),
         );
-        let silent = (may_have_left || visit.is_established())
+        // A tag that was heard once or twice may only be hard to hear, but not for ever.
+        let is_overdue = vouched + KEEP_UNHEARD_MS <= now;
+        let place = visit.zone;
+        let silent = (may_have_left || visit.is_established() || is_overdue)
             && visit.silence.0 * (1.0 + members as f32) >= needed;
 
         let wait_ms = match (presence, zone.kind) {
@@ -148,11 +154,22 @@ impl Engine {
             (Presence::Unheard, _) | (_, ZoneKind::Exit) if due => {
                 self.leave(id, vouched + EPOCH_MS)
             }
-            (Presence::Present, _) if due && silent => self.lose(id),
+            (Presence::Present, _) if due && silent && !self.is_dark(place) => self.lose(id),
             _ => {}
         }
         let soonest = self.closed + CHECK_S;
         self.check_by(id, soonest.max(epoch_of(vouched + wait_ms)));
+    }
+
+    /// Its only reads came from antennas that were unassigned before they could be weighed.
+    fn drop_unplaced(&mut self, id: TagId) {
+        let (now, tag) = (self.settled_until(), &mut self.tags[id]);
+        if tag.last_seen < now {
+            tag.glimpse = None;
+            self.show(id, now);
+            self.end_runs(id);
+            self.tags.remove(id);
+        }
     }
 
     /// Whether a container that the tag might be in has left since the tag was heard.

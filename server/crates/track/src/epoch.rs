@@ -39,7 +39,11 @@ struct Hearing {
 impl Engine {
     pub(crate) fn close_epoch(&mut self, epoch: Epoch, mut reads: Vec<OpenRead>) {
         self.closed = epoch;
-        reads.retain(|read| self.layout.antenna_at(read.antenna).zone.is_some());
+        let is_unassigned =
+            |read: &mut OpenRead| self.layout.antenna_at(read.antenna).zone.is_none();
+        for read in reads.extract_if(.., is_unassigned).collect::<Vec<_>>() {
+            self.check_by(read.tag, epoch + 1);
+        }
         reads.sort_unstable_by_key(|read| (read.tag, read.antenna));
         let mut antennas: Vec<_> = reads.iter().map(|read| read.antenna).collect();
         antennas.sort_unstable();
@@ -201,12 +205,11 @@ impl Engine {
         } else {
             glimpse.map_or(hearing.first, |glimpse| glimpse.since.min(hearing.first))
         };
-        match (zone, tag.here().map(|visit| visit.zone)) {
-            (Some(zone), Some(before)) if zone != before => tag.containment.reopen(),
-            (Some(zone), _) if self.layout.zone_at(zone).kind == ZoneKind::Shelf => {
-                tag.containment.rest()
-            }
-            _ => {}
+        if zone.is_some_and(|zone| {
+            self.layout.zone_at(zone).kind == ZoneKind::Shelf
+                && tag.here().is_none_or(|visit| visit.zone == zone)
+        }) {
+            tag.containment.rest();
         }
         let followed = tag.holder.is_some();
         tag.last_heard = tag.last_heard.max(hearing.last);

@@ -20,7 +20,7 @@ pub struct Glimpse {
     pub since: Millis,
     pub latest: Millis,
     rssi_dbm: f32,
-    is_faint: bool,
+    pub is_faint: bool,
     /// Live views take it for a move.
     pub convincing: bool,
 }

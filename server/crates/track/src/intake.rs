@@ -62,6 +62,7 @@ impl Engine {
             }
             // The best guess at a wrong clock's time is the site's own, which it must not advance.
             let time = if credible { read.time } else { site_time };
+            self.layout.readers[usize::from(reader)].pulse.beat(time);
             let Some((read, is_news)) = self.resolve(reader, read, time) else {
                 continue;
             };
@@ -85,6 +86,9 @@ impl Engine {
             if let Some(reader) = reader.map(|reader| &mut self.layout.readers[usize::from(reader)])
             {
                 reader.last_heard = Some(self.clock.at(arrived));
+                if error.is_none() {
+                    reader.pulse.beat(self.clock.at(arrived));
+                }
                 reader.clock_error_ms = error.unwrap_or(reader.clock_error_ms);
             }
         }

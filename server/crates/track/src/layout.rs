@@ -5,7 +5,7 @@ use std::sync::Arc;
 use model::site::{Site, ZoneKind};
 use serde::{Deserialize, Serialize};
 
-use crate::Millis;
+use crate::{Millis, clock::EPOCH_MS, outages::Pulse};
 
 pub type ZoneId = u16;
 pub type AntennaId = u16;
@@ -33,6 +33,7 @@ pub struct Zone {
     pub kind: ZoneKind,
     /// The longest among its antennas.
     pub period_s: i64,
+    pub readers: Vec<ReaderId>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -43,6 +44,7 @@ pub struct Reader {
     pub last_heard: Option<Millis>,
     /// How far its clock is ahead of the site's, while that is too far to be a delay.
     pub clock_error_ms: Option<Millis>,
+    pub pulse: Pulse,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -58,11 +60,16 @@ impl Layout {
     pub fn set(&mut self, site: &Site) {
         self.site.clone_from(&site.id);
         self.zone_count = site.zones.len();
+        self.zones.iter_mut().for_each(|zone| zone.readers.clear());
+        for reader in &mut self.readers {
+            reader.pulse.period_ms = 0;
+        }
         for zone in &site.zones {
             let fresh = Zone {
                 name: zone.id.as_str().into(),
                 kind: zone.kind,
                 period_s: 1,
+                readers: Vec::new(),
             };
             match self.zone(&zone.id) {
                 Some(known) => self.zones[usize::from(known)] = fresh,
@@ -85,6 +92,11 @@ impl Layout {
                 (antenna.zone, antenna.period_s) = (Some(zone), period_s);
                 let zone = &mut self.zones[usize::from(zone)];
                 zone.period_s = zone.period_s.max(period_s);
+                if !zone.readers.contains(&antenna.reader) {
+                    zone.readers.push(antenna.reader);
+                }
+                let pulse = &mut self.readers[usize::from(antenna.reader)].pulse;
+                pulse.period_ms = pulse.period_ms.max(period_s * EPOCH_MS);
             }
         }
     }

@@ -16,6 +16,7 @@ mod intake;
 mod layout;
 mod learning;
 mod log;
+mod outages;
 mod packing;
 mod presence;
 mod replay;
@@ -24,6 +25,7 @@ mod sensors;
 mod silence;
 mod tags;
 mod view;
+mod whereabouts;
 
 use std::collections::BTreeMap;
 

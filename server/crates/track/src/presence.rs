@@ -52,6 +52,8 @@ pub struct Floor {
     containers: Vec<Vec<TagId>>,
     /// By zone, how many tags are shown there as present, and as unheard.
     counts: Vec<[u32; 2]>,
+    /// By zone, how many stays have begun there.
+    arrivals: Vec<u64>,
     /// An entry counts only while it matches its tag's `check_at`.
     pub checks: BTreeMap<Epoch, Vec<TagId>>,
 }
@@ -60,6 +62,7 @@ impl Floor {
     pub fn fit(&mut self, layout: &Layout) {
         self.containers.resize_with(layout.zones.len(), Vec::new);
         self.counts.resize(layout.zones.len(), [0; 2]);
+        self.arrivals.resize(layout.zones.len(), 0);
     }
 
     pub fn containers(&self, zone: ZoneId) -> &[TagId] {
@@ -68,6 +71,10 @@ impl Floor {
 
     pub fn counts(&self, zone: ZoneId) -> [u32; 2] {
         self.counts[usize::from(zone)]
+    }
+
+    pub fn arrivals(&self, zone: ZoneId) -> u64 {
+        self.arrivals[usize::from(zone)]
     }
 
     pub fn is_overdue(&self, now: Millis) -> bool {
@@ -172,12 +179,13 @@ impl Engine {
         if let Some(glimpse) = tag.glimpse.filter(|_| before.is_some()) {
             self.outcomes.note(glimpse, true);
         }
-        if tag.visit.is_some() && tag.containment.is_in_crowd() {
+        if tag.visit.is_some() && (tag.holder.is_none() || tag.containment.is_in_crowd()) {
             tag.containment.reopen();
         }
         if tag.visit.is_none() && tag.holder.is_none() {
             self.packing.note_arrival(id, self.closed);
         }
+        self.floor.arrivals[usize::from(zone)] += 1;
         self.floor.lift(id, tag);
         tag.visit = Some(Visit {
             zone,

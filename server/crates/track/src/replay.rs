@@ -1,7 +1,5 @@
 //! Runs one site's recorded reads through the engine, and stops to note what it believes.
 
-use model::item::Presence;
-
 use crate::{
     Engine, Entry, Event, Millis, Read, Reads, TagState,
     clock::{Clock, Epoch, epoch_of},
@@ -21,7 +19,7 @@ const MAX_LEAD_MS: Millis = 180 * 86_400_000;
 #[derive(Debug)]
 pub enum Output {
     Event(Event),
-    /// A tag that is believed to be there, from the reads before this time only.
+    /// A tag that is believed to be there, in its likeliest zone, from the reads before this time only.
     Belief(Millis, TagState),
 }
 
@@ -94,10 +92,7 @@ impl Replay {
                 credible(&read) && self.next_belief.is_none_or(|next| read.time >= next)
             };
             let rest = reads.split_off(reads.iter().position(is_past).unwrap_or(reads.len()));
-            let entry = Entry::Reads(Reads {
-                readers: readers.clone(),
-                reads: std::mem::replace(&mut reads, rest),
-            });
+            let entry = Entry::Reads(batch_of(std::mem::replace(&mut reads, rest), &readers));
             self.engine.clock.hold(arrived);
             self.engine
                 .apply(arrived, &entry)
@@ -116,10 +111,8 @@ impl Replay {
         {
             // Reads that are only out of order may still come, so their epochs stay open.
             self.advance(time, None, out);
-            let present = self
-                .engine
-                .tags()
-                .filter(|tag| tag.presence == Presence::Present);
+            let ids = self.engine.tags.ids();
+            let present = ids.filter_map(|id| self.engine.presumed_state(id));
             present.for_each(|tag| out(Output::Belief(time, tag)));
         }
         self.next_belief = Some(first.max(after));
@@ -135,4 +128,17 @@ impl Replay {
             .drain(..)
             .for_each(|event| out(Output::Event(event)));
     }
+}
+
+/// It names only the readers of these reads, since a batch vouches for every reader that it names.
+fn batch_of(mut reads: Vec<Read>, all: &[String]) -> Reads {
+    let (mut readers, mut places) = (Vec::new(), vec![None; all.len()]);
+    for read in &mut reads {
+        let own = usize::from(read.reader);
+        read.reader = *places[own].get_or_insert_with(|| {
+            readers.push(all[own].clone());
+            readers.len() as u16 - 1
+        });
+    }
+    Reads { readers, reads }
 }

@@ -198,9 +198,16 @@ impl Engine {
         };
         let (rule, time) = (&self.rules.all[place], time.max(since));
         let (due, cumulative) = (since + rule.for_ms - run.spent_ms, rule.is_cumulative());
+        let due = match rule.rule.kind {
+            RuleKind::Missing { .. } => run
+                .timer
+                .filter(|&timer| timer == due)
+                .and_then(|_| self.missed_by(id, since, due)),
+            _ => Some(due),
+        };
         if run.timer.take().is_some()
             && run.alert.is_none()
-            && due <= time
+            && let Some(due) = due.filter(|&due| due <= time)
             && !self.is_protected(rule, id, 0.5)
         {
             self.raise(id, place, run, since, due);
@@ -230,18 +237,30 @@ impl Engine {
                 self.review_rule(id, place, now);
                 continue;
             }
-            let waits = if missing {
-                self.is_at_exit(id)
+            let due = if missing {
+                self.missed_by(id, since, due).filter(|&due| due <= now)
             } else {
-                self.is_in_doubt(id, due) || self.is_protected(rule, id, 0.5)
+                Some(due)
+                    .filter(|_| !self.is_in_doubt(id, due) && !self.is_protected(rule, id, 0.5))
             };
-            if !waits && run.alert.is_none() {
+            let waits = due.is_none();
+            if let Some(due) = due.filter(|_| run.alert.is_none()) {
                 self.raise(id, place, &mut run, since, due);
             }
             run.timer =
                 (waits || (missing && self.tags[id].member_of().is_some())).then_some(retry);
             self.store(id, run);
         }
+    }
+
+    /// When a silent tag counts as missing. None while it may be leaving, or where nothing listens.
+    fn missed_by(&self, id: TagId, since: Millis, due: Millis) -> Option<Millis> {
+        let Some(visit) = self.tags[id].here() else {
+            return Some(due);
+        };
+        let may_be_unheard = self.is_at_exit(id) || !self.dark_shelves(id, visit.zone).is_empty();
+        self.listened_by(visit.zone, since, due)
+            .filter(|_| !may_be_unheard)
     }
 
     fn is_at_exit(&self, id: TagId) -> bool {

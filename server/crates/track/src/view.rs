@@ -31,7 +31,7 @@ pub struct TagState {
 #[derive(Clone, Debug, PartialEq)]
 pub struct TagDetail {
     pub state: TagState,
-    /// Each likeliest first, with its chance.
+    /// Each likeliest first, with its chance. The likeliest zone need not be the one last seen.
     pub zones: Vec<(Arc<str>, f32)>,
     pub containers: Vec<(Epc, f32)>,
     /// Where and when the reads told its container from every other.
@@ -141,9 +141,9 @@ impl Engine {
         });
         Some(TagDetail {
             state: self.state(id)?,
-            zones: tag
-                .belief()
-                .iter()
+            zones: self
+                .whereabouts(id)
+                .into_iter()
                 .map(|(zone, chance)| (self.name(zone), chance))
                 .collect(),
             containers,
@@ -254,12 +254,27 @@ impl Engine {
         })
     }
 
+    /// Its state with its likeliest zone, if it is believed to be at the site.
+    pub(crate) fn presumed_state(&self, id: TagId) -> Option<TagState> {
+        let &(zone, chance) = self.whereabouts(id).first()?;
+        Some(TagState {
+            zone: Some(self.name(zone)),
+            zone_confidence: chance,
+            ..self.state(id)?
+        })
+    }
+
     /// A zone that inference has yet to weigh, or that rests on one read, is an even bet.
     fn zone_confidence(&self, id: TagId) -> f32 {
         let tag = &self.tags[id];
         let Some(shown) = tag.shown.filter(|shown| !shown.unheard) else {
             return 0.0;
         };
+        if !self.dark_shelves(id, shown.zone).is_empty() {
+            let mut zones = self.whereabouts(id).into_iter();
+            let own = zones.find(|&(zone, _)| zone == shown.zone);
+            return own.map_or(0.0, |(_, chance)| chance.min(1.0));
+        }
         let chance = |id: TagId| {
             self.tags[id]
                 .belief()
