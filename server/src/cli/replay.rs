@@ -15,7 +15,7 @@ use std::{
 use anyhow::bail;
 use indicatif::HumanCount;
 use model::receipt::Receipt;
-use track::{Millis, Reads, Replay};
+use track::{Millis, Network, Policy, Reads, Traffic};
 
 use self::{recording::Pieces, results::Results, scenario::Scenario};
 use super::terminal::{self, count};
@@ -33,23 +33,35 @@ pub(super) struct Args {
     /// The folder for beliefs.csv, changes.csv, alerts.csv and traffic.json
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// What follows goods from site to site. As yet nothing does, so each gives the results of none
-    #[arg(long, value_name = "POLICY", default_value = "cr", value_parser = ["central", "none", "cr", "cr+h"])]
-    migration: String,
+    /// What follows goods from site to site
+    #[arg(long, value_name = "POLICY", default_value = "cr")]
+    migration: Migration,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Migration {
+    /// Every read goes to one place
+    Central,
+    /// Only the state of rules
+    None,
+    /// Also each tag's likeliest containers
+    Cr,
+    /// Also those that its latest reads hint at
+    #[value(name = "cr+h")]
+    CrH,
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let started = Instant::now();
-    let Scenario { sites, mut replays } = Scenario::read(&args.scenario)?;
-    let sites: Vec<_> = sites.iter().map(String::as_str).collect();
-    if sites.len() > 1 && args.migration != "none" {
-        eprintln!(
-            "warning: --migration {} has no effect: state is not carried between sites. Each of the {} \
-             runs alone, and the results are those of --migration none.",
-            args.migration,
-            sites.len()
-        );
-    }
+    let Scenario { sites, replays } = Scenario::read(&args.scenario)?;
+    let policy = match args.migration {
+        Migration::Central => Policy::Central,
+        Migration::None => Policy::None,
+        Migration::Cr => Policy::CriticalRegion,
+        Migration::CrH => Policy::WithHistory,
+    };
+    let mut network = Network::new(&sites, replays, policy);
+    let sites: Vec<_> = sites.iter().map(|site| site.id.as_str()).collect();
     let path = args.scenario.join("reads.csv");
     let pieces = Pieces::open(&path)?;
     let mut results = Results::create(&args.out)?;
@@ -57,18 +69,32 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let (send, parsed) = mpsc::sync_channel(PIECES_AHEAD);
     let (end, receipt) = thread::scope(|scope| {
         let parsing = scope.spawn(|| pieces.parse(&sites, send));
-        let end = infer(parsed, &sites, &mut replays, &mut results);
+        let end = infer(parsed, &mut network, &mut results);
         let receipt = parsing
             .join()
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         anyhow::Ok((end?, receipt?))
     })?;
     report(&path, &receipt)?;
-    for (site, replay) in sites.iter().zip(replays) {
-        replay.finish(end, &mut |output| results.write(site, output));
+    let mut totals = network.finish(end, &mut |site, output| results.write(site, output));
+    if totals.late_reads > 0 {
+        eprintln!(
+            "warning: reads.csv: {} too far out of order to be weighed. Sort the file by time, \
+             across all its sites.",
+            count(totals.late_reads, "read was", "reads were")
+        );
+    }
+    if policy == Policy::Central && sites.len() > 1 {
+        totals.traffic = Traffic {
+            bytes: recording::deflated_bytes(&path)?,
+            ..Traffic::default()
+        };
     }
 
-    let (written, elapsed_s) = (results.finish()?, started.elapsed().as_secs_f64());
+    let (written, elapsed_s) = (
+        results.finish(totals.traffic)?,
+        started.elapsed().as_secs_f64(),
+    );
     writeln!(
         io::stdout(),
         "Replayed {} at {} in {elapsed_s:.1} s, {} a second.\nWrote {written} to {}.",
@@ -83,16 +109,13 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
 /// Gives the time of the last read at any site.
 fn infer(
     parsed: mpsc::Receiver<Vec<Reads>>,
-    sites: &[&str],
-    replays: &mut [Replay],
+    network: &mut Network,
     results: &mut Results,
 ) -> anyhow::Result<Millis> {
     let mut end = Millis::MIN;
     for piece in parsed {
-        for ((site, replay), reads) in sites.iter().zip(&mut *replays).zip(piece) {
-            end = end.max(last_time(&reads).unwrap_or(end));
-            replay.read(reads, &mut |output| results.write(site, output));
-        }
+        end = piece.iter().filter_map(last_time).fold(end, Millis::max);
+        network.read(piece, &mut |site, output| results.write(site, output));
         results.check()?;
     }
     Ok(end)

@@ -6,6 +6,7 @@ use crate::{
     Engine, Event, Millis,
     clock::{EPOCH_MS, Epoch, Stamp, epoch_of},
     layout::ZoneId,
+    migration::ROAD_MS,
     presence::CHECK_S,
     tags::TagId,
 };
@@ -92,7 +93,7 @@ impl Engine {
         }
         // A member that is seldom heard relies on its container. One that was heard all the time
         // and then stops has been taken away.
-        let may_have_left = self.may_have_left(id);
+        let (may_have_left, is_on_the_road) = (self.may_have_left(id), self.is_on_the_road(id));
         let is_regular = self.tags[id].here().is_some_and(|visit| {
             visit.hearings >= REGULAR_HEARINGS
                 && self.layout.zone_at(visit.zone).kind == ZoneKind::Shelf
@@ -141,6 +142,7 @@ impl Engine {
             && visit.silence.0 * (1.0 + members as f32) >= needed;
 
         let wait_ms = match (presence, zone.kind) {
+            (Presence::Left, _) if is_on_the_road => ROAD_MS,
             (Presence::Left, _) => KEEP_LEFT_MS,
             (_, ZoneKind::Exit) => LEAVE_MS + 2 * zone.period_s * EPOCH_MS,
             (Presence::Unheard, _) => KEEP_UNHEARD_MS,
@@ -197,7 +199,7 @@ impl Engine {
         }
     }
 
-    fn leave(&mut self, id: TagId, time: Millis) {
+    pub(crate) fn leave(&mut self, id: TagId, time: Millis) {
         let change = self.tags[id].containment.conclude();
         self.report_change(id, change);
         self.events

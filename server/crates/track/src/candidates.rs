@@ -18,6 +18,9 @@ use crate::{
 const SURE: f32 = 0.95;
 const DOUBTED: f32 = 0.8;
 
+/// A change that ends with this much weight on the old container was none.
+const BACK: f32 = 0.05;
+
 /// For this long after a tag arrives, its container may yet be heard for the first time.
 const ARRIVAL_S: i64 = 60;
 
@@ -29,7 +32,7 @@ const UNLIKELY_FIT: f32 = 0.03;
 const DATING_S: f32 = 60.0;
 
 /// The containers that came into a zone last. Among more than this, none could stand out.
-const OFFERS: usize = 64;
+pub const OFFERS: usize = 64;
 
 /// What is assumed of a kind of tag before its reads: the chance that it is in one of the
 /// containers beside it, and how many times rarer being taken out is than a move.
@@ -106,7 +109,9 @@ impl Engine {
 
     pub(crate) fn report_change(&mut self, id: TagId, change: Option<Epoch>) {
         let tag = &self.tags[id];
-        if let Some(taken) = change {
+        // It only seemed to leave the container that it came in.
+        let is_back = |came_in| tag.containment.chance_of(came_in) > BACK;
+        if let Some(taken) = change.filter(|_| !tag.came_in().is_some_and(is_back)) {
             let container = self
                 .best_candidate(tag)
                 .map(|best| self.tags[best.container].epc.clone());
@@ -118,6 +123,9 @@ impl Engine {
                 time,
             });
             self.part(id, time);
+            if let Some(journey) = &mut self.tags[id].journey {
+                journey.is_repacked = true;
+            }
         }
     }
 

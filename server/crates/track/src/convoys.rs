@@ -115,11 +115,27 @@ impl Engine {
         }
         // An item that has been here longer may have changed case, which only its own filter reports.
         items.retain(|&item| self.tags[item].born * EPOCH_MS > span.first - SEARCH_MS.end);
+        let came_with = self.case_that_came_with(&items);
+        if let Some(case) = came_with.filter(|case| cases.is_empty() || cases.contains(case)) {
+            return self.pack(&items, case, CHANCE, span);
+        }
         match cases[..] {
             [case] => self.pack(&items, case, CHANCE, span),
             [] if !items.is_empty() => self.convoys.unnamed.push(Convoy { span, items }),
             _ => {}
         }
+    }
+
+    /// The case that a supplier has most of these items in.
+    fn case_that_came_with(&self, items: &[TagId]) -> Option<TagId> {
+        let tags = items.iter().map(|&item| &self.tags[item]);
+        let inherited = tags.filter(|tag| tag.came_in().is_some());
+        let mut cases: Vec<_> = inherited.filter_map(|tag| tag.member_of()).collect();
+        cases.sort_unstable();
+        let most = cases
+            .chunk_by(|a, b| a == b)
+            .find(|same| 2 * same.len() > items.len());
+        Some(most?[0])
     }
 
     fn rule_out_absent(&mut self, convoy: &Convoy) {

@@ -20,6 +20,7 @@ const MAX_STRANGERS: usize = 2_000;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Layout {
     pub site: String,
+    pub ships_to: Vec<String>,
     pub zones: Vec<Zone>,
     pub readers: Vec<Reader>,
     pub antennas: Vec<Antenna>,
@@ -59,6 +60,7 @@ pub struct Antenna {
 impl Layout {
     pub fn set(&mut self, site: &Site) {
         self.site.clone_from(&site.id);
+        self.ships_to.clone_from(&site.ships_to);
         self.zone_count = site.zones.len();
         self.zones.iter_mut().for_each(|zone| zone.readers.clear());
         for reader in &mut self.readers {

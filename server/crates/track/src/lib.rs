@@ -2,7 +2,7 @@
 //!
 //! The same entries always give the same events, so replay, tests and crash recovery are one path.
 //! Reads go `intake` (sorted into epochs) → `epoch` (inference, helped by `convoys` and `packing`) →
-//! `presence` and `absence` (moves and stays) → `rules` (alerts).
+//! `presence` and `absence` (moves and stays) → `rules` (alerts). `migration` carries state between sites.
 
 mod absence;
 mod candidates;
@@ -16,6 +16,7 @@ mod intake;
 mod layout;
 mod learning;
 mod log;
+mod migration;
 mod outages;
 mod packing;
 mod presence;
@@ -38,6 +39,7 @@ use self::{
     inference::{radio::Radio, scans::Scans},
     intake::OpenRead,
     layout::Layout,
+    migration::Migration,
     packing::Packing,
     presence::Floor,
     rules::Rules,
@@ -46,7 +48,8 @@ use self::{
 };
 pub use self::{
     log::{Alert, AlertId, Entry, Event, Listed, Measurement, Millis, Read, Reads, Stay, Subject},
-    replay::{Output, Replay},
+    migration::{Links, MAX_MESSAGE_BYTES, Message, MessageError, Policy, Traffic},
+    replay::{Network, Output, Replay, Totals},
     tags::MAX_TAGS,
     view::{AntennaState, ReaderState, RuleProgress, TagDetail, TagState, ZoneState},
 };
@@ -67,6 +70,7 @@ pub struct Engine {
     convoys: Convoys,
     sensors: Sensors,
     rules: Rules,
+    migration: Migration,
     /// The reads of the epochs that are still waited for. All come after `closed`.
     open: BTreeMap<Epoch, Vec<OpenRead>>,
     closed: Epoch,
@@ -98,9 +102,13 @@ impl Engine {
             Entry::Reads(reads) => self.take_reads(reads, arrived),
             Entry::Measurements(measurements) => self.take_measurements(measurements, arrived),
             Entry::Tick => self.clock.tick(arrived),
+            Entry::Links(links) => self.link(links),
+            Entry::Message(message) => self.take_message(message),
+            Entry::TagMemory(epc, bytes) => self.take_memory(epc, bytes),
         }
-        if let Some(closable) = self.clock.closable() {
-            self.close_through(closable);
+        match self.clock.closable() {
+            Some(closable) => self.close_through(closable),
+            None => self.answer_asks(),
         }
         self.watch_silence(arrived);
         std::mem::take(&mut self.events)
@@ -113,7 +121,8 @@ impl Engine {
         let waiting = !self.open.is_empty()
             || self.rules.is_due(now)
             || self.floor.is_overdue(now)
-            || self.sensors.is_due(now);
+            || self.sensors.is_due(now)
+            || self.migration.is_due(now);
         (waiting && self.clock.now().is_some_and(|was| was < now))
             || !self.silence_changes(now).is_empty()
     }
@@ -140,6 +149,7 @@ impl Engine {
             self.close_epoch(epoch, reads);
         }
         self.pass_time(last);
+        self.answer_asks();
     }
 
     /// Does whatever falls due by the end of an epoch, in the order of its time.
@@ -152,6 +162,8 @@ impl Engine {
         }
         self.check_presence();
         self.fire_timers(now);
+        self.recall_memories();
+        self.ask_suppliers();
     }
 
     /// The time up to which stays and alerts are final.

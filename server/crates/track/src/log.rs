@@ -5,6 +5,8 @@ use std::{fmt, sync::Arc};
 use model::{epc::Epc, item::ItemKind, rule::Rule, site::Site};
 use serde::{Deserialize, Serialize};
 
+use crate::{Links, Message};
+
 /// Milliseconds since 1970.
 pub type Millis = i64;
 
@@ -19,6 +21,12 @@ pub enum Entry {
     Measurements(Vec<Measurement>),
     /// Time has passed. See [`crate::Engine::wants_tick`].
     Tick,
+    /// Puts the site in a network. Until then it sends nothing, and ignores messages.
+    Links(Links),
+    /// From another site. It may be repeated, late or out of order.
+    Message(Message),
+    /// What [`crate::Engine::tag_memory`] gave a supplier. It follows the read that it came with.
+    TagMemory(Epc, Vec<u8>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,6 +87,11 @@ pub enum Event {
     Cleared {
         id: AlertId,
         time: Millis,
+    },
+    /// It is said only once, so it must reach that site's log at least once.
+    Send {
+        to: String,
+        message: Message,
     },
 }
 

@@ -61,6 +61,15 @@ impl Engine {
         }
     }
 
+    /// That time, or the end of the outage that the zone's readers were then in.
+    pub(crate) fn listening_from(&self, zone: ZoneId, time: Millis) -> Millis {
+        let from = |reader: &Reader| match reader.pulse.gap {
+            (from, to) if (from..to).contains(&time) => to,
+            _ => time,
+        };
+        self.readers_of(zone).map(from).min().unwrap_or(time)
+    }
+
     fn readers_of(&self, zone: ZoneId) -> impl Iterator<Item = &Reader> {
         let readers = self.layout.zone_at(zone).readers.iter();
         readers.map(|&reader| &self.layout.readers[usize::from(reader)])

@@ -197,6 +197,9 @@ impl Engine {
         });
         self.floor.put(id, tag);
         self.check_by(id, self.closed + CHECK_S);
+        if before.is_none() {
+            self.begin_journey(id, since);
+        }
     }
 
     pub(crate) fn set_presence(&mut self, id: TagId, presence: Presence) {

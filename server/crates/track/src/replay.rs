@@ -1,5 +1,8 @@
 //! Runs one site's recorded reads through the engine, and stops to note what it believes.
 
+mod network;
+
+pub use self::network::{Network, Totals};
 use crate::{
     Engine, Entry, Event, Millis, Read, Reads, TagState,
     clock::{Clock, Epoch, epoch_of},
@@ -65,7 +68,7 @@ impl Replay {
     }
 
     /// Notes the beliefs that are due up to `end`, the time of the recording's last read at any site.
-    pub fn finish(mut self, end: Millis, out: &mut impl FnMut(Output)) {
+    pub fn finish(&mut self, end: Millis, out: &mut impl FnMut(Output)) {
         self.flush(out);
         if let Some(now) = self.engine.clock.now() {
             let end = end.clamp(now, now + MAX_LEAD_MS);
@@ -75,13 +78,15 @@ impl Replay {
     }
 
     fn flush(&mut self, out: &mut impl FnMut(Output)) {
-        let Reads { readers, mut reads } = std::mem::take(&mut self.batch);
-        let mut times: Vec<_> = reads.iter().map(|read| read.time).collect();
-        let middle = times.len() / 2;
-        let Some(typical) = (middle < times.len()).then(|| *times.select_nth_unstable(middle).1)
-        else {
-            return;
-        };
+        let batch = std::mem::take(&mut self.batch);
+        if let Some(typical) = median(&batch.reads) {
+            self.take(batch, typical, out);
+        }
+    }
+
+    /// `typical` is the time of most reads around these.
+    fn take(&mut self, batch: Reads, typical: Millis, out: &mut impl FnMut(Output)) {
+        let Reads { readers, mut reads } = batch;
         let arrived = typical.saturating_add(MAX_LEAD_MS);
         while !reads.is_empty() {
             let credible = |read: &&Read| Clock::is_credible(read.time, arrived);
@@ -93,12 +98,14 @@ impl Replay {
             };
             let rest = reads.split_off(reads.iter().position(is_past).unwrap_or(reads.len()));
             let entry = Entry::Reads(batch_of(std::mem::replace(&mut reads, rest), &readers));
-            self.engine.clock.hold(arrived);
-            self.engine
-                .apply(arrived, &entry)
-                .into_iter()
-                .for_each(|event| out(Output::Event(event)));
+            self.apply(arrived, &entry, out);
         }
+    }
+
+    fn apply(&mut self, arrived: Millis, entry: &Entry, out: &mut impl FnMut(Output)) {
+        self.engine.clock.hold(arrived);
+        let events = self.engine.apply(arrived, entry);
+        events.into_iter().map(Output::Event).for_each(out);
     }
 
     /// At each due time up to `until`.
@@ -128,6 +135,12 @@ impl Replay {
             .drain(..)
             .for_each(|event| out(Output::Event(event)));
     }
+}
+
+fn median<'a>(reads: impl IntoIterator<Item = &'a Read>) -> Option<Millis> {
+    let mut times: Vec<_> = reads.into_iter().map(|read| read.time).collect();
+    let middle = times.len() / 2;
+    (middle < times.len()).then(|| *times.select_nth_unstable(middle).1)
 }
 
 /// It names only the readers of these reads, since a batch vouches for every reader that it names.

@@ -1,29 +1,24 @@
 //! Rules on tags. Each is an automaton with one run for each tag, on the site's time: its condition
 //! starts, a timer falls due and raises an alert, and the condition's end clears it.
 
+mod carried;
 mod condition;
+mod doubt;
+mod mistaken;
 
 use std::collections::BTreeSet;
 
-use model::{
-    rule::{Rule, RuleKind},
-    site::ZoneKind,
-};
+use model::rule::{Rule, RuleKind};
 use serde::{Deserialize, Serialize};
 
-pub use self::condition::Compiled;
-use crate::{
-    Alert, AlertId, Engine, Event, Millis, Subject, clock::epoch_of, silence::Silent, tags::TagId,
-};
+use self::mistaken::Pause;
+pub use self::{carried::Carried, condition::Compiled};
+use crate::{Alert, AlertId, Engine, Event, Millis, Subject, silence::Silent, tags::TagId};
 
-type RuleId = u32;
+pub type RuleId = u32;
 
 /// Between looks at a run whose alert waits on a doubt, or that only a container's reads can end.
 const RETRY_MS: Millis = 5_000;
-
-/// A packed tag's alert waits while its whole container has kept this much silence: it may have
-/// gone out unseen.
-const DOUBTFUL_SILENCE: f32 = 6.0;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Rules {
@@ -44,6 +39,15 @@ pub struct Run {
     pub spent_ms: Millis,
     timer: Option<Millis>,
     pub alert: Option<AlertId>,
+    /// A site that the tag came through raised this episode's alert.
+    is_raised_elsewhere: bool,
+    pause: Option<Pause>,
+}
+
+impl Run {
+    fn is_raised(&self) -> bool {
+        self.alert.is_some() || self.is_raised_elsewhere
+    }
 }
 
 impl Rules {
@@ -148,6 +152,10 @@ impl Engine {
         if !rule.applies_to(tag) {
             return self.drop_run(id, rule_id, time);
         }
+        // On the road it stays as it was at the exit.
+        if rule.is_exposure() && self.is_on_the_road(id) {
+            return;
+        }
         let before = self.run(id, rule_id);
         let (mut run, time) = (
             before,
@@ -170,16 +178,14 @@ impl Engine {
             },
             _ => {
                 let holds_since = self.holds_since(rule, id, &run, time);
+                let holds_since = self.resume(id, &mut run, holds_since);
                 if run.since.is_some() && run.since != holds_since {
                     self.stop(id, place, &mut run, holds_since.unwrap_or(time));
                 }
                 let rule = &self.rules.all[place];
                 if let (None, Some(since)) = (run.since, holds_since) {
                     run.since = Some(since);
-                    run.timer = run
-                        .alert
-                        .is_none()
-                        .then(|| since + rule.for_ms - run.spent_ms);
+                    run.timer = (!run.is_raised()).then(|| since + rule.for_ms - run.spent_ms);
                 }
                 if here.is_none() {
                     run.spent_ms = 0;
@@ -198,24 +204,38 @@ impl Engine {
         };
         let (rule, time) = (&self.rules.all[place], time.max(since));
         let (due, cumulative) = (since + rule.for_ms - run.spent_ms, rule.is_cumulative());
+        let is_exposure = rule.is_exposure();
+        let has_moved = is_exposure
+            && !cumulative
+            && self.tags[id]
+                .here()
+                .is_some_and(|visit| time <= visit.since);
         let due = match rule.rule.kind {
             RuleKind::Missing { .. } => run
                 .timer
                 .filter(|&timer| timer == due)
                 .and_then(|_| self.missed_by(id, since, due)),
+            // It was in doubt when it fell due, and has turned up elsewhere.
+            _ if has_moved && run.timer != Some(due) => None,
             _ => Some(due),
         };
         if run.timer.take().is_some()
-            && run.alert.is_none()
+            && !run.is_raised()
             && let Some(due) = due.filter(|&due| due <= time)
             && !self.is_protected(rule, id, 0.5)
         {
             self.raise(id, place, run, since, due);
         }
+        if is_exposure {
+            self.note_end(id, run.rule, since, time);
+        }
         // Time that has been used up is not got back, so a cumulative alert stays open.
         if cumulative {
             run.spent_ms += time - since;
         } else {
+            if is_exposure && !run.is_raised() {
+                run.pause = self.pause(id, since, time);
+            }
             self.clear(run, time);
         }
     }
@@ -243,49 +263,15 @@ impl Engine {
                 Some(due)
                     .filter(|_| !self.is_in_doubt(id, due) && !self.is_protected(rule, id, 0.5))
             };
-            let waits = due.is_none();
-            if let Some(due) = due.filter(|_| run.alert.is_none()) {
+            // Nothing more will be learnt of a tag that has left.
+            let waits = due.is_none() && self.tags[id].here().is_some();
+            if let Some(due) = due.filter(|_| !run.is_raised()) {
                 self.raise(id, place, &mut run, since, due);
             }
             run.timer =
                 (waits || (missing && self.tags[id].member_of().is_some())).then_some(retry);
             self.store(id, run);
         }
-    }
-
-    /// When a silent tag counts as missing. None while it may be leaving, or where nothing listens.
-    fn missed_by(&self, id: TagId, since: Millis, due: Millis) -> Option<Millis> {
-        let Some(visit) = self.tags[id].here() else {
-            return Some(due);
-        };
-        let may_be_unheard = self.is_at_exit(id) || !self.dark_shelves(id, visit.zone).is_empty();
-        self.listened_by(visit.zone, since, due)
-            .filter(|_| !may_be_unheard)
-    }
-
-    fn is_at_exit(&self, id: TagId) -> bool {
-        self.tags[id]
-            .here()
-            .is_some_and(|visit| self.layout.zone_at(visit.zone).kind == ZoneKind::Exit)
-    }
-
-    /// Whether the tag may no longer have been there at `due`.
-    fn is_in_doubt(&self, id: TagId, due: Millis) -> bool {
-        let (tag, vouched) = (&self.tags[id], self.tags.vouched(id));
-        let Some(visit) = tag.here().filter(|_| vouched < due) else {
-            return false;
-        };
-        if self.is_at_exit(id) {
-            return due > visit.since;
-        }
-        let group = tag
-            .member_of()
-            .map_or(tag.members(), |parent| self.tags[parent].members());
-        let silence = self
-            .scans
-            .silence(visit.zone, epoch_of(vouched), self.closed)
-            * (1.0 + group as f32);
-        (group > 0 || tag.containment.best().is_some()) && silence >= DOUBTFUL_SILENCE
     }
 
     fn raise(
@@ -314,6 +300,7 @@ impl Engine {
     }
 
     fn clear(&mut self, run: &mut Run, time: Millis) {
+        run.is_raised_elsewhere = false;
         self.events
             .extend(run.alert.take().map(|id| Event::Cleared { id, time }));
     }

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::Read,
+    io::{self, Read, Write},
     path::{Path, PathBuf},
     sync::mpsc::SyncSender,
 };
@@ -12,6 +12,7 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use model::receipt::Receipt;
 use track::Reads;
 use warehouse::formats::Recording;
+use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use super::scenario::unreadable;
 
@@ -64,6 +65,31 @@ impl Pieces {
                 return Ok(recording.into_receipt());
             }
         }
+    }
+}
+
+/// The file's size once compressed as gzip does it.
+pub(super) fn deflated_bytes(path: &Path) -> anyhow::Result<u64> {
+    let mut counter = Counter(0);
+    let mut zip = ZipWriter::new_stream(&mut counter);
+    let options = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
+    zip.start_file("reads.csv", options.large_file(true))?;
+    let copied = File::open(path).and_then(|mut file| io::copy(&mut file, &mut zip));
+    copied.with_context(|| unreadable(path))?;
+    zip.finish()?;
+    Ok(counter.0)
+}
+
+struct Counter(u64);
+
+impl Write for Counter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

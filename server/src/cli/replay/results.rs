@@ -8,8 +8,7 @@ use std::{
 use anyhow::Context;
 use chrono::{DateTime, SecondsFormat};
 use model::{item::ItemKind, sql::inert};
-use serde_json::json;
-use track::{Event, Millis, Output, Subject};
+use track::{Event, Millis, Output, Subject, Traffic};
 
 use crate::cli::terminal::count;
 
@@ -74,13 +73,10 @@ impl Results {
     }
 
     /// Says what was written.
-    pub(super) fn finish(mut self) -> anyhow::Result<String> {
+    pub(super) fn finish(mut self, traffic: Traffic) -> anyhow::Result<String> {
         self.check()?;
-        // Sites send each other nothing.
-        let (path, traffic) = (
-            self.folder.join("traffic.json"),
-            json!({"bytes": 0, "rule_bytes": 0, "rule_bytes_plain": 0}),
-        );
+        let path = self.folder.join("traffic.json");
+        let traffic = serde_json::to_string(&traffic)?;
         fs::write(&path, format!("{traffic}\n")).with_context(|| unwritable(&path))?;
         Ok(format!(
             "{}, {} and {}",

@@ -20,8 +20,7 @@ const MAX_FILE_BYTES: u64 = 500_000_000;
 const MAX_VALUES_A_SITE: usize = 1_000_000;
 
 pub(super) struct Scenario {
-    /// Their ids.
-    pub(super) sites: Vec<String>,
+    pub(super) sites: Vec<Site>,
     /// For each site, and ready for its reads.
     pub(super) replays: Vec<Replay>,
 }
@@ -73,7 +72,7 @@ impl Scenario {
         });
         Ok(Self {
             replays: replays.collect(),
-            sites: ids.into_iter().map(str::to_owned).collect(),
+            sites,
         })
     }
 }

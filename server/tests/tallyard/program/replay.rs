@@ -96,10 +96,7 @@ fn a_replay_writes_what_each_site_believes() {
             .contains(&format!("{} reads at 2 sites", truth.reads)),
         "{printed:?}"
     );
-    assert!(
-        printed.err.contains("state is not carried between sites"),
-        "{printed:?}"
-    );
+    assert_eq!(printed.err, "");
 
     let noted = Plan::default().start + 900_000;
     let beliefs = rows(folder, "beliefs.csv", "time,epc,site,zone,container");
@@ -144,6 +141,51 @@ fn a_replay_writes_what_each_site_believes() {
         traffic.parse::<serde_json::Value>().unwrap(),
         json!({"bytes": 0, "rule_bytes": 0, "rule_bytes_plain": 0})
     );
+}
+
+/// A case of three items passes a warm door at one site, and five minutes later one at the next.
+fn write_chain(folder: &Path) {
+    let site = |id: &str, kind: &str, ships_to: &[&str]| json!({"id": id, "ships_to": ships_to, "zones": [{"id": "door", "kind": kind}], "antennas": [{"reader": id, "port": 1, "zone": "door"}]});
+    let sites = json!([site("a", "exit", &["b"]), site("b", "entry", &[])]);
+    let rules = json!([{"id": "warm", "kind": "exposure", "class": "frozen", "metric": "temperature", "above": 0, "for_s": 330}]);
+    let items = "epc,kind,product,class\nC0,case,,\nA1,item,,frozen\nA2,item,,\nA3,item,,\n";
+    let [mut reads, mut sensors] =
+        ["time,site,reader,antenna,epc\n", csv::SENSORS].map(String::from);
+    for (site, minute) in [("a", 1), ("b", 6)] {
+        sensors += &format!("2025-01-06T08:00:00Z,{site},door,temperature,20\n");
+        for second in 0..50 {
+            for epc in ["C0", "A1", "A2", "A3"] {
+                reads += &format!("2025-01-06T08:0{minute}:{second:02}Z,{site},{site},1,{epc}\n");
+            }
+        }
+    }
+    for (name, text) in [
+        ("sites.json", sites.to_string()),
+        ("rules.json", rules.to_string()),
+        ("items.csv", items.to_owned()),
+        ("sensors.csv", sensors),
+        ("reads.csv", reads),
+    ] {
+        fs::write(folder.join(name), text).unwrap();
+    }
+}
+
+#[test]
+fn an_exposure_follows_the_goods_under_every_policy() {
+    let folder = tempfile::tempdir().unwrap();
+    write_chain(folder.path());
+    let [none, cr, with_history, central] = ["none", "cr", "cr+h", "central"].map(|policy| {
+        replay(0, folder.path(), &["--migration", policy]);
+        assert_eq!(
+            rows(folder.path(), "alerts.csv", "rule,epc,site,raised_at"),
+            [["warm", "A1", "b", "2025-01-06T08:06:30.000Z"]]
+        );
+        let traffic = fs::read_to_string(folder.path().join("result/traffic.json")).unwrap();
+        traffic.parse::<serde_json::Value>().unwrap()["bytes"]
+            .as_u64()
+            .unwrap()
+    });
+    assert!(0 < none && none <= cr && cr <= with_history && with_history < central);
 }
 
 fn write_small_scenario(folder: &Path, reads: impl AsRef<[u8]>) {

@@ -11,6 +11,7 @@
 
 mod crowd;
 mod hearing;
+mod inherited;
 
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;

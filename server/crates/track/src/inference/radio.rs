@@ -182,6 +182,15 @@ impl Radio {
         self.reach(antenna).iter().any(|reach| reach.zone == zone)
     }
 
+    /// Whether an antenna of one zone hears the other.
+    pub fn are_neighbours(&self, one: ZoneId, other: ZoneId) -> bool {
+        let hears = |zone: ZoneId, other| {
+            let mut links = self.zones[usize::from(zone)].links.iter();
+            links.any(|link| link.home && self.reaches(link.antenna, other))
+        };
+        one != other && (hears(one, other) || hears(other, one))
+    }
+
     /// How much likelier each zone makes these hits than strays, had their antennas been silent.
     /// `loudness` is how much stronger than other tags this one has been.
     pub fn evidence<'a>(

@@ -16,6 +16,7 @@ use crate::{
         belief::Belief, container::Container, containment::Containment, radio::Mean, trail::Trail,
     },
     layout::ZoneId,
+    migration::Journey,
     presence::{Shown, Visit},
     rules::Run,
 };
@@ -47,6 +48,8 @@ pub struct Tag {
     /// When `presence` next looks at it.
     pub check_at: Epoch,
     pub runs: ThinVec<Run>,
+    /// Only at a site that is in a network.
+    pub journey: Option<Box<Journey>>,
 }
 
 /// The container that a tag is more likely in than not.
@@ -87,6 +90,7 @@ impl Tag {
             shown: None,
             check_at: Epoch::MAX,
             runs: ThinVec::new(),
+            journey: None,
         }
     }
 
@@ -109,6 +113,14 @@ impl Tag {
         self.parent
             .filter(|parent| parent.proven.is_some())
             .map(|parent| parent.id)
+    }
+
+    /// What it arrived in, by a supplier's word, unless it has since been taken out.
+    pub fn came_in(&self) -> Option<TagId> {
+        self.journey
+            .as_ref()
+            .filter(|journey| !journey.is_repacked)?
+            .came_in
     }
 
     /// Its visit, unless it has left.

@@ -40,17 +40,25 @@ pub fn seconds(time: Millis) -> i64 {
 
 impl Depot {
     pub fn new() -> Self {
+        Self::named("depot", &[])
+    }
+
+    pub fn layout(id: &str, ships_to: &[&str]) -> Entry {
         let zones = ZONES.map(|(id, kind)| json!({"id": id, "kind": kind}));
         let antennas = ZONES
             .map(|(id, _)| json!({"reader": id, "port": 1, "zone": id, "period_s": period_s(id)}));
-        let site = json!({"id": "depot", "zones": zones, "antennas": antennas});
+        let site = json!({"id": id, "zones": zones, "antennas": antennas, "ships_to": ships_to});
+        Entry::Site(serde_json::from_value(site).unwrap())
+    }
+
+    pub fn named(id: &str, ships_to: &[&str]) -> Self {
         let mut depot = Self {
             engine: Engine::default(),
             events: Vec::new(),
             seconds: 0,
             tags: BTreeMap::new(),
         };
-        depot.apply(&Entry::Site(serde_json::from_value(site).unwrap()));
+        depot.apply(&Self::layout(id, ships_to));
         depot
     }
 
@@ -102,12 +110,16 @@ impl Depot {
     }
 
     pub fn read(&mut self, tag: u32, zone: &str, time: Millis) {
+        self.read_at_strength(tag, zone, time, -55.0);
+    }
+
+    pub fn read_at_strength(&mut self, tag: u32, zone: &str, time: Millis, rssi_dbm: f32) {
         let read = Read {
             time,
             reader: 0,
             port: 1,
             epc: epc(tag),
-            rssi_dbm: Some(-55.0),
+            rssi_dbm: Some(rssi_dbm),
         };
         self.apply(&Entry::Reads(Reads {
             readers: vec![zone.to_owned()],

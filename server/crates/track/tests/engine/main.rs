@@ -2,6 +2,7 @@ mod chaos;
 mod containers;
 mod depot;
 mod forgetting;
+mod network;
 mod outages;
 mod places;
 mod rules;

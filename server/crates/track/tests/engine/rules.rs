@@ -219,3 +219,45 @@ fn removing_a_rule_clears_its_alerts() {
     depot.wait(30);
     assert!(matches!(depot.episodes()[..], [(10, Some(29 | 30))]));
 }
+
+#[test]
+fn a_few_scans_on_the_next_shelf_do_not_set_back_an_exposure() {
+    for (cold_s, raised_s) in [(20, 500), (100, 700)] {
+        let rule = json!({"kind": "exposure", "class": "frozen", "metric": "temperature", "above": 0, "for_s": 300});
+        let mut depot = Depot::with_rule(rule);
+        depot.list([1], ItemKind::Item, "frozen");
+        depot.measure("warm", 20.0);
+        // Stock that the cold shelf's antenna hears faintly shows that the two are neighbours.
+        depot.put(100..120, "warm");
+        for scan in 0..40 {
+            for tag in (100..120).filter(|tag| (tag + scan) % 3 == 0) {
+                depot.read_at_strength(tag, "cold", depot.now(), -67.0);
+            }
+            depot.wait(5);
+        }
+        depot
+            .put([1], "warm")
+            .wait(100)
+            .put([1], "cold")
+            .wait(cold_s);
+        depot.put([1], "warm").wait(330);
+        let [(raised, None)] = depot.episodes()[..] else {
+            panic!("{:?}", depot.episodes());
+        };
+        assert!((raised_s..raised_s + 20).contains(&raised), "{raised}");
+    }
+}
+
+#[test]
+fn a_case_that_reaches_the_cold_between_two_scans_is_not_blamed_for_the_wait() {
+    let rule = json!({"kind": "exposure", "metric": "temperature", "above": 0, "for_s": 33});
+    let mut depot = Depot::with_rule(rule);
+    depot.list([10], ItemKind::Case, "");
+    depot.measure("in", 20.0);
+    depot
+        .put(10..14, "in")
+        .wait(31)
+        .put(10..14, "cold")
+        .wait(60);
+    assert_eq!(depot.episodes(), []);
+}
