@@ -6,6 +6,7 @@ use crate::{
     Engine, Event, Millis,
     clock::{EPOCH_MS, Epoch, Stamp, epoch_of},
     layout::ZoneId,
+    migration::ROAD_MS,
     presence::CHECK_S,
     tags::TagId,
 };
@@ -87,9 +88,12 @@ impl Engine {
     }
 
     fn check(&mut self, id: TagId) {
+        if self.tags[id].visit.is_none() {
+            return self.drop_unplaced(id);
+        }
         // A member that is seldom heard relies on its container. One that was heard all the time
         // and then stops has been taken away.
-        let may_have_left = self.may_have_left(id);
+        let (may_have_left, is_on_the_road) = (self.may_have_left(id), self.is_on_the_road(id));
         let is_regular = self.tags[id].here().is_some_and(|visit| {
             visit.hearings >= REGULAR_HEARINGS
                 && self.layout.zone_at(visit.zone).kind == ZoneKind::Shelf
@@ -131,10 +135,14 @@ impl Engine {
                 .silence(visit.zone, counted.max(epoch_of(vouched)), self.closed),
             Stamp::of(self.closed),
         );
-        let silent = (may_have_left || visit.is_established())
+        // A tag that was heard once or twice may only be hard to hear, but not for ever.
+        let is_overdue = vouched + KEEP_UNHEARD_MS <= now;
+        let place = visit.zone;
+        let silent = (may_have_left || visit.is_established() || is_overdue)
             && visit.silence.0 * (1.0 + members as f32) >= needed;
 
         let wait_ms = match (presence, zone.kind) {
+            (Presence::Left, _) if is_on_the_road => ROAD_MS,
             (Presence::Left, _) => KEEP_LEFT_MS,
             (_, ZoneKind::Exit) => LEAVE_MS + 2 * zone.period_s * EPOCH_MS,
             (Presence::Unheard, _) => KEEP_UNHEARD_MS,
@@ -148,11 +156,22 @@ impl Engine {
             (Presence::Unheard, _) | (_, ZoneKind::Exit) if due => {
                 self.leave(id, vouched + EPOCH_MS)
             }
-            (Presence::Present, _) if due && silent => self.lose(id),
+            (Presence::Present, _) if due && silent && !self.is_dark(place) => self.lose(id),
             _ => {}
         }
         let soonest = self.closed + CHECK_S;
         self.check_by(id, soonest.max(epoch_of(vouched + wait_ms)));
+    }
+
+    /// Its only reads came from antennas that were unassigned before they could be weighed.
+    fn drop_unplaced(&mut self, id: TagId) {
+        let (now, tag) = (self.settled_until(), &mut self.tags[id]);
+        if tag.last_seen < now {
+            tag.glimpse = None;
+            self.show(id, now);
+            self.end_runs(id);
+            self.tags.remove(id);
+        }
     }
 
     /// Whether a container that the tag might be in has left since the tag was heard.
@@ -180,7 +199,7 @@ impl Engine {
         }
     }
 
-    fn leave(&mut self, id: TagId, time: Millis) {
+    pub(crate) fn leave(&mut self, id: TagId, time: Millis) {
         let change = self.tags[id].containment.conclude();
         self.report_change(id, change);
         self.events

@@ -1,6 +1,9 @@
 mod chaos;
 mod containers;
 mod depot;
+mod forgetting;
+mod network;
+mod outages;
 mod places;
 mod rules;
 mod time;
