@@ -35,13 +35,18 @@ impl Engine {
         let Some(lesson) = trail.extend(self.closed, hits, layout) else {
             return;
         };
-        // While a reader is down, its goods look like weak tags of its neighbours'.
+        // While a reader is down, its goods look like weak tags of its neighbours'. But a zone
+        // that works and is little known must not keep its neighbour from learning better.
         let believed = tag.belief().best().map(|(zone, _)| zone);
-        if believed == Some(lesson.zone) || self.radio.is_new(lesson.zone) {
+        let loudness = tag.loudness;
+        let hearings = tag.here().map_or(0, |visit| visit.hearings);
+        let is_sound = |zone| {
+            zone == lesson.zone || (!self.radio.knows_well(zone) && self.has_been_listened_to(zone))
+        };
+        if believed.is_some_and(is_sound) || self.radio.is_new(lesson.zone) {
             // One tag tells of one spot, however often it is heard there.
-            let hearings = tag.here().map_or(0, |visit| visit.hearings);
             let weight = 1.0 / (1.0 + f32::from(hearings) / NEWS_HEARINGS);
-            self.radio.learn(lesson, weight, tag.loudness, layout);
+            self.radio.learn(lesson, weight, loudness, layout);
         }
     }
 }

@@ -12,6 +12,9 @@ use crate::{
 /// When fewer tags than this fall silent together, they may simply have been taken away.
 const LEAST_TAGS: u32 = 5;
 
+/// So many scans after an outage, tags' trails no longer show it.
+const STEADY_SCANS: Millis = 12;
+
 /// A reader's signs of life: its reads, and batches in which it has none.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Pulse {
@@ -41,6 +44,15 @@ impl Engine {
         let now = self.settled_until();
         let is_down = |reader: &Reader| reader.pulse.has_stopped_by(now) && self.is_busy(reader);
         self.readers_of(zone).next().is_some() && self.readers_of(zone).all(is_down)
+    }
+
+    /// Whether a shelf's readers have all been heard from throughout their last several scans.
+    pub(crate) fn has_been_listened_to(&self, zone: ZoneId) -> bool {
+        let now = self.settled_until();
+        self.layout.zone_at(zone).kind == ZoneKind::Shelf
+            && self.readers_of(zone).all(|Reader { pulse, .. }| {
+                !pulse.has_stopped_by(now) && pulse.gap.1 + STEADY_SCANS * pulse.period_ms < now
+            })
     }
 
     /// When a silence in `zone` from `since` to `due` has been listened to for as long. None until
