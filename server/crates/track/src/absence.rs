@@ -43,8 +43,8 @@ impl Engine {
 
     pub(crate) fn check_by(&mut self, id: TagId, epoch: Epoch) {
         let (epoch, tag) = (epoch.max(self.closed + 1), &mut self.tags[id]);
-        if epoch < tag.check_at {
-            tag.check_at = epoch;
+        if tag.check_at.is_none_or(|at| epoch < at.epoch()) {
+            tag.check_at = Some(Stamp::of(epoch));
             self.floor.checks.entry(epoch).or_default().push(id);
         }
     }
@@ -58,8 +58,12 @@ impl Engine {
         {
             let (epoch, ids) = due.remove_entry();
             for id in ids {
-                if self.tags.get(id).is_some_and(|tag| tag.check_at == epoch) {
-                    self.tags[id].check_at = Epoch::MAX;
+                if self
+                    .tags
+                    .get(id)
+                    .is_some_and(|tag| tag.check_at == Some(Stamp::of(epoch)))
+                {
+                    self.tags[id].check_at = None;
                     self.answer_glimpse(id);
                     self.check(id);
                 }

@@ -46,7 +46,7 @@ pub struct Tag {
     pub glimpse: Option<Glimpse>,
     pub shown: Option<Shown>,
     /// When `presence` next looks at it.
-    pub check_at: Epoch,
+    pub check_at: Option<Stamp>,
     pub runs: ThinVec<Run>,
     /// Only at a site that is in a network.
     pub journey: Option<Box<Journey>>,
@@ -88,7 +88,7 @@ impl Tag {
             visit: None,
             glimpse: None,
             shown: None,
-            check_at: Epoch::MAX,
+            check_at: None,
             runs: ThinVec::new(),
             journey: None,
         }
