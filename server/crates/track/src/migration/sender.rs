@@ -162,14 +162,13 @@ impl Engine {
                 *chances.entry(Some(&container.epc)).or_insert(0.0) += candidate.weight;
             }
         }
-        // Being in none of the containers here says nothing of those that were never heard.
-        if chances.is_empty() {
-            return Vec::new();
-        }
         chances.insert(None, tag.containment.chance_of_none(0.0));
         let mut chances = Vec::from_iter(chances);
         chances.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let best = chances[0].1;
+        // Being in none here says little: it may have been packed just as it left.
+        let (Some(_), best) = chances[0] else {
+            return Vec::new();
+        };
         let likely = chances
             .into_iter()
             .filter(|&(_, chance)| chance >= least * best);
