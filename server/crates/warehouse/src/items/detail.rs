@@ -101,8 +101,8 @@ fn add_beliefs(shared: &Shared, site: &str, detail: &mut ItemDetail) -> Result<(
     let tags = within.iter().chain(&held).chain([&own]);
     let listed = settings.items.find(tags.map(|tag| &tag.epc))?;
     let shown = |state| Known::at(&tracker.id, state, &listed).item();
-    detail.item = shown(own);
     detail.within = within.into_iter().map(shown).collect();
+    detail.item = shown(own);
     detail.contents.items = held.into_iter().map(shown).collect();
     detail.contents.total = contents.len() as u64;
     (detail.zones, detail.containers) = (chances(zones), chances(containers));

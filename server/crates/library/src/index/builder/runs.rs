@@ -145,12 +145,12 @@ impl Run {
 
 impl KeptTerm {
     fn read<'a>(&self, text: &'a str) -> Term<'a> {
-        let [value, unit, guid, end] = self.bounds.map(|at| at as usize);
+        let part = |at: usize| &text[self.bounds[at] as usize..self.bounds[at + 1] as usize];
         Term {
-            value: &text[value..unit],
+            value: part(0),
             number_bits: self.number_bits,
-            unit: &text[unit..guid],
-            guid: &text[guid..end],
+            unit: part(1),
+            guid: part(2),
         }
     }
 }

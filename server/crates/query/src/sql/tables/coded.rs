@@ -15,7 +15,7 @@ use model::kind::Kind;
 
 use super::{
     external,
-    lists::{keep, mask},
+    lists::{keep, mask, places_where},
     source::{Fixed, Level, Source},
 };
 
@@ -162,7 +162,8 @@ impl Coded {
 
     /// The rows that have one of these codes. Both rise.
     pub fn rows_with(&self, codes: &[u32]) -> Vec<u32> {
-        let is_few = codes.len() == 1 || self.count(codes) * FEW < self.row_count;
+        let count = self.count(codes);
+        let is_few = codes.len() == 1 || count * FEW < self.row_count;
         if is_few && codes.first() != Some(&ABSENT) {
             let mut rows = Vec::new();
             codes
@@ -170,6 +171,9 @@ impl Coded {
                 .for_each(|&code| rows.extend(self.rows_of(code)));
             rows.sort_unstable();
             return rows;
+        }
+        if self.present.is_none() {
+            return places_where(&self.codes, &mask(self.values.len(), codes), count);
         }
         let mut rows = (0..self.row_count as u32).collect();
         self.retain(&mut rows, codes);
@@ -179,7 +183,10 @@ impl Coded {
     /// Keeps the rows that have one of these codes.
     pub fn retain(&self, rows: &mut Vec<u32>, codes: &[u32]) {
         let wanted = mask(self.values.len(), codes);
-        keep(rows, |row| wanted[self.code(row) as usize]);
+        match self.present {
+            None => keep(rows, |row| wanted[self.codes[row as usize] as usize]),
+            Some(_) => keep(rows, |row| wanted[self.code(row) as usize]),
+        }
     }
 
     fn rows_of(&self, code: u32) -> &[u32] {

@@ -11,6 +11,17 @@ pub fn keep(rows: &mut Vec<u32>, wanted: impl Fn(u32) -> bool) {
     rows.truncate(kept);
 }
 
+/// The places in `codes` whose code is wanted, of which there are at most `most`.
+pub fn places_where(codes: &[u32], wanted: &[bool], most: usize) -> Vec<u32> {
+    let (mut places, mut kept) = (vec![0; most + 1], 0);
+    for (place, &code) in (0..).zip(codes) {
+        places[kept] = place;
+        kept += usize::from(wanted[code as usize]);
+    }
+    places.truncate(kept);
+    places
+}
+
 /// For each number below `size`, whether it is listed.
 pub fn mask(size: usize, listed: &[u32]) -> Vec<bool> {
     let mut mask = vec![false; size];

@@ -14,7 +14,7 @@ use futures::{
 use super::{
     condition::Condition,
     external,
-    lists::{keep, mask},
+    lists::{gather, keep, mask, places_where},
     sieve,
     source::{Level, Source},
     stretch::{Places, Stretch},
@@ -177,20 +177,18 @@ impl Reading {
         let block = segment.block(segment.run(runs[0] as usize).block);
         let block = block.map_err(external)?;
         let (type_rows, terms) = (block.type_rows(), block.term_rows());
-        let (mut places, mut values) = (Places::default(), Vec::new());
+        let mut places = Places::default();
         for run in runs {
             let own = segment.values_of(run as usize);
-            values.clear();
-            values.extend(own.start as u32..own.end as u32);
+            let (type_rows, terms) = (&type_rows[own.clone()], &terms[own]);
             if let Some(wanted) = &*types {
-                keep(&mut values, |at| wanted[type_rows[at as usize] as usize]);
+                let values = places_where(type_rows, wanted, type_rows.len());
+                places.rows.extend(gather(type_rows, &values));
+                places.terms.extend(gather(terms, &values));
+            } else {
+                places.rows.extend(type_rows);
+                places.terms.extend(terms);
             }
-            places
-                .rows
-                .extend(values.iter().map(|&at| type_rows[at as usize]));
-            places
-                .terms
-                .extend(values.iter().map(|&at| terms[at as usize]));
             places.runs.resize(places.rows.len(), run);
         }
         places.block = Some(block);

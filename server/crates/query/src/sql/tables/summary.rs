@@ -119,13 +119,14 @@ impl Summary {
         for &column in &self.key_columns {
             let (values, codes) = stretch.coded(column, 0..stretch.len())?;
             // A table of every pair of group and code, unless that is larger than its parts.
-            let pairs = firsts.len() * values.len();
-            let is_small = pairs <= values.len() + stretch.len();
+            let distinct = values.len();
+            let pairs = firsts.len() * distinct;
+            let is_small = pairs <= distinct + stretch.len();
             let mut table = vec![NONE; if is_small { pairs } else { 0 }];
             let mut map = HashMap::default();
             firsts.clear();
             for (row, (group, code)) in (0..).zip(groups.iter_mut().zip(codes)) {
-                let pair = *group * values.len() + code as usize;
+                let pair = *group * distinct + code as usize;
                 let known = match table.get_mut(pair) {
                     Some(known) => known,
                     None => map.entry(pair).or_insert(NONE),
