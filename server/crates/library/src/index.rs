@@ -128,12 +128,7 @@ impl Index {
 
     /// The library with every change that had been answered when this was called.
     pub async fn snapshot(&self) -> Result<Arc<Snapshot>, IndexError> {
-        let commit = self
-            .0
-            .library
-            .commit_number()
-            .await
-            .map_err(IndexError::packs)?;
+        let commit = self.commit_number().await?;
         loop {
             let current = self.current();
             if current.commit() >= commit {
@@ -142,6 +137,12 @@ impl Index {
             // A task of its own, so that the work outlives a caller that gives up.
             tokio::spawn(self.clone().catch_up(commit)).await??;
         }
+    }
+
+    /// The commit that [`Index::snapshot`] would reach.
+    pub async fn commit_number(&self) -> Result<i64, IndexError> {
+        let commit = self.0.library.commit_number().await;
+        commit.map_err(IndexError::packs)
     }
 
     /// A duty: indexes new packs before a query has to, merges small or outdated segments, and
@@ -270,7 +271,8 @@ impl Index {
             .ok_or(IndexError::MissingPack(commit))
     }
 
-    fn current(&self) -> Arc<Snapshot> {
+    /// What is indexed so far, which may lack the last commits.
+    pub fn current(&self) -> Arc<Snapshot> {
         self.0
             .current
             .read()

@@ -14,6 +14,7 @@ mod workers;
 use std::{path::Path, sync::Arc, time::Duration};
 
 use catalog::Catalog;
+use futures::{FutureExt, future::try_join};
 use library::index::{Index, IndexError};
 use model::{
     browse::{LibraryFilter, LibraryPage},
@@ -123,10 +124,24 @@ impl Engine {
 
     /// Runs one read-only statement. Dropping the future cancels it.
     pub async fn sql(&self, text: String) -> Result<SqlAnswer, QueryError> {
-        let (sql, snapshot) = (self.0.sql.clone(), self.0.index.snapshot().await?);
-        let is_partial = self.0.index.is_partial();
-        let work = async move { sql.run(&text, snapshot).await };
-        let mut answer = self.0.workers.run_sql(work).await?;
+        let index = &self.0.index;
+        let run = async |snapshot| {
+            let (sql, text, is_partial) = (self.0.sql.clone(), text.clone(), index.is_partial());
+            let work = async move { sql.run(&text, snapshot).await };
+            (self.0.workers.run_sql(work).await, is_partial)
+        };
+        // The index is seldom behind, so the query begins while the catalog is asked whether it is.
+        let likely = index.current();
+        let indexed = likely.commit();
+        let unless_behind = index.commit_number().map(|commit| match commit {
+            Ok(commit) if commit <= indexed => Ok(()),
+            _ => Err(()),
+        });
+        let (answer, is_partial) = match try_join(run(likely).map(Ok), unless_behind).await {
+            Ok((outcome, ())) => outcome,
+            Err(()) => run(index.snapshot().await?).await,
+        };
+        let mut answer = answer?;
         if is_partial {
             let warning = "Storage has lost some changes to the library, so families may be missing \
                            or out of date here. An admin's storage page names them.";

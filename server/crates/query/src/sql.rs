@@ -30,11 +30,12 @@ use datafusion::{
     },
     error::DataFusionError,
     execution::{
-        FunctionRegistry, SessionState, SessionStateBuilder,
+        FunctionRegistry, SessionState, SessionStateBuilder, TaskContext,
         disk_manager::{DiskManagerBuilder, DiskManagerMode},
         object_store::ObjectStoreUrl,
         runtime_env::RuntimeEnvBuilder,
     },
+    optimizer::Optimizer,
     prelude::{SQLOptions, SessionConfig},
     sql::parser,
 };
@@ -65,6 +66,8 @@ pub const BATCH_ROWS: usize = 4096;
 pub struct Sql {
     /// Everything but the tables, which differ for each query.
     template: SessionState,
+    context: Arc<TaskContext>,
+    shortcut: Arc<Optimizer>,
     pub catalog: Catalog,
     pub sources: Sources,
     warehouse: Warehouse,
@@ -103,6 +106,8 @@ impl Sql {
         }
         growth::bound(&mut template)?;
         Ok(Self {
+            context: template.task_ctx(),
+            shortcut: Arc::new(optimizers::for_simple_plans(&template)),
             template,
             catalog,
             sources,
@@ -113,12 +118,14 @@ impl Sql {
 
     pub async fn run(&self, text: &str, snapshot: Arc<Snapshot>) -> Result<SqlAnswer, QueryError> {
         let started = Instant::now();
-        let planned = self.plan(text, snapshot).await?;
+        let mut planned = self.plan(text, snapshot).await?;
         let running = planned.start(Some(self.limits.rows)).await?;
         let outcome = answer::collect(running.batches, self.limits.rows).await;
         let mut answer = outcome.map_err(|error| planned.explain(error))?;
-        answer.warnings.extend(planned.warnings);
+        answer.warnings.append(&mut planned.warnings);
         answer.elapsed_ms = started.elapsed().as_secs_f64() * 1000.0;
+        // The answer need not wait for their many small parts to be freed.
+        tokio::spawn(async move { drop((planned, running.plan)) });
         Ok(answer)
     }
 
@@ -217,7 +224,8 @@ impl Sql {
             .with_allow_dml(false)
             .with_allow_statements(false);
         read_only.verify_plan(&plan).map_err(explain)?;
-        if shortcut::is_simple(&plan).map_err(explain)? {
+        let is_simple = shortcut::is_simple(&plan).map_err(explain)?;
+        if is_simple {
             state.config_mut().options_mut().optimizer.max_passes = 1;
         }
         for warning in views.warnings {
@@ -231,6 +239,8 @@ impl Sql {
             views: views.names,
             size,
             state,
+            shortcut: is_simple.then(|| self.shortcut.clone()),
+            context: self.context.clone(),
             words,
             scopes,
             limits: self.limits,

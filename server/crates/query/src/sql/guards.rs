@@ -11,6 +11,7 @@ use datafusion::{
         SendableRecordBatchStream, SessionState, TaskContext, memory_pool::MemoryConsumer,
     },
     logical_expr::LogicalPlan,
+    optimizer::Optimizer,
     physical_expr::PhysicalExpr,
     physical_plan::{
         DisplayAs, DisplayFormatType, ExecutionPlan, PlanProperties, aggregates::AggregateExec,
@@ -23,20 +24,32 @@ use super::long_values::{self, GATHERING};
 
 type Plan = Arc<dyn ExecutionPlan>;
 
-/// With the context to run it in.
+/// With a context to run it in, if the usual one will not do.
 pub async fn physical_plan(
     state: &SessionState,
-    plan: &LogicalPlan,
-) -> Result<(Plan, Arc<TaskContext>)> {
-    let (plan, context) = match long_values::bound(plan)? {
-        None => (state.create_physical_plan(plan).await?, state.task_ctx()),
+    optimizer: &Optimizer,
+    plan: LogicalPlan,
+) -> Result<(Plan, Option<Arc<TaskContext>>)> {
+    let create = async |state: &SessionState, plan| {
+        if let LogicalPlan::Explain(_) = plan {
+            return state.create_physical_plan(&plan).await;
+        }
+        let plan = (state.analyzer()).execute_and_check(plan, state.config_options(), |_, _| ())?;
+        let plan = optimizer.optimize(plan, state, |_, _| ())?;
+        state
+            .query_planner()
+            .create_physical_plan(&plan, state)
+            .await
+    };
+    let (plan, context) = match long_values::bound(&plan)? {
+        None => (create(state, plan).await?, None),
         Some((plan, rows)) => {
             let mut state = state.clone();
             state
                 .config_mut()
                 .options_mut()
                 .set("datafusion.execution.batch_size", &rows.to_string())?;
-            (state.create_physical_plan(&plan).await?, state.task_ctx())
+            (create(&state, plan).await?, Some(state.task_ctx()))
         }
     };
     Ok((plan.transform_up(guard)?.data, context))

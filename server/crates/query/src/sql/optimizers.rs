@@ -9,7 +9,7 @@ use datafusion::{
         config::ConfigOptions,
         tree_node::{Transformed, TreeNode, TreeNodeRecursion},
     },
-    execution::SessionStateBuilder,
+    execution::{SessionState, SessionStateBuilder},
     logical_expr::LogicalPlan,
     optimizer::{ApplyOrder, Optimizer, OptimizerConfig, OptimizerRule},
     physical_optimizer::{
@@ -33,6 +33,25 @@ pub fn stoppable(builder: SessionStateBuilder) -> SessionStateBuilder {
     builder
         .with_optimizer_rules(logical.map(|it| Arc::new(Stoppable(it)) as _).collect())
         .with_physical_optimizer_rules(vec![Arc::new(physical)])
+}
+
+/// The rules that find anything to do in a [simple](super::shortcut::is_simple) plan.
+pub fn for_simple_plans(state: &SessionState) -> Optimizer {
+    const NAMES: [&str; 9] = [
+        "simplify_expressions",
+        "replace_distinct_aggregate",
+        "eliminate_duplicated_expr",
+        "eliminate_filter",
+        "eliminate_limit",
+        "push_down_limit",
+        "push_down_filter",
+        "single_distinct_aggregation_to_group_by",
+        "optimize_projections",
+    ];
+    let mut rules = state.optimizer().rules.clone();
+    rules.retain(|rule| NAMES.contains(&rule.name()));
+    debug_assert_eq!(rules.len(), NAMES.len(), "a rule has been renamed");
+    Optimizer::with_rules(rules)
 }
 
 #[derive(Debug)]

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use datafusion::{
     error::DataFusionError,
-    execution::{SendableRecordBatchStream, SessionState},
+    execution::{SendableRecordBatchStream, SessionState, TaskContext},
     logical_expr::{LogicalPlan, LogicalPlanBuilder},
+    optimizer::Optimizer,
     physical_plan::{ExecutionPlan, execute_stream},
 };
 
@@ -20,6 +21,9 @@ pub struct Planned {
     /// With its views written out. It is measured only for a query that has views, or is one.
     pub(super) size: Size,
     pub(super) state: SessionState,
+    /// The few rules to run, if the plan is simple.
+    pub(super) shortcut: Option<Arc<Optimizer>>,
+    pub(super) context: Arc<TaskContext>,
     pub(super) words: Words,
     pub(super) scopes: Arc<[Scope]>,
     pub(super) limits: Limits,
@@ -35,13 +39,17 @@ impl Planned {
     pub async fn start(&self, most_rows: Option<usize>) -> Result<Running, QueryError> {
         let started = async {
             let mut plan = self.plan.clone();
-            if let Some(rows) = most_rows.filter(|_| !self.is_explain()) {
+            let known_rows = self.shortcut.as_ref().and_then(|_| plan.max_rows());
+            let may_pass = |&rows: &usize| known_rows.is_none_or(|known| known > rows);
+            if let Some(rows) = most_rows.filter(may_pass).filter(|_| !self.is_explain()) {
                 // One row more than fits shows that there were more, and a sort need keep no others.
                 plan = LogicalPlanBuilder::from(plan)
                     .limit(0, Some(rows + 1))?
                     .build()?;
             }
-            let (plan, context) = guards::physical_plan(&self.state, &plan).await?;
+            let optimizer = self.shortcut.as_deref().unwrap_or(self.state.optimizer());
+            let (plan, context) = guards::physical_plan(&self.state, optimizer, plan).await?;
+            let context = context.unwrap_or_else(|| self.context.clone());
             let batches = execute_stream(plan.clone(), context)?;
             Ok(Running { plan, batches })
         };
