@@ -34,10 +34,16 @@ fn objects(data: &Path, kind: &str) -> Vec<PathBuf> {
 
 /// Deletes the catalog, and recovers from one member alone.
 async fn recover(data: &Path, member: &str) -> Report {
-    for end in ["", "-wal", "-shm"] {
-        fs::remove_file(data.join(format!("catalog.sqlite{end}"))).ok();
-    }
-    let url = Catalog::sqlite_url(&library::catalog_file(data));
+    // A crashed server's connections may still be closing, and the last deletes its journal by name.
+    // So the new catalog gets a name of its own, behind a link.
+    let (_, new) = tempfile::NamedTempFile::new_in(data)
+        .unwrap()
+        .keep()
+        .unwrap();
+    let file = library::catalog_file(data);
+    fs::remove_file(&file).unwrap();
+    std::os::unix::fs::symlink(new, &file).unwrap();
+    let url = Catalog::sqlite_url(&file);
     let catalog = Catalog::open(&url).await.unwrap();
     catalog.begin_recovery().await.unwrap();
     let member = [data.join(member).display().to_string()];
