@@ -13,7 +13,7 @@ use crate::{Plan, Second, Tag, Warehouse};
 const CHECK_EVERY_S: u64 = 60;
 
 /// A tag counts once it has been in its zone this long.
-const SETTLED_MS: Millis = 30_000;
+pub(crate) const SETTLED_MS: Millis = 30_000;
 
 /// Shares of the tags that were checked.
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,6 +3,7 @@
 
 mod accuracy;
 mod drawing;
+mod experiment;
 mod language;
 mod library;
 mod revit;
@@ -10,9 +11,10 @@ mod warehouse;
 
 pub use crate::{
     accuracy::{Accuracy, Errors, accuracy},
+    experiment::{Experiment, Outcome, Recording},
     library::library,
     revit::{compound_file, revit_file},
-    warehouse::{Plan, ROUND_OF_INCIDENTS_S, Second, Tag, Warehouse, csv},
+    warehouse::{Chain, Plan, ROUND_OF_INCIDENTS_S, Second, Tag, Warehouse, csv},
 };
 
 #[derive(Clone, Debug, PartialEq)]

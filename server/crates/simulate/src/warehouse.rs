@@ -1,5 +1,6 @@
 //! A warehouse that runs a second at a time, for ever, and knows where everything really is.
 
+mod chain;
 pub mod csv;
 mod floor;
 mod hall;
@@ -15,7 +16,7 @@ use fastrand::Rng;
 use model::{epc::Epc, item::ItemKind, rule::Rule, site::Site};
 use track::{Listed, Measurement, Millis, Reads};
 
-pub use self::incidents::ROUND_OF_INCIDENTS_S;
+pub use self::{chain::Chain, incidents::ROUND_OF_INCIDENTS_S};
 use self::{hall::Hall, radio::Radio};
 
 /// Seconds since the warehouse opened, empty.
@@ -30,12 +31,18 @@ pub struct Plan {
     pub start: Millis,
     /// Each is a whole floor with its own doors, belt, shelves and readers.
     pub halls: usize,
+    /// Without one, a pallet's cases go from the dock to their shelves all at once.
+    pub has_belt: bool,
+    /// The sites of its [`Chain`] that its pallets go on to.
+    pub ships_to: Vec<String>,
     /// In each hall. Its belt takes a case at a time, and holds pallets back if they come faster.
     pub pallet_every_s: u32,
     pub cases_a_pallet: u32,
     pub items_a_case: u32,
     /// The mean time that a case spends on its shelf.
     pub stored_s: u32,
+    /// The share of cases that are put in an aisle, whatever they hold.
+    pub misplaced: f32,
     /// Doors and belts scan every second.
     pub shelf_period_s: u32,
     /// The chance that a scan hears a tag in its own zone.
@@ -57,10 +64,13 @@ impl Default for Plan {
             // 08:00 UTC on 6 January 2025.
             start: 1_736_150_400_000,
             halls: 1,
+            has_belt: true,
+            ships_to: Vec::new(),
             pallet_every_s: 45,
             cases_a_pallet: 4,
             items_a_case: 12,
             stored_s: 1200,
+            misplaced: 0.0,
             shelf_period_s: 5,
             read_rate: 0.8,
             rough: false,

@@ -92,6 +92,10 @@ pub fn neighbours(area: AreaId) -> impl Iterator<Item = AreaId> {
         })
 }
 
+pub fn is_built(plan: &Plan, area: &Area) -> bool {
+    plan.has_belt || area.kind != Belt
+}
+
 pub fn period_s(plan: &Plan, area: &Area) -> u32 {
     if area.kind == Shelf {
         plan.shelf_period_s.max(1)
@@ -116,11 +120,12 @@ pub fn site(plan: &Plan) -> Site {
     let mut site = Site {
         id: plan.site.clone(),
         name: plan.name.clone(),
+        ships_to: plan.ships_to.clone(),
         ..Site::default()
     };
     let across = plan.halls.isqrt();
     for hall in 0..plan.halls {
-        for area in &AREAS {
+        for area in AREAS.iter().filter(|area| is_built(plan, area)) {
             let [x, y, w, h] = area.place;
             site.zones.push(Zone {
                 id: name_in(hall, area.name),

@@ -4,7 +4,7 @@
 //! emptied pallet goes to an exit, takes on the cases whose time is up, and leaves.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     ops::Range,
     sync::Arc,
 };
@@ -14,10 +14,10 @@ use model::epc::Epc;
 
 use super::{
     Clock, Plan, Second,
-    floor::{self, AREAS, AreaId, BELT, DOCKS, EXITS, QUARANTINE},
+    floor::{self, AISLES, AREAS, AreaId, BELT, DOCKS, EXITS, QUARANTINE},
     products::{self, COMPANY, Class, Product},
     repack::SETTLED_S,
-    unit::{Label, Unit, UnitId},
+    unit::{Label, Load, Unit, UnitId},
 };
 
 const UNLOADING_S: Range<Clock> = 12..20;
@@ -45,8 +45,13 @@ pub enum Job {
     OffBelt(UnitId),
     Shelve(UnitId),
     Load(UnitId),
-    Leave(UnitId),
-    PutBack { item: Epc, from: UnitId, to: UnitId },
+    /// A pallet, and then its cases.
+    Leave(Vec<UnitId>),
+    PutBack {
+        item: Epc,
+        from: UnitId,
+        to: UnitId,
+    },
 }
 
 pub struct Hall {
@@ -58,6 +63,10 @@ pub struct Hall {
     agenda: BTreeMap<Clock, Vec<Job>>,
     /// The cases on shelves, by when each is due.
     pub to_ship: BTreeSet<(Clock, UnitId)>,
+    /// At a site with suppliers, the pallets that wait for a dock. Any other makes its own.
+    pub inbound: Option<VecDeque<Load>>,
+    /// At a site with customers, the pallets that have left.
+    pub outbound: Vec<Load>,
     belt_free: Clock,
     pallets: usize,
     /// Halls take serials in turn.
@@ -76,6 +85,8 @@ impl Hall {
             rng,
             agenda: BTreeMap::from([(first_pallet, vec![Job::Receive])]),
             to_ship: BTreeSet::new(),
+            inbound: None,
+            outbound: Vec::new(),
             belt_free: 0,
             pallets: 0,
             next_serial: first_serial + number as u64,
@@ -96,7 +107,13 @@ impl Hall {
                 }
                 Job::OffBelt(case) | Job::Shelve(case) => self.shelve(plan, case, now),
                 Job::Load(pallet) => self.load(plan, pallet, now),
-                Job::Leave(unit) => drop(self.units.remove(&unit)),
+                Job::Leave(units) => {
+                    let load = units.iter().filter_map(|id| self.units.remove_entry(id));
+                    let load = load.collect();
+                    if !plan.ships_to.is_empty() {
+                        self.outbound.push(load);
+                    }
+                }
                 Job::PutBack { item, from, to } => {
                     if [from, to]
                         .iter()
@@ -118,48 +135,59 @@ impl Hall {
     }
 
     fn receive(&mut self, plan: &Plan, now: Clock, second: &mut Second) {
+        let mut load = match self.inbound.as_mut().map(VecDeque::pop_front) {
+            None => vec![self.make_pallet(plan, now)],
+            Some(Some(load)) => load,
+            Some(None) => return self.schedule(now + 1, Job::Receive),
+        };
         let dock = DOCKS.start + self.pallets % DOCKS.len();
         self.pallets += 1;
-        let unit = |label, pallet, items| Unit {
-            label,
-            area: dock,
-            pallet,
-            items,
-            due: None,
-            hidden_until: 0,
-        };
+        let first_on_belt = self.belt_free.max(now + self.rng.u64(UNLOADING_S));
+        self.belt_free = first_on_belt;
+        let (pallet, epc) = (load[0].0, load[0].1.label.epc.clone());
+        let mut next = now + 1;
+        if self.inbound.is_none() {
+            load.extend((0..plan.cases_a_pallet).map(|_| self.make_case(plan, now)));
+            next = now + Clock::from(plan.pallet_every_s);
+        }
+        for (id, unit) in load {
+            self.units.insert(id, unit);
+            self.carry(id, dock, (id != pallet).then(|| epc.clone()), now);
+            second
+                .arrived
+                .extend(self.units[&id].tags(plan, &self.zones));
+            if id == pallet {
+                continue;
+            }
+            if plan.has_belt {
+                self.schedule(self.belt_free, Job::ToBelt(id));
+                self.belt_free += ON_THE_BELT_S;
+            }
+            self.schedule(self.belt_free, Job::OffBelt(id));
+        }
+        self.schedule(self.belt_free, Job::Load(pallet));
+        self.schedule(next.max(first_on_belt), Job::Receive);
+    }
+
+    fn make_pallet(&mut self, plan: &Plan, now: Clock) -> (UnitId, Unit) {
         let (pallet, label) = self.label(plan, None, now, |serial| {
             Epc::sscc(UNIT_LOAD, COMPANY, serial)
         });
-        let pallet_epc = label.epc.clone();
-        self.admit(plan, pallet, unit(label, None, Vec::new()), second);
+        (pallet, Unit::new(label, Vec::new()))
+    }
 
-        let first_on_belt = self.belt_free.max(now + self.rng.u64(UNLOADING_S));
-        self.belt_free = first_on_belt;
-        for _ in 0..plan.cases_a_pallet {
-            let product = products::any(&mut self.rng);
-            let mut label = |filter, reference| {
-                self.label(plan, Some(product), now, |serial| {
-                    Epc::sgtin(filter, COMPANY, reference, serial)
-                })
-            };
-            let items = (0..plan.items_a_case)
-                .map(|_| label(ITEM, product.reference).1)
-                .collect();
-            let (case, label) = label(CASE, CASE_INDICATOR + product.reference);
-            self.admit(
-                plan,
-                case,
-                unit(label, Some(pallet_epc.clone()), items),
-                second,
-            );
-            self.schedule(self.belt_free, Job::ToBelt(case));
-            self.belt_free += ON_THE_BELT_S;
-            self.schedule(self.belt_free, Job::OffBelt(case));
-        }
-        self.schedule(self.belt_free, Job::Load(pallet));
-        let next = now + Clock::from(plan.pallet_every_s);
-        self.schedule(next.max(first_on_belt), Job::Receive);
+    fn make_case(&mut self, plan: &Plan, now: Clock) -> (UnitId, Unit) {
+        let product = products::any(&mut self.rng);
+        let mut label = |filter, reference| {
+            self.label(plan, Some(product), now, |serial| {
+                Epc::sgtin(filter, COMPANY, reference, serial)
+            })
+        };
+        let items = (0..plan.items_a_case)
+            .map(|_| label(ITEM, product.reference).1)
+            .collect();
+        let (case, label) = label(CASE, CASE_INDICATOR + product.reference);
+        (case, Unit::new(label, items))
     }
 
     fn label(
@@ -180,11 +208,6 @@ impl Hall {
                 since: now,
             },
         )
-    }
-
-    fn admit(&mut self, plan: &Plan, id: UnitId, unit: Unit, second: &mut Second) {
-        second.arrived.extend(unit.tags(plan, &self.zones));
-        self.units.insert(id, unit);
     }
 
     fn carry(&mut self, id: UnitId, area: AreaId, pallet: Option<Epc>, now: Clock) {
@@ -209,7 +232,13 @@ impl Hall {
         let Some(class) = self.units[&case].class() else {
             return;
         };
-        let (shelf, mean_s) = (self.rng.usize(class.shelves()), Clock::from(plan.stored_s));
+        let is_misplaced = plan.misplaced > 0.0 && self.rng.f32() < plan.misplaced;
+        let shelves = if is_misplaced {
+            AISLES
+        } else {
+            class.shelves()
+        };
+        let (shelf, mean_s) = (self.rng.usize(shelves), Clock::from(plan.stored_s));
         self.carry(case, shelf, None, now);
         let due = now + mean_s / 2 + self.rng.u64(..=mean_s);
         self.units
@@ -229,10 +258,11 @@ impl Hall {
             .to_ship
             .range(..(now, 0))
             .take(2 * plan.cases_a_pallet as usize);
-        let cases: Vec<_> = due.map(|&(_, case)| (case, Some(epc.clone()))).collect();
-        for (unit, on) in cases.into_iter().chain([(pallet, None)]) {
-            self.carry(unit, exit, on, now);
-            self.schedule(leaves, Job::Leave(unit));
+        let cases = due.map(|&(_, case)| case);
+        let units: Vec<_> = [pallet].into_iter().chain(cases).collect();
+        for &unit in &units {
+            self.carry(unit, exit, (unit != pallet).then(|| epc.clone()), now);
         }
+        self.schedule(leaves, Job::Leave(units));
     }
 }

@@ -36,6 +36,7 @@ pub struct Radio {
 }
 
 struct Antenna {
+    is_built: bool,
     period_s: Clock,
     phase_s: Clock,
     read_rate: f32,
@@ -48,6 +49,7 @@ impl Radio {
             let period_s = floor::period_s(plan, area).into();
             let fault = if plan.rough { rng.f32() } else { 0.0 };
             Antenna {
+                is_built: floor::is_built(plan, area),
                 period_s,
                 phase_s: rng.u64(..period_s),
                 read_rate: plan.read_rate * (1.0 - 0.4 * fault),
@@ -72,7 +74,10 @@ impl Radio {
             .map(|(reader, _)| reader);
         let places: [_; READERS.len()] = std::array::from_fn(|reader| {
             let readers = &mut second.reads.readers;
-            (Some(reader) != down).then(|| {
+            let mut antennas = AREAS.iter().zip(&self.antennas);
+            let is_built =
+                antennas.any(|(area, antenna)| area.reader == reader && antenna.is_built);
+            (is_built && Some(reader) != down).then(|| {
                 readers.push(self.readers[reader].clone());
                 readers.len() as u16 - 1
             })
@@ -121,6 +126,9 @@ impl Radio {
             return;
         }
         for (place, (area, zone)) in AREAS.iter().zip(&hall.zones).enumerate() {
+            if !self.antennas[place].is_built {
+                continue;
+            }
             let swing = (now as f64 / SWING_S * TAU + place as f64).sin() * SWING_CELSIUS;
             let celsius = area.celsius + swing + (self.rng.f64() - 0.5) * 0.2;
             second.measurements.push(Measurement {

@@ -6,11 +6,14 @@ use model::{epc::Epc, item::ItemKind};
 
 use super::{
     Clock, Plan, Tag,
-    floor::AreaId,
+    floor::{AreaId, DOCKS},
     products::{Class, Product},
 };
 
 pub type UnitId = u64;
+
+/// A pallet, and then the cases on it.
+pub type Load = Vec<(UnitId, Unit)>;
 
 /// A pallet or a case.
 pub struct Unit {
@@ -34,6 +37,17 @@ pub struct Label {
 }
 
 impl Unit {
+    pub fn new(label: Label, items: Vec<Label>) -> Self {
+        Self {
+            label,
+            area: DOCKS.start,
+            pallet: None,
+            items,
+            due: None,
+            hidden_until: 0,
+        }
+    }
+
     pub fn class(&self) -> Option<Class> {
         self.label.product.map(|product| product.class)
     }
