@@ -11,6 +11,7 @@ mod optimizers;
 mod planned;
 mod profile;
 mod scan;
+mod sessions;
 mod shortcut;
 mod size;
 mod statement;
@@ -30,7 +31,7 @@ use datafusion::{
     },
     error::DataFusionError,
     execution::{
-        FunctionRegistry, SessionState, SessionStateBuilder, TaskContext,
+        FunctionRegistry, SessionStateBuilder, TaskContext,
         disk_manager::{DiskManagerBuilder, DiskManagerMode},
         object_store::ObjectStoreUrl,
         runtime_env::RuntimeEnvBuilder,
@@ -49,6 +50,7 @@ use warehouse::{Table, Warehouse};
 use self::{
     errors::Explainer,
     planned::{Planned, Running},
+    sessions::{Session, Sessions},
     statement::Statement,
     tables::ParameterColumn,
     tracking::TrackingTable,
@@ -64,8 +66,7 @@ const CATALOG: &str = "tallyard";
 pub const BATCH_ROWS: usize = 4096;
 
 pub struct Sql {
-    /// Everything but the tables, which differ for each query.
-    template: SessionState,
+    sessions: Arc<Sessions>,
     context: Arc<TaskContext>,
     shortcut: Arc<Optimizer>,
     pub catalog: Catalog,
@@ -108,7 +109,7 @@ impl Sql {
         Ok(Self {
             context: template.task_ctx(),
             shortcut: Arc::new(optimizers::for_simple_plans(&template)),
-            template,
+            sessions: Sessions::new(template),
             catalog,
             sources,
             warehouse,
@@ -204,7 +205,7 @@ impl Sql {
         };
         let explain = |error| explainer.explain(error);
         let statement = parser::Statement::Statement(Box::new(tree));
-        let tables = self.template.resolve_table_references(&statement);
+        let tables = self.sessions.template.resolve_table_references(&statement);
         let tables = tables.map_err(explain)?;
         let views = self.views(&tables, &words, &scopes, trail).await?;
         let size = match &statement {
@@ -225,9 +226,7 @@ impl Sql {
             .with_allow_statements(false);
         read_only.verify_plan(&plan).map_err(explain)?;
         let is_simple = shortcut::is_simple(&plan).map_err(explain)?;
-        if is_simple {
-            state.config_mut().options_mut().optimizer.max_passes = 1;
-        }
+        state.choose_passes(is_simple);
         for warning in views.warnings {
             if !warnings.contains(&warning) {
                 warnings.push(warning);
@@ -252,7 +251,7 @@ impl Sql {
         scopes: &Arc<[Scope]>,
         parameters: &[ParameterColumn],
         other_schemas: Vec<(String, Arc<dyn SchemaProvider>)>,
-    ) -> Result<SessionState, DataFusionError> {
+    ) -> Result<Session, DataFusionError> {
         let schema = MemorySchemaProvider::new();
         for table in tables::all(scopes, parameters) {
             schema.register_table(table.name.to_owned(), Arc::new(table))?;
@@ -272,10 +271,6 @@ impl Sql {
         }
         let catalogs = MemoryCatalogProviderList::new();
         catalogs.register_catalog(CATALOG.to_owned(), Arc::new(catalog));
-
-        let mut state = self.template.clone();
-        state.register_catalog_list(Arc::new(catalogs));
-        state.mark_start_execution();
-        Ok(state)
+        Ok(self.sessions.begin(Arc::new(catalogs)))
     }
 }

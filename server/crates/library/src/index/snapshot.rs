@@ -15,6 +15,7 @@ pub struct View {
     segment: Arc<Segment>,
     /// Shared between snapshots until one of them changes it.
     states: Arc<Vec<State>>,
+    current_count: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +35,10 @@ impl View {
     /// The state of each family row.
     pub fn states(&self) -> &[State] {
         &self.states
+    }
+
+    pub fn is_all_current(&self) -> bool {
+        self.current_count == self.states.len()
     }
 }
 
@@ -68,6 +73,7 @@ impl Snapshot {
         }
         self.views.push(View {
             segment: segment.clone(),
+            current_count: states.iter().filter(|&&it| it == State::Current).count(),
             states: Arc::new(states),
         });
         for (id, retired) in segment.marks() {
@@ -87,7 +93,9 @@ impl Snapshot {
     fn set_latest(&mut self, id: i64, state: State) {
         for view in self.views.iter_mut().rev() {
             if let Some(row) = view.segment.rows_of(id).last() {
-                Arc::make_mut(&mut view.states)[row] = state;
+                let was = std::mem::replace(&mut Arc::make_mut(&mut view.states)[row], state);
+                view.current_count += usize::from(state == State::Current);
+                view.current_count -= usize::from(was == State::Current);
                 return;
             }
         }

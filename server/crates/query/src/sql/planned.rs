@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use datafusion::{
     error::DataFusionError,
-    execution::{SendableRecordBatchStream, SessionState, TaskContext},
+    execution::{SendableRecordBatchStream, TaskContext},
     logical_expr::{LogicalPlan, LogicalPlanBuilder},
     optimizer::Optimizer,
     physical_plan::{ExecutionPlan, execute_stream},
 };
 
-use super::{errors::Explainer, guards, size::Size, statement::Words};
+use super::{errors::Explainer, guards, sessions::Session, size::Size, statement::Words};
 use crate::{Limits, QueryError, scope::Scope};
 
 pub struct Planned {
@@ -20,7 +20,7 @@ pub struct Planned {
     pub views: Vec<String>,
     /// With its views written out. It is measured only for a query that has views, or is one.
     pub(super) size: Size,
-    pub(super) state: SessionState,
+    pub(super) state: Session,
     /// The few rules to run, if the plan is simple.
     pub(super) shortcut: Option<Arc<Optimizer>>,
     pub(super) context: Arc<TaskContext>,

@@ -258,3 +258,17 @@ async fn explain_shows_the_plan() {
         .to_string();
     assert!(plan.contains("Scan: table=types"), "{plan}");
 }
+
+#[tokio::test]
+async fn each_query_has_its_own_time() {
+    let empty = Fixture::empty(Limits::default()).await;
+    let now = async || empty.rows("SELECT now()::text").await[0][0].to_string();
+    let mut last = now().await;
+    // By the third, one has been planned in the state that another left.
+    for _ in 0..3 {
+        tokio::time::sleep(std::time::Duration::from_millis(2)).await;
+        let next = now().await;
+        assert_ne!(last, next);
+        last = next;
+    }
+}

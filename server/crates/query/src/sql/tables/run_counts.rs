@@ -8,31 +8,37 @@ use library::index::{IndexError, Segment};
 use super::{
     coded::Coded,
     external,
+    lists::mask,
     reading::{Reading, Share},
     source::{Fixed, Level, Source},
 };
 use crate::scope::Scope;
 
-/// One for each of the share's runs.
-pub async fn of(reading: &Reading, share: &Share) -> Result<Vec<u32>> {
+/// Runs of the share, and their counts. One that has none may be left out.
+pub async fn of(reading: &Reading, share: &Share) -> Result<Vec<(u32, u32)>> {
     let (segment, conditions) = (share.scope.segment(), &reading.conditions.rows);
-    let runs = share.runs.iter().map(|&run| run as usize);
     if share.scope.is_whole() && conditions.is_empty() {
-        return Ok(runs.map(|it| segment.values_of(it).len() as u32).collect());
+        let count = |&run: &u32| (run, segment.values_of(run as usize).len() as u32);
+        return Ok(share.runs.iter().map(count).collect());
     }
-    if let Some(counts) = from_tally(reading, &share.scope).await? {
-        return Ok(runs.map(|run| counts[run]).collect());
+    if let Some(mut counts) = from_tally(reading, &share.scope).await? {
+        if !reading.conditions.runs.is_empty() {
+            let is_wanted = mask(Level::Run.rows(segment), &share.runs);
+            counts.retain(|&(run, _)| is_wanted[run as usize]);
+        }
+        return Ok(counts);
     }
     let wanted = reading.wanted_types(&share.scope).await?;
     let is_wanted = |&&row: &&u32| wanted.as_ref().is_none_or(|wanted| wanted[row as usize]);
     let mut counts = Vec::new();
-    let count = |_, rows: &[u32]| counts.push(rows.iter().filter(is_wanted).count() as u32);
+    let count =
+        |run, rows: &[u32]| counts.push((run, rows.iter().filter(is_wanted).count() as u32));
     visit(segment, &share.runs, count).map_err(external)?;
     Ok(counts)
 }
 
-/// By run, if the conditions are all on the category.
-async fn from_tally(reading: &Reading, scope: &Scope) -> Result<Option<Vec<u32>>> {
+/// For all runs, if the conditions are all on the category.
+async fn from_tally(reading: &Reading, scope: &Scope) -> Result<Option<Vec<(u32, u32)>>> {
     let conditions = &reading.conditions.rows;
     let category = Source::Fixed(Fixed::Category);
     if conditions.iter().any(|it| it.source != category) {
@@ -48,11 +54,14 @@ async fn from_tally(reading: &Reading, scope: &Scope) -> Result<Option<Vec<u32>>
         codes = passing;
     }
     let tally = Tally::of(scope, &column)?;
+    if let [code] = codes[..] {
+        return Ok(Some(tally.0[code as usize].clone()));
+    }
     let mut counts = vec![0; Level::Run.rows(scope.segment())];
     for &(run, count) in codes.iter().flat_map(|&code| &tally.0[code as usize]) {
         counts[run as usize] += count;
     }
-    Ok(Some(counts))
+    Ok(Some((0..).zip(counts).collect()))
 }
 
 /// By a category's code: the runs that have values in its families, and how many.

@@ -166,7 +166,7 @@ impl Summary {
     async fn count_runs(self: Arc<Self>, share: Share) -> Result<(Stretch, Vec<ArrayRef>)> {
         let (mut places, mut counts) = (Places::default(), Vec::new());
         let all = run_counts::of(&self.reading, &share).await?;
-        for (&run, count) in share.runs.iter().zip(all).filter(|&(_, count)| count > 0) {
+        for (run, count) in all.into_iter().filter(|&(_, count)| count > 0) {
             places.runs.push(run);
             counts.push(i64::from(count));
         }
