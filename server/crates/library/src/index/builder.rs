@@ -145,7 +145,7 @@ impl Builder {
         }
         self.marks.extend(segment.marks());
 
-        segment.scan(segment.runs(), |old, block| {
+        segment.scan_once(segment.runs(), |old, block| {
             let run = self.runs.run(old.kind, old.name, None);
             let mut new_terms = vec![None; old.terms.len()];
             for (type_row, term) in block.values(&old) {

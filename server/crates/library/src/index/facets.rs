@@ -87,7 +87,7 @@ impl Builder {
         runs: impl Iterator<Item = Run<'a>>,
         counts: impl Fn(&str) -> bool,
     ) -> Result<(), IndexError> {
-        segment.scan(runs, |run, block| {
+        segment.scan_once(runs, |run, block| {
             let values = run.terms.clone().map(|term| block.terms.value.value(term));
             let code = |value| counts(value).then(|| self.code(value)).flatten();
             let codes: Vec<_> = values.map(code).collect();

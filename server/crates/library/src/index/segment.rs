@@ -15,7 +15,7 @@ use arrow::array::{Array, UInt32Array};
 use model::browse::Facet;
 
 pub(super) use self::cache::Cache;
-use self::cache::{Part, Shelf};
+use self::cache::{Need, Part, Shelf};
 use super::{
     BYTES_PER_ROW, IndexError,
     facets::{self, FacetColumn},
@@ -140,7 +140,7 @@ impl Segment {
     }
 
     pub fn types(&self) -> Result<Types, IndexError> {
-        self.cached(Part::Types, &self.types, 0)
+        self.cached(Part::Types, Need::Often, &self.types, 0)
     }
 
     pub fn types_of(&self, family_row: usize) -> Range<usize> {
@@ -201,15 +201,19 @@ impl Segment {
     }
 
     pub fn block(&self, block: usize) -> Result<Block, IndexError> {
+        self.block_for(Need::Often, block)
+    }
+
+    fn block_for(&self, need: Need, block: usize) -> Result<Block, IndexError> {
         Ok(Block {
-            terms: self.cached(Part::Terms(block), &self.terms, block)?,
-            values: self.cached(Part::Values(block), &self.values, block)?,
+            terms: self.cached(Part::Terms(block), need, &self.terms, block)?,
+            values: self.cached(Part::Values(block), need, &self.values, block)?,
         })
     }
 
     /// The type row of every value in a block, which needs none of its terms.
     pub fn type_rows(&self, block: usize) -> Result<UInt32Array, IndexError> {
-        let values: Values = self.cached(Part::Values(block), &self.values, block)?;
+        let values: Values = self.cached(Part::Values(block), Need::Once, &self.values, block)?;
         Ok(values.type_row)
     }
 
@@ -220,7 +224,7 @@ impl Segment {
         name: String,
         make: impl FnOnce() -> Result<(T, usize), E>,
     ) -> Result<Arc<T>, E> {
-        self.shelf.get(Part::Derived(name), make)
+        self.shelf.get(Part::Derived(name), Need::Often, make)
     }
 
     /// Reads it into the cache once, as far as there is room, so that no search has to wait.
@@ -239,11 +243,29 @@ impl Segment {
     pub fn scan<'a>(
         &self,
         runs: impl IntoIterator<Item = Run<'a>>,
+        visit: impl FnMut(Run<'a>, &Block),
+    ) -> Result<(), IndexError> {
+        self.scan_for(Need::Often, runs, visit)
+    }
+
+    /// As [`Segment::scan`], to make something that is kept in the blocks' place.
+    pub fn scan_once<'a>(
+        &self,
+        runs: impl IntoIterator<Item = Run<'a>>,
+        visit: impl FnMut(Run<'a>, &Block),
+    ) -> Result<(), IndexError> {
+        self.scan_for(Need::Once, runs, visit)
+    }
+
+    fn scan_for<'a>(
+        &self,
+        need: Need,
+        runs: impl IntoIterator<Item = Run<'a>>,
         mut visit: impl FnMut(Run<'a>, &Block),
     ) -> Result<(), IndexError> {
         let mut runs = runs.into_iter().peekable();
         while let Some(number) = runs.peek().map(|run| run.block) {
-            let block = self.block(number)?;
+            let block = self.block_for(need, number)?;
             while let Some(run) = runs.next_if(|run| run.block == number) {
                 visit(run, &block);
             }
@@ -296,8 +318,14 @@ impl Segment {
         self.folder.delete();
     }
 
-    fn cached<T: Table>(&self, part: Part, file: &TableFile, at: usize) -> Result<T, IndexError> {
-        let batch = self.shelf.get(part, || {
+    fn cached<T: Table>(
+        &self,
+        part: Part,
+        need: Need,
+        file: &TableFile,
+        at: usize,
+    ) -> Result<T, IndexError> {
+        let batch = self.shelf.get(part, need, || {
             let batch = file.read(at)?;
             let bytes = batch.get_array_memory_size();
             Ok::<_, IndexError>((batch, bytes))

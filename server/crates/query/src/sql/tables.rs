@@ -1,6 +1,7 @@
 //! The library's tables. A scan applies the filters that need one column, and can group its rows.
 
 mod coded;
+mod codes;
 mod condition;
 mod lists;
 mod parameter_column;

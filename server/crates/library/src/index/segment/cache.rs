@@ -19,6 +19,14 @@ pub(super) enum Part {
     Derived(String),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Need {
+    Often,
+    /// It is kept only if that pushes nothing out. Otherwise making one column could evict the
+    /// others, and making those again would evict it.
+    Once,
+}
+
 /// With its size in bytes.
 type Entry = (Arc<dyn Any + Send + Sync>, usize);
 
@@ -57,6 +65,7 @@ impl Shelf {
     pub fn get<T: Any + Send + Sync, E>(
         &self,
         part: Part,
+        need: Need,
         make: impl FnOnce() -> Result<(T, usize), E>,
     ) -> Result<Arc<T>, E> {
         let (cache, key) = (&self.cache.0, (self.serial, part));
@@ -65,6 +74,9 @@ impl Shelf {
         }
         let (made, bytes) = make()?;
         let made = Arc::new(made);
+        if need == Need::Once && !self.has_room() {
+            return Ok(made);
+        }
         let mut parts = self.parts.lock().unwrap_or_else(PoisonError::into_inner);
         parts.insert(key.1.clone());
         cache.insert(key, (made.clone(), bytes));
@@ -86,5 +98,29 @@ impl Drop for Shelf {
         for part in parts.drain() {
             self.cache.0.invalidate(&(self.serial, part));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pass_over_more_than_fits_leaves_the_columns_in_place() {
+        let shelf = Shelf::new(Cache::new(1000));
+        let is_made = |part, need| {
+            let mut is_made = false;
+            let make = || {
+                is_made = true;
+                Ok::<_, ()>(((), 100))
+            };
+            shelf.get(part, need, make).unwrap();
+            is_made
+        };
+        let column = || Part::Derived("Width".to_owned());
+        assert!(is_made(column(), Need::Often));
+        assert!((0..50).all(|block| is_made(Part::Values(block), Need::Once)));
+        assert!(!is_made(column(), Need::Often));
+        assert!(!is_made(Part::Values(0), Need::Once));
     }
 }

@@ -14,8 +14,9 @@ use library::index::Segment;
 use model::kind::Kind;
 
 use super::{
+    codes::Codes,
     external,
-    lists::{keep, mask, places_where},
+    lists::{keep, mask},
     source::{Fixed, Level, Source},
 };
 
@@ -31,9 +32,10 @@ pub struct Coded {
     row_count: usize,
     /// In a sparse column, the rows that `codes` is for. Otherwise it is for all.
     present: Option<Vec<u32>>,
-    codes: Vec<u32>,
-    /// Where each code's rows start in `rows`, and then their end. Absent rows are not listed.
-    starts: Vec<u32>,
+    codes: Codes,
+    /// Where each code's rows start in `rows`, and then their end. `None` if each code has one row.
+    starts: Option<Vec<u32>>,
+    /// Absent rows are not listed.
     rows: Vec<u32>,
 }
 
@@ -68,7 +70,7 @@ impl Coded {
         let (mut codes, mut first_code) = (vec![ABSENT; Level::Type.rows(segment)], 1);
         let runs = segment.runs_named(name);
         let runs = runs.filter(|run| Kind::named(run.kind).is_numeric() == numeric);
-        let scanned = segment.scan(runs, |run, block| {
+        let scanned = segment.scan_once(runs, |run, block| {
             for (type_row, term) in block.values(&run) {
                 codes[type_row] = (first_code + term - run.terms.start) as u32;
             }
@@ -119,35 +121,40 @@ impl Coded {
             let (rows, their_codes) = with_value().map(|(row, &code)| (row, code)).unzip();
             (present, codes) = (Some(rows), their_codes);
         }
+        let is_unique = starts[1..].iter().copied().eq(0..values.len() as u32);
         Self {
+            codes: Codes::new(codes, values.len()),
+            starts: (!is_unique).then_some(starts),
             values,
             row_count,
             present,
-            codes,
-            starts,
             rows,
         }
     }
 
     fn bytes(&self) -> usize {
-        let present = self.present.as_ref().map_or(0, Vec::len);
-        let numbers = present + self.codes.len() + self.starts.len() + self.rows.len();
-        self.values.get_array_memory_size() + numbers * size_of::<u32>()
+        let lists = [
+            self.present.as_ref(),
+            self.starts.as_ref(),
+            Some(&self.rows),
+        ];
+        let numbers: usize = lists.into_iter().flatten().map(Vec::len).sum();
+        self.values.get_array_memory_size() + self.codes.bytes() + numbers * size_of::<u32>()
     }
 
     pub fn codes_of(&self, rows: &[u32]) -> Vec<u32> {
         match &self.present {
-            None => rows.iter().map(|&row| self.codes[row as usize]).collect(),
+            None => self.codes.gather(rows),
             Some(_) => rows.iter().map(|&row| self.code(row)).collect(),
         }
     }
 
     fn code(&self, row: u32) -> u32 {
         match &self.present {
-            None => self.codes[row as usize],
+            None => self.codes.get(row as usize),
             Some(present) => present
                 .binary_search(&row)
-                .map_or(ABSENT, |at| self.codes[at]),
+                .map_or(ABSENT, |at| self.codes.get(at)),
         }
     }
 
@@ -173,7 +180,9 @@ impl Coded {
             return rows;
         }
         if self.present.is_none() {
-            return places_where(&self.codes, &mask(self.values.len(), codes), count);
+            return self
+                .codes
+                .places_where(&mask(self.values.len(), codes), count);
         }
         let mut rows = (0..self.row_count as u32).collect();
         self.retain(&mut rows, codes);
@@ -184,12 +193,17 @@ impl Coded {
     pub fn retain(&self, rows: &mut Vec<u32>, codes: &[u32]) {
         let wanted = mask(self.values.len(), codes);
         match self.present {
-            None => keep(rows, |row| wanted[self.codes[row as usize] as usize]),
+            None => self.codes.keep_wanted(rows, &wanted),
             Some(_) => keep(rows, |row| wanted[self.code(row) as usize]),
         }
     }
 
+    /// Of any code but [`ABSENT`].
     fn rows_of(&self, code: u32) -> &[u32] {
-        &self.rows[self.starts[code as usize] as usize..self.starts[code as usize + 1] as usize]
+        let code = code as usize;
+        match &self.starts {
+            Some(starts) => &self.rows[starts[code] as usize..starts[code + 1] as usize],
+            None => &self.rows[code - 1..code],
+        }
     }
 }

@@ -12,11 +12,11 @@ pub fn keep(rows: &mut Vec<u32>, wanted: impl Fn(u32) -> bool) {
 }
 
 /// The places in `codes` whose code is wanted, of which there are at most `most`.
-pub fn places_where(codes: &[u32], wanted: &[bool], most: usize) -> Vec<u32> {
+pub fn places_where(codes: &[impl Copy + Into<u32>], wanted: &[bool], most: usize) -> Vec<u32> {
     let (mut places, mut kept) = (vec![0; most + 1], 0);
     for (place, &code) in (0..).zip(codes) {
         places[kept] = place;
-        kept += usize::from(wanted[code as usize]);
+        kept += usize::from(wanted[Into::<u32>::into(code) as usize]);
     }
     places.truncate(kept);
     places

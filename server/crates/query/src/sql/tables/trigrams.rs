@@ -5,10 +5,12 @@
 
 use datafusion::arrow::array::{Array, StringArray};
 
-/// One for each value of a hash. A text of 40 letters sets a seventh of its bits.
-const BITMAPS: usize = 1 << u8::BITS;
+/// For each trigram of an average text, which then sets about a seventh of its bits.
+const BITMAPS_A_TRIGRAM: usize = 6;
+const MAX_BITMAPS: usize = 256;
 
 pub struct Trigrams {
+    count: usize,
     /// In each bitmap.
     words: usize,
     bitmaps: Vec<u64>,
@@ -17,20 +19,26 @@ pub struct Trigrams {
 impl Trigrams {
     pub fn new(texts: &StringArray) -> Self {
         let words = texts.len().div_ceil(64);
-        let mut bitmaps = vec![0; words * BITMAPS];
+        let trigrams = (texts.value_data().len() / texts.len().max(1)).saturating_sub(2);
+        let count = (trigrams.max(2) * BITMAPS_A_TRIGRAM).min(MAX_BITMAPS);
+        let mut bitmaps = vec![0; words * count];
         for word in 0..words {
             // Gathered here first, since each of these goes to another page of memory.
-            let mut column = [0_u64; BITMAPS];
+            let mut column = [0_u64; MAX_BITMAPS];
             for row in word * 64..texts.len().min(word * 64 + 64) {
                 each_hash(texts.value(row), |hash| {
-                    column[usize::from(hash)] |= 1 << (row % 64);
+                    column[bitmap_of(hash, count)] |= 1 << (row % 64);
                 });
             }
-            for (hash, bits) in column.into_iter().enumerate() {
-                bitmaps[hash * words + word] = bits;
+            for (bitmap, &bits) in column[..count].iter().enumerate() {
+                bitmaps[bitmap * words + word] = bits;
             }
         }
-        Self { words, bitmaps }
+        Self {
+            count,
+            words,
+            bitmaps,
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -43,7 +51,7 @@ impl Trigrams {
         for Phrase(hashes) in phrases {
             let mut all = vec![u64::MAX; self.words];
             for &hash in hashes {
-                let bitmap = &self.bitmaps[usize::from(hash) * self.words..];
+                let bitmap = &self.bitmaps[bitmap_of(hash, self.count) * self.words..];
                 all.iter_mut()
                     .zip(bitmap)
                     .for_each(|(all, bits)| *all &= bits);
@@ -63,7 +71,7 @@ impl Trigrams {
 
 /// The hashes of some pieces of text. There is at least one.
 #[derive(Debug)]
-pub struct Phrase(Vec<u8>);
+pub struct Phrase(Vec<u16>);
 
 impl Phrase {
     /// `None` if every piece is too short.
@@ -78,7 +86,11 @@ impl Phrase {
     }
 }
 
-fn each_hash(text: &str, mut visit: impl FnMut(u8)) {
+fn bitmap_of(hash: u16, count: usize) -> usize {
+    (usize::from(hash) * count) >> u16::BITS
+}
+
+fn each_hash(text: &str, mut visit: impl FnMut(u16)) {
     let folded: String;
     let text = if text.is_ascii() {
         text
@@ -89,7 +101,7 @@ fn each_hash(text: &str, mut visit: impl FnMut(u8)) {
     // Setting this bit makes ASCII lower case.
     for bytes in text.as_bytes().windows(3) {
         let trigram = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], 0]) | 0x20_2020;
-        visit((trigram.wrapping_mul(0x9e37_79b1) >> 24) as u8);
+        visit((trigram.wrapping_mul(0x9e37_79b1) >> 16) as u16);
     }
 }
 
