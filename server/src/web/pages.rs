@@ -1,5 +1,7 @@
 //! Renders the pages, which get their data from the API as a browser would.
 
+mod tasks;
+
 use std::{
     net::{IpAddr, SocketAddr},
     sync::OnceLock,
@@ -23,6 +25,7 @@ use leptos::{
 use leptos_axum::{AxumRouteListing, ResponseOptions};
 use model::people::Me;
 use tower::ServiceExt;
+use tracing::Instrument;
 
 use super::{
     Services, credentials, cross_site, headers,
@@ -43,6 +46,7 @@ pub(super) fn router(services: Services, api: Router) -> Router {
     // waits for ever. So they are listed once, before any router exists.
     static ROUTES: OnceLock<Vec<AxumRouteListing>> = OnceLock::new();
     let routes = ROUTES.get_or_init(|| {
+        tasks::take_over();
         let anonymous = transport(api.clone(), &HeaderMap::new());
         let provide = move || provide_context(anonymous.clone());
         leptos_axum::generate_route_list_with_exclusions_and_ssg_and_context(
@@ -137,10 +141,15 @@ impl Pages {
             }
         };
         let leptos = self.leptos.clone();
-        let rendering = leptos_axum::render_app_async_with_context(provide, move || {
-            app::shell(leptos.clone())
-        })(request);
-        rendering.await
+        let render =
+            leptos_axum::render_app_async_with_context(provide, move || app::shell(leptos.clone()));
+        let whole = async move {
+            let (parts, body) = render(request).await.into_parts();
+            let page = axum::body::to_bytes(body, usize::MAX).await;
+            let page = page.map_err(|error| HttpError::internal(&error))?;
+            Answer::Ok(Response::from_parts(parts, Body::from(page)))
+        };
+        tasks::run(whole).await.into_response()
     }
 }
 
@@ -153,7 +162,9 @@ fn transport(api: Router, page: &HeaderMap) -> Transport {
         .collect();
     Transport::new(move |mut request: http::Request<Vec<u8>>| {
         request.headers_mut().extend(credentials.clone());
+        // In the page's own span, each call would add its user to that again.
         let answer = api.clone().oneshot(request.map(Body::from));
+        let answer = answer.instrument(tracing::info_span!("call"));
         async move {
             let Ok(response) = answer.await;
             let (mut parts, body) = response.into_parts();

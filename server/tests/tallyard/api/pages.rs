@@ -154,3 +154,19 @@ async fn the_demo_signs_in_only_this_machines_browser() {
     }
     assert_eq!(app.stranger().get("/me").await.status, 401);
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 4)]
+async fn pages_that_are_rendered_at_once_on_many_threads_all_come_whole() {
+    let app = TestApp::new().await;
+    let viewer = app.user(Role::Viewer).await;
+    let visitors = (0..4).map(|_| {
+        let viewer = viewer.clone();
+        tokio::spawn(async move {
+            for path in ["/items", "/alerts", "/warehouses"].repeat(100) {
+                let page = viewer.visit(path).await;
+                assert!(!page.text(200).contains("Loading…"), "{path}");
+            }
+        })
+    });
+    futures::future::try_join_all(visitors).await.unwrap();
+}
