@@ -10,6 +10,7 @@ mod events;
 mod families;
 mod items;
 mod metrics;
+mod network;
 mod openapi;
 mod parameters;
 mod room;
@@ -42,6 +43,7 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(session::setup_status, session::set_up))
         .routes(routes!(session::sign_in))
         .routes(routes!(session::sign_out));
+    let sealed = OpenApiRouter::new().routes(routes!(network::take_peer_call));
     let read = OpenApiRouter::new()
         .routes(routes!(families::list_families))
         .routes(routes!(families::get_family))
@@ -74,6 +76,7 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(items::get_item))
         .routes(routes!(rules::list_rules))
         .routes(routes!(alerts::list_alerts))
+        .routes(routes!(network::get_network))
         .routes(routes!(account::get_me))
         .routes(routes!(account::set_preferences))
         .routes(routes!(account::change_password))
@@ -112,6 +115,9 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(sources::list_sources))
         .routes(routes!(sources::put_source, sources::remove_source))
         .routes(routes!(sources::test_source))
+        .routes(routes!(network::invite_peer))
+        .routes(routes!(network::add_peer))
+        .routes(routes!(network::remove_peer))
         .routes(routes!(users::list_users, users::create_user))
         .routes(routes!(users::change_user))
         .routes(routes!(audit::list_audit_entries));
@@ -127,6 +133,7 @@ pub(crate) fn router(services: Services) -> Router {
     openapi::note_site_token(site_token_or_supervise.get_openapi_mut());
     let site_guard = from_fn_with_state(services.access.clone(), credentials::site::require);
     let all = open
+        .merge(sealed)
         .merge(needing(Permission::Read, read))
         .merge(needing(Permission::EditLibrary, edit_library))
         .merge(needing(Permission::Supervise, supervise))

@@ -10,7 +10,7 @@ mod headers;
 mod health;
 mod pages;
 pub(crate) mod problem;
-mod request_log;
+pub(crate) mod request_log;
 
 use access::{Access, AuditLog};
 use axum::{Router, middleware::from_fn};

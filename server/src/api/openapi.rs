@@ -54,6 +54,8 @@ pub(super) fn document(routes: OpenApi) -> Arc<OpenApi> {
         "site_token_as_password",
         SecurityScheme::Http(Http::new(HttpAuthScheme::Basic)),
     );
+    let seal = ApiKey::Header(ApiKeyValue::new(warehouse::SEAL_HEADER));
+    components.add_security_scheme("peer_seal", SecurityScheme::ApiKey(seal));
     for operation in operations(&mut document) {
         add_problem(
             operation,

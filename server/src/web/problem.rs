@@ -160,6 +160,7 @@ impl From<warehouse::Error> for HttpError {
             NotFound(detail) => Self::not_found(detail),
             Invalid(detail) => Self::bad_request(detail),
             TooLarge(detail) => Self::new(StatusCode::PAYLOAD_TOO_LARGE, detail),
+            Unauthenticated(detail) => Self::new(StatusCode::UNAUTHORIZED, detail),
             Conflict(detail) => Self::new(StatusCode::CONFLICT, detail),
             Busy(detail) => Self {
                 retry_after: Some(QUEUE_WAIT),

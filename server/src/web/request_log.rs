@@ -9,9 +9,9 @@ use crate::logs::Ration;
 
 /// Marks the answer to a machine that may ask many times a second.
 #[derive(Clone, Copy)]
-pub(super) struct Routine;
+pub(crate) struct Routine;
 
-static ROUTINE_REFUSALS: Ration = Ration::new("refusals of readers and sensors");
+static ROUTINE_REFUSALS: Ration = Ration::new("refusals of readers, sensors and peers");
 
 /// Never logs a query string, which may hold a site token, the set-up code, or a password typed as
 /// a name.

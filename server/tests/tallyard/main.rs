@@ -36,6 +36,7 @@ mod program {
     mod disaster;
     mod import;
     mod keeping;
+    mod network;
     mod recovery;
     mod relay;
     mod replay;

@@ -17,14 +17,14 @@ use std::{
 const PORTS: Range<u16> = 20_000..32_000;
 
 /// A TCP port that stays free for its server, even while that is stopped.
-struct Port {
-    number: u16,
+pub struct Port {
+    pub number: u16,
     /// The UDP port of the same number, which tells the tests of any process that this one is taken.
     _claim: UdpSocket,
 }
 
 impl Port {
-    fn claim() -> Self {
+    pub fn claim() -> Self {
         let start = RandomState::new().hash_one(()) as usize % PORTS.len();
         let mut numbers = PORTS.cycle().skip(start).take(PORTS.len());
         let port = numbers.find_map(|number| {

@@ -67,17 +67,29 @@ impl Catalog {
         Ok(query.fetch_all(&self.pool).await?)
     }
 
+    /// The stored size of all log objects that have held reads.
+    pub async fn read_bytes(&self) -> Result<u64, Error> {
+        let query =
+            sqlx::query("SELECT CAST(coalesce(sum(read_bytes), 0) AS BIGINT) AS total FROM sites");
+        Ok(query.fetch_one(&self.pool).await?.number("total")?)
+    }
+
     pub async fn append_log(
         &self,
         site: &str,
         position: i64,
         object: &Written,
+        read_bytes: usize,
     ) -> Result<(), Error> {
         let mut transaction = self.begin().await?;
-        let moved = sqlx::query("UPDATE sites SET logged = $2 WHERE id = $1 AND logged = $2 - 1")
-            .bind(site)
-            .bind(position)
-            .execute(&mut *transaction);
+        let moved = sqlx::query(
+            "UPDATE sites SET logged = $2, read_bytes = read_bytes + $3
+             WHERE id = $1 AND logged = $2 - 1",
+        )
+        .bind(site)
+        .bind(position)
+        .bind(read_bytes as i64)
+        .execute(&mut *transaction);
         require_moved(moved.await?)?;
         object.make_live(&mut transaction).await?;
         sqlx::query("INSERT INTO log_objects (site, log_position, object_key) VALUES ($1, $2, $3)")

@@ -12,6 +12,7 @@ pub mod item;
 pub mod kind;
 pub mod live;
 pub mod lost;
+pub mod network;
 pub mod parameters;
 pub mod people;
 pub mod problem;

@@ -48,7 +48,7 @@ use self::{
 };
 pub use self::{
     log::{Alert, AlertId, Entry, Event, Listed, Measurement, Millis, Read, Reads, Stay, Subject},
-    migration::{Links, MAX_MESSAGE_BYTES, Message, MessageError, Policy, Traffic},
+    migration::{Links, MAX_MESSAGE_BYTES, Message, MessageError, Policy, ROAD_MS, Traffic},
     replay::{Network, Output, Replay, Totals},
     tags::MAX_TAGS,
     view::{AntennaState, ReaderState, RuleProgress, TagDetail, TagState, ZoneState},

@@ -120,6 +120,17 @@ impl Engine {
         }
     }
 
+    /// How many tags are on the road. It goes through them all.
+    pub fn in_transit(&self) -> usize {
+        if self.migration.links.is_none() || self.layout.ships_to.is_empty() {
+            return 0;
+        }
+        self.tags
+            .ids()
+            .filter(|&id| self.is_on_the_road(id))
+            .count()
+    }
+
     /// Whether it went out by an exit, and no site has yet said that it has arrived.
     pub(crate) fn is_on_the_road(&self, id: TagId) -> bool {
         let tag = &self.tags[id];

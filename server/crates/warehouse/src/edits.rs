@@ -28,7 +28,7 @@ impl Warehouse {
         site: Site,
     ) -> Result<SavedSite, Error> {
         site.check().map_err(Error::Invalid)?;
-        let (id, shared) = (site.id.clone(), self.shared.clone());
+        let shared = self.shared.clone();
         let edit = async move {
             let sites = &shared.settings().sites;
             if let Some(version) = version {
@@ -41,7 +41,7 @@ impl Warehouse {
             }
             let json = serde_json::to_string(&site).map_err(Error::internal)?;
             shared.storage.catalog.put_site(&site.id, &json).await?;
-            shared.change_settings(|settings| {
+            shared.change_sites(|settings| {
                 settings.sites.insert(site.id.clone(), site.clone().into());
             });
             if is_new {
@@ -49,7 +49,7 @@ impl Warehouse {
             }
             saved(site)
         };
-        self.edit(Some(&id), edit).await
+        self.edit(edit).await
     }
 
     /// In order of id.
@@ -77,7 +77,7 @@ impl Warehouse {
             });
             Ok(rule)
         };
-        self.edit(None, edit).await
+        self.edit(edit).await
     }
 
     /// Its open alerts clear.
@@ -92,7 +92,7 @@ impl Warehouse {
             shared.change_settings(|settings| drop(settings.rules.remove(&id)));
             Ok(())
         };
-        self.edit(None, edit).await
+        self.edit(edit).await
     }
 
     /// Adds these tags to the item list, or replaces what it says of them.
@@ -106,13 +106,12 @@ impl Warehouse {
             shared.change_settings(|settings| settings.items = items);
             Ok(receipt)
         };
-        self.edit(None, async { spawn_blocking(add).await? }).await
+        self.edit(async { spawn_blocking(add).await? }).await
     }
 
-    /// Makes an edit, and waits for the engine of `site`, or of all, to have it.
-    async fn edit<T: Send + 'static>(
+    /// Makes an edit, and waits for every engine to have it.
+    pub(crate) async fn edit<T: Send + 'static>(
         &self,
-        site: Option<&str>,
         edit: impl Future<Output = Result<T, Error>> + Send + 'static,
     ) -> Result<T, Error> {
         let shared = &self.shared;
@@ -131,7 +130,7 @@ impl Warehouse {
         let outcome = edited.await??;
         let settings = shared.settings();
         // A site that cannot be written to now catches up when it can.
-        join_all(settings.trackers_of(site).map(|site| site.catch_up())).await;
+        join_all(settings.trackers.values().map(|site| site.catch_up())).await;
         Ok(outcome)
     }
 }

@@ -11,6 +11,9 @@ pub enum Error {
     Invalid(String),
     #[error("{0}")]
     TooLarge(String),
+    /// A call is not a peer's, or not a new one.
+    #[error("{0}")]
+    Unauthenticated(String),
     /// What an edit was based on has changed since.
     #[error("{0}")]
     Conflict(String),

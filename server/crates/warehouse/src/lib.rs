@@ -1,7 +1,8 @@
 //! Tracking in real time.
 //!
 //! A batch goes `intake` (parse) → its site's `tracker` (log it, apply it, answer) → `history`
-//! (sorted rows in storage). `live`, `items`, `alerts` and `tables` show what came of it.
+//! (sorted rows in storage). `live`, `items`, `alerts` and `tables` show what came of it, and
+//! `network` carries it to the next site.
 
 mod alerts;
 mod edits;
@@ -14,7 +15,9 @@ mod item_list;
 mod items;
 mod label;
 mod live;
+mod network;
 mod open;
+mod outbound;
 mod recover;
 mod settings;
 mod storage;
@@ -27,7 +30,7 @@ mod workers;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use chrono::{DateTime, Utc};
-use tokio::sync::{Mutex, Notify};
+use tokio::sync::{Mutex, Notify, OnceCell};
 use tokio_util::{
     sync::{CancellationToken, DropGuard},
     task::TaskTracker,
@@ -38,6 +41,7 @@ pub use self::{
     error::Error,
     item_list::ItemListSize,
     live::LiveEvent,
+    network::{CALL_PATH, MAX_CALL_BYTES, PeerCall, PeerReply, SEAL_HEADER},
     open::Options,
     recover::{Recovered, recover},
     tables::{Scan, Table},
@@ -63,6 +67,8 @@ struct Shared {
     searches: Workers,
     look_ups: Workers,
     deliveries_queued: Notify,
+    network: network::Signals,
+    client: OnceCell<reqwest::Client>,
     stop: CancellationToken,
     tasks: TaskTracker,
 }
@@ -78,6 +84,15 @@ impl Shared {
         change(Arc::make_mut(
             &mut settings.unwrap_or_else(PoisonError::into_inner),
         ));
+    }
+
+    /// For a change to the sites or the peers.
+    fn change_sites(&self, change: impl FnOnce(&mut Settings)) {
+        self.change_settings(|settings| {
+            change(settings);
+            settings.atlas = network::Atlas::new(&settings.sites, &settings.peers).into();
+        });
+        self.network.edited.send_replace(());
     }
 }
 

@@ -12,6 +12,7 @@ use model::{
     site::{Site, SiteSummary, Sites},
 };
 use tokio::{sync::broadcast::Receiver, task::spawn_blocking};
+use track::Engine;
 
 pub use self::{activity::Activity, feed::Feed};
 use self::{activity::describe, feed::Round, view::View};
@@ -26,17 +27,22 @@ pub struct LiveEvent {
     pub json: Arc<str>,
 }
 
+pub fn tag_count(engine: &Engine) -> u64 {
+    let zones = engine.zones().into_iter();
+    zones
+        .map(|zone| u64::from(zone.present + zone.unheard))
+        .sum()
+}
+
 impl Warehouse {
     /// In order of id. A site that is not running is listed with no tags.
     pub async fn sites(&self) -> Result<Sites, Error> {
         let (settings, mut sites) = (self.shared.settings(), Vec::new());
         for (id, tracker) in &settings.trackers {
             let summary = tracker.with_state(|state: &mut State| {
-                let zones = state.engine.zones();
-                let tags = zones.iter().map(|z| u64::from(z.present + z.unheard));
                 let readers = state.engine.readers();
                 let last_heard = readers.iter().filter_map(|reader| reader.last_heard).max();
-                (tags.sum(), last_heard.map(date))
+                (tag_count(&state.engine), last_heard.map(date))
             });
             let (tags, last_heard) = summary.await.unwrap_or_default();
             let open = self.shared.storage.catalog.open_alerts(id).await?;

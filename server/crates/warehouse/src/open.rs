@@ -8,12 +8,12 @@ use std::{
 
 use catalog::Catalog;
 use store::Store;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, OnceCell};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    Error, Shared, Warehouse, settings::Settings, storage::Storage, tracker::Tracker, webhook,
-    workers::Workers,
+    Error, Shared, Warehouse, network, settings::Settings, storage::Storage, tracker::Tracker,
+    webhook, workers::Workers,
 };
 
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ pub struct Options {
     pub checkpoint_bytes: usize,
     /// How long an expired or merged part stays readable, for queries under way.
     pub retired_for: Duration,
-    /// The pause after a webhook's first failure. Each later one is twice as long.
+    /// The pause after a webhook's or a peer's first failure. Each later one is twice as long.
     pub first_retry: Duration,
     /// While a webhook fails, its rule keeps only the newest so many calls.
     pub queued_calls: u32,
@@ -67,6 +67,8 @@ impl Warehouse {
             searches: Workers::new("with other searches", 2),
             look_ups: Workers::new("looking up other items", 4),
             deliveries_queued: Notify::new(),
+            network: network::Signals::default(),
+            client: OnceCell::new(),
             stop: CancellationToken::new(),
             tasks: TaskTracker::new(),
         });
@@ -74,6 +76,7 @@ impl Warehouse {
             Tracker::start(&shared, id);
         }
         shared.spawn_until_stop(webhook::deliver(shared.clone()));
+        network::start(&shared);
         Ok(Self {
             _stop_on_drop: Arc::new(shared.stop.clone().drop_guard()),
             shared,

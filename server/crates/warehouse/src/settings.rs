@@ -1,17 +1,27 @@
-//! The sites, rules and item list as the catalog has them. Each site's log follows these.
+//! The sites, rules, item list and peers as the catalog has them. Each site's log follows these.
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use model::{rule::Rule, site::Site};
 use serde::de::DeserializeOwned;
 
-use crate::{Error, item_list::ItemList, storage::Storage, tracker::Tracker};
+use crate::{
+    Error,
+    item_list::ItemList,
+    network::{Atlas, Peer},
+    storage::Storage,
+    tracker::Tracker,
+};
 
 #[derive(Clone)]
 pub struct Settings {
     pub sites: BTreeMap<String, Arc<Site>>,
     pub rules: BTreeMap<String, Rule>,
     pub items: Arc<ItemList>,
+    /// The oldest first.
+    pub peers: Vec<Arc<Peer>>,
+    /// Of `sites` and `peers`.
+    pub atlas: Arc<Atlas>,
     /// One for each of `sites`.
     pub trackers: BTreeMap<String, Arc<Tracker>>,
 }
@@ -20,10 +30,14 @@ impl Settings {
     pub async fn load(storage: &Storage, scratch: PathBuf) -> Result<Self, Error> {
         let sites = parse::<Site>(&storage.catalog.sites().await?)?.into_iter();
         let rules = parse::<Rule>(&storage.catalog.rules().await?)?.into_iter();
+        let sites = sites.map(|site| (site.id.clone(), site.into())).collect();
+        let peers = Peer::load_all(&storage.catalog).await?;
         let storage = storage.clone();
         let items = tokio::task::spawn_blocking(move || ItemList::load(&storage, &scratch));
         Ok(Self {
-            sites: sites.map(|site| (site.id.clone(), site.into())).collect(),
+            atlas: Atlas::new(&sites, &peers).into(),
+            sites,
+            peers,
             rules: rules.map(|rule| (rule.id.clone(), rule)).collect(),
             items: items.await??.into(),
             trackers: BTreeMap::new(),
@@ -36,6 +50,10 @@ impl Settings {
 
     pub fn tracker(&self, id: &str) -> Result<Arc<Tracker>, Error> {
         self.trackers.get(id).cloned().ok_or_else(|| no_site(id))
+    }
+
+    pub fn peer(&self, id: &str) -> Option<Arc<Peer>> {
+        self.peers.iter().find(|peer| peer.row.id == id).cloned()
     }
 
     /// That of `site`, if it exists, or with none all.

@@ -63,8 +63,8 @@ pub struct Tracker {
     queued_bytes: [Arc<AtomicUsize>; 2],
     /// It is locked while the site loads.
     state: Arc<Mutex<Result<State, Error>>>,
-    /// Held from applying a log object until the catalog has its alerts. A checkpoint waits for it,
-    /// as it takes the place of the log that could raise them again.
+    /// Held from applying a log object until the catalog has its alerts and messages. A checkpoint
+    /// waits for it, as it takes the place of the log that could give them again.
     recording: Mutex<()>,
     /// How many rows wait for the saver. It is sent with each log object.
     unsaved_rows: watch::Sender<usize>,
@@ -101,7 +101,7 @@ impl Tracker {
             recording: Mutex::new(()),
             unsaved_rows: watch::Sender::new(0),
         });
-        shared.change_settings(|settings| {
+        shared.change_sites(|settings| {
             settings.trackers.insert(id.to_owned(), tracker.clone());
         });
         shared.spawn_until_stop(Feed::run(shared.clone(), tracker.clone()));

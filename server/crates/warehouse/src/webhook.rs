@@ -2,33 +2,33 @@
 //!
 //! Each rule with calls queued has a task of its own, so a slow endpoint holds up only its own.
 
-mod guard;
-
-use std::{collections::HashMap, error::Error as _, iter, sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use catalog::{Attempt, Delivery};
 use futures::future::join_all;
-use reqwest::{Client, redirect};
+use reqwest::Client;
 use serde_json::json;
-use tokio::{
-    sync::OnceCell,
-    task::spawn_blocking,
-    time::{sleep, timeout},
-};
+use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
+use url::Url;
 
-pub use self::guard::{check_url, is_refused};
-use crate::{Error, Shared};
+pub use crate::outbound::is_refused;
+use crate::{
+    Error, Shared,
+    outbound::{self, CALL_TIMEOUT},
+};
 
-const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 const CALLS_AT_ONCE: u32 = 8;
 const LONGEST_PAUSE: Duration = Duration::from_secs(10 * 60);
 
 /// About a day's worth.
 const MAX_ATTEMPTS: u32 = 150;
 
+pub fn check_url(text: &str) -> Result<Url, String> {
+    outbound::check_url("webhook", text)
+}
+
 pub(crate) async fn deliver(shared: Arc<Shared>) {
-    let client = Arc::new(OnceCell::new());
     let mut lanes = HashMap::<String, AbortOnDropHandle<()>>::new();
     loop {
         lanes.retain(|_, lane| !lane.is_finished());
@@ -36,9 +36,9 @@ pub(crate) async fn deliver(shared: Arc<Shared>) {
         let rules = shared.storage.catalog.rules_with_deliveries().await;
         for rule in rules.unwrap_or_default() {
             lanes.entry(rule).or_insert_with_key(|rule| {
-                let (shared, client, rule) = (shared.clone(), client.clone(), rule.clone());
+                let (shared, rule) = (shared.clone(), rule.clone());
                 AbortOnDropHandle::new(tokio::spawn(async move {
-                    if let Err(error) = deliver_due(&shared, &client, &rule).await {
+                    if let Err(error) = deliver_due(&shared, &rule).await {
                         tracing::error!(rule, %error, "webhook calls will be tried again");
                         sleep(CALL_TIMEOUT).await;
                     }
@@ -50,16 +50,14 @@ pub(crate) async fn deliver(shared: Arc<Shared>) {
     }
 }
 
-async fn deliver_due(shared: &Shared, client: &OnceCell<Client>, rule: &str) -> Result<(), Error> {
+async fn deliver_due(shared: &Shared, rule: &str) -> Result<(), Error> {
     let catalog = &shared.storage.catalog;
     loop {
         let due = catalog.due_deliveries(rule, CALLS_AT_ONCE).await?;
         if due.is_empty() {
             return Ok(());
         }
-        // Making one reads the system's certificates.
-        let client = client.get_or_try_init(|| async { spawn_blocking(new_client).await? });
-        let client = client.await?;
+        let client = shared.client().await?;
         let attempts = due.into_iter().map(|due| attempt(shared, client, due));
         let attempts = join_all(attempts).await;
         catalog.note_attempts(&attempts).await?;
@@ -73,17 +71,6 @@ async fn deliver_due(shared: &Shared, client: &OnceCell<Client>, rule: &str) -> 
             sleep(shared.options.first_retry).await;
         }
     }
-}
-
-/// A proxy or a redirect would take a call past the guard.
-fn new_client() -> Result<Client, Error> {
-    let client = Client::builder()
-        .user_agent(concat!("Tallyard/", env!("CARGO_PKG_VERSION")))
-        .timeout(CALL_TIMEOUT)
-        .redirect(redirect::Policy::none())
-        .no_proxy()
-        .dns_resolver(Arc::new(guard::Resolver));
-    client.build().map_err(Error::internal)
 }
 
 async fn attempt(shared: &Shared, client: &Client, due: Delivery) -> (Delivery, Attempt) {
@@ -125,17 +112,9 @@ async fn call(client: &Client, url: &str, due: &Delivery) -> Result<(), String> 
     };
     let request = client.post(check_url(url)?);
     let request = request.json(&json!({"event": event, "alert": alert}));
-    match request.send().await.map_err(reqwest::Error::without_url) {
+    match request.send().await {
         Ok(answer) if answer.status().is_success() => Ok(()),
         Ok(answer) => Err(format!("The webhook answered {}.", answer.status())),
-        Err(error) if error.is_timeout() => Err(format!(
-            "The webhook did not answer within {} seconds.",
-            CALL_TIMEOUT.as_secs()
-        )),
-        Err(error) => {
-            let root = iter::successors(error.source(), |&cause| cause.source()).last();
-            let cause = root.map_or_else(|| error.to_string(), ToString::to_string);
-            Err(format!("The webhook could not be reached: {cause}."))
-        }
+        Err(error) => Err(outbound::failure("The webhook", error)),
     }
 }

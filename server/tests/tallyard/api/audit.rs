@@ -80,7 +80,8 @@ async fn every_route_that_writes_is_audited_but_for_these() {
             "post_sensor_values",
             "profile_sql",
             "run_sql",
-            "set_preferences"
+            "set_preferences",
+            "take_peer_call"
         ]
     );
 }

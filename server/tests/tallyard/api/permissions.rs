@@ -22,7 +22,8 @@ const OPEN: [&str; 4] = [
     "POST /session",
     "POST /session/end",
 ];
-const GUARDED: [(&str, &[Role]); 76] = [
+const SEALED: &str = "POST /peer-calls";
+const GUARDED: [(&str, &[Role]); 80] = [
     ("GET /families", EVERY_ROLE),
     ("POST /families", EDITORS),
     ("GET /families/{id}", EVERY_ROLE),
@@ -73,6 +74,10 @@ const GUARDED: [(&str, &[Role]); 76] = [
     ("DELETE /rules/{id}", SUPERVISORS),
     ("GET /alerts", EVERY_ROLE),
     ("POST /alerts/acknowledgements", SUPERVISORS),
+    ("GET /network", EVERY_ROLE),
+    ("POST /invitations", &[Admin]),
+    ("POST /peers", &[Admin]),
+    ("DELETE /peers/{id}", &[Admin]),
     ("GET /me", EVERY_ROLE),
     ("PUT /me/preferences", EVERY_ROLE),
     ("POST /me/password", EVERY_ROLE),
@@ -140,7 +145,18 @@ async fn the_lists_above_are_the_routes_of_the_openapi_document() {
         }
     }
     let listed = OPEN.into_iter().chain(GUARDED.map(|(route, _)| route));
-    assert_eq!(documented, listed.map(str::to_owned).collect());
+    assert_eq!(
+        documented,
+        listed.chain([SEALED]).map(str::to_owned).collect()
+    );
+}
+
+#[tokio::test]
+async fn no_role_stands_in_for_a_peer() {
+    let app = TestApp::new().await;
+    for client in [app.stranger(), app.admin_token(), app.user(Admin).await] {
+        call(&client, SEALED).await.assert_problem(401, "seal");
+    }
 }
 
 #[tokio::test]

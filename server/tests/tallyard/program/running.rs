@@ -53,9 +53,13 @@ pub struct Server<'a> {
 
 impl<'a> Server<'a> {
     pub fn start(folder: &'a Path, arguments: &[&str]) -> Self {
+        Self::start_at("127.0.0.1:0", folder, arguments)
+    }
+
+    pub fn start_at(address: &str, folder: &'a Path, arguments: &[&str]) -> Self {
         let mut process = tallyard(folder)
             .args(arguments)
-            .args(["--listen", "127.0.0.1:0"])
+            .args(["--listen", address])
             .env("TALLYARD_ADMIN_TOKEN", ADMIN_TOKEN)
             .stdout(Stdio::piped())
             .stderr(File::create(folder.join("log")).unwrap())

@@ -7,7 +7,10 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use track::Entry;
 
-use super::{Job, Tracker, state::Batch};
+use super::{
+    Job, Tracker,
+    state::{Batch, Outcome},
+};
 use crate::{Error, Shared};
 
 pub const STEPS_AHEAD: usize = 4;
@@ -46,23 +49,29 @@ async fn apply(
 ) -> Result<(), Error> {
     let is_new_layout = matches!(batch.entries[..], [Entry::Site(_)]);
     let (site, items) = (tracker.clone(), shared.settings().items.clone());
-    let _alerts_recorded = tracker.recording.lock().await;
+    let _recorded = tracker.recording.lock().await;
     let applied = tracker.with_state(move |state| {
-        let changes = state.apply(&site.id, &batch, size_bytes, &items)?;
+        let outcome = state.apply(&site.id, &batch, size_bytes, &items)?;
         site.unsaved_rows.send_replace(state.recent.len());
-        Ok::<_, Error>((state.position, changes))
+        Ok::<_, Error>((state.position, outcome))
     });
-    let (position, changes) = applied.await??;
+    let (position, Outcome { alerts, messages }) = applied.await??;
     if is_new_layout {
         tracker.feed.note_new_layout();
     }
     tracker.feed.note_reads();
 
-    if !changes.is_empty() {
-        let catalog = &shared.storage.catalog;
-        let recorded = catalog.record_alerts(&tracker.id, position, &changes);
+    let catalog = &shared.storage.catalog;
+    if !messages.is_empty() {
+        catalog
+            .queue_messages(&tracker.id, position, &messages)
+            .await?;
+        shared.network.messages_queued.notify_one();
+    }
+    if !alerts.is_empty() {
+        let recorded = catalog.record_alerts(&tracker.id, position, &alerts);
         recorded.await?;
-        let ids = changes.iter().map(AlertChange::id);
+        let ids = alerts.iter().map(AlertChange::id);
         tracker.feed.note_alerts(ids);
         shared.deliveries_queued.notify_one();
     }

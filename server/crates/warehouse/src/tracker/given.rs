@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use model::{rule::Rule, site::Site};
 use serde::{Deserialize, Serialize};
-use track::Entry;
+use track::{Entry, Links};
 
 use crate::settings::Settings;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Given {
     pub site: Option<Site>,
+    pub links: Option<Links>,
     pub rules: BTreeMap<String, Rule>,
     /// The last upload of items that the log has named.
     pub item_list: i64,
@@ -20,6 +21,7 @@ impl Given {
     pub fn note(&mut self, entry: &Entry) {
         match entry {
             Entry::Site(site) => self.site = Some(site.clone()),
+            Entry::Links(links) => self.links = Some(links.clone()),
             Entry::Rule(rule) => drop(self.rules.insert(rule.id.clone(), rule.clone())),
             Entry::RemoveRule(id) => drop(self.rules.remove(id)),
             _ => {}
@@ -28,6 +30,7 @@ impl Given {
 
     pub fn is_behind(&self, id: &str, settings: &Settings) -> bool {
         self.new_layout(id, settings).is_some()
+            || self.new_links(id, settings).is_some()
             || self.item_list < settings.items.number()
             || self.rules != settings.rules
     }
@@ -35,6 +38,13 @@ impl Given {
     pub fn new_layout(&self, id: &str, settings: &Settings) -> Option<Entry> {
         let site = &**settings.sites.get(id)?;
         (self.site.as_ref() != Some(site)).then(|| Entry::Site(site.clone()))
+    }
+
+    pub fn new_links(&self, id: &str, settings: &Settings) -> Option<Entry> {
+        let links = settings.atlas.links(id, self.links.is_some());
+        links
+            .filter(|links| self.links.as_ref() != Some(links))
+            .map(Entry::Links)
     }
 
     pub fn new_rules(&self, settings: &Settings) -> Vec<Entry> {

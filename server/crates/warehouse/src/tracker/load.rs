@@ -23,7 +23,7 @@ pub async fn load(
     .await?
 }
 
-/// Rows and alerts that the catalog has already are not recorded again.
+/// Rows, alerts and messages that the catalog has already are not recorded again.
 fn replay(shared: &Shared, site: &Arc<str>) -> Result<State, Error> {
     let (storage, items) = (&shared.storage, &shared.settings().items);
     let catalog = &storage.catalog;
@@ -49,9 +49,10 @@ fn replay(shared: &Shared, site: &Arc<str>) -> Result<State, Error> {
             }
             let object = storage.wait(storage.get(&address))?;
             (state.position, replayed) = (position - 1, replayed + 1);
-            let changes = state.apply(site, &envelope::unpack(&object)?, object.len(), items)?;
+            let outcome = state.apply(site, &envelope::unpack(&object)?, object.len(), items)?;
+            storage.wait(catalog.queue_messages(site, position, &outcome.messages))?;
             if position > progress.alerted {
-                storage.wait(catalog.record_alerts(site, position, &changes))?;
+                storage.wait(catalog.record_alerts(site, position, &outcome.alerts))?;
             }
         }
     }

@@ -56,7 +56,7 @@ async fn seal(
     tracker: &Arc<Tracker>,
     is_last: bool,
 ) -> Result<Option<Sealed>, Error> {
-    let _alerts_recorded = tracker.recording.lock().await;
+    let _recorded = tracker.recording.lock().await;
     let mut state = tracker.lock().await?;
     let checkpoints = wants_checkpoint(&state.tail, options, is_last);
     if !checkpoints && !wants_archive(&state.recent, options) {

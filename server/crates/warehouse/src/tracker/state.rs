@@ -28,6 +28,14 @@ pub struct Batch {
     pub item_list: Option<i64>,
 }
 
+/// What one log object gives for the catalog to keep.
+#[derive(Default)]
+pub struct Outcome {
+    pub alerts: Vec<AlertChange>,
+    /// Each with the site that it is for.
+    pub messages: Vec<(String, Vec<u8>)>,
+}
+
 #[derive(Default)]
 pub struct State {
     pub engine: Engine,
@@ -59,7 +67,7 @@ impl State {
         batch: &Batch,
         size_bytes: usize,
         items: &ItemList,
-    ) -> Result<Vec<AlertChange>, Error> {
+    ) -> Result<Outcome, Error> {
         self.position += 1;
         self.tail.bytes += size_bytes.max(LEAST_OBJECT_BYTES);
         self.tail.since.get_or_insert_with(Instant::now);
@@ -69,7 +77,7 @@ impl State {
             let changed = listed::changed(&self.engine, items, before, upload)?;
             relisted = (!changed.is_empty()).then_some(Entry::Items(changed));
         }
-        let (mut changes, upload) = (Vec::new(), self.given.item_list);
+        let (mut outcome, upload) = (Outcome::default(), self.given.item_list);
         for entry in relisted.iter().chain(&batch.entries) {
             self.given.note(entry);
             let stand_in = self.repeats.stand_in(entry);
@@ -91,16 +99,19 @@ impl State {
                         to,
                         time,
                     } => self.activity.note(epc, from, to, time),
-                    Event::Raised(alert) => changes.push(self.raised(site, alert, &products)),
-                    Event::Cleared { id, time } => changes.push(AlertChange::Cleared {
+                    Event::Raised(alert) => {
+                        outcome.alerts.push(self.raised(site, alert, &products))
+                    }
+                    Event::Cleared { id, time } => outcome.alerts.push(AlertChange::Cleared {
                         id: id.to_string(),
                         time_ms: time,
                     }),
+                    Event::Send { to, message } => outcome.messages.push((to, message.encode())),
                     _ => {}
                 }
             }
         }
-        Ok(changes)
+        Ok(outcome)
     }
 
     /// The rows that may not be in storage yet. Take them before listing the parts: a row that is

@@ -107,6 +107,8 @@ impl<'a> Writer<'a> {
         let settings = self.shared.settings();
         let layout = self.given.new_layout(&self.tracker.id, &settings);
         self.append(layout.into_iter().collect(), None).await?;
+        let links = self.given.new_links(&self.tracker.id, &settings);
+        self.append(links.into_iter().collect(), None).await?;
         let upload = Some(settings.items.number()).filter(|&last| last > self.given.item_list);
         self.append(Vec::new(), upload).await?;
         self.append(self.given.new_rules(&settings), None).await?;
@@ -137,15 +139,21 @@ impl<'a> Writer<'a> {
         let (folder, position) = (site_folder(site, "log"), self.position + 1);
         let object = storage.put_after(&folder, position, self.last.as_ref(), &packed);
         let object = object.await?;
-        let appended = storage.catalog.append_log(site, position, &object).await;
-        appended.map_err(|error| Failure::InDoubt(error.into()))?;
+        let size_bytes = packed.bytes.len();
+        let has_reads = |entry: &Entry| matches!(entry, Entry::Reads(it) if !it.reads.is_empty());
+        let read_bytes = size_bytes * usize::from(batch.entries.iter().any(has_reads));
+        let appended = storage
+            .catalog
+            .append_log(site, position, &object, read_bytes);
+        appended
+            .await
+            .map_err(|error| Failure::InDoubt(error.into()))?;
 
         (self.position, self.last) = (position, Some(object.key));
         self.given.item_list = item_list.unwrap_or(self.given.item_list);
         for entry in &batch.entries {
             self.given.note(entry);
         }
-        let size_bytes = packed.bytes.len();
         self.pass_on(Step::Apply { batch, size_bytes }).await;
         Ok(())
     }

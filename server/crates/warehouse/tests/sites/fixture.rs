@@ -64,9 +64,14 @@ impl Fixture {
     }
 
     pub async fn with(options: Options) -> Self {
+        let fixture = Self::empty(options).await;
+        fixture.put_site(site(SITE)).await.unwrap();
+        fixture
+    }
+
+    pub async fn empty(options: Options) -> Self {
         let folder = TempDir::new().unwrap();
         let server = Server::open(folder.path(), options.clone()).await;
-        server.put_site(site(SITE)).await.unwrap();
         Self {
             server,
             options,

@@ -7,6 +7,7 @@ mod histories;
 mod item_list;
 mod items;
 mod live;
+mod network;
 mod overload;
 mod recovery;
 mod restarts;

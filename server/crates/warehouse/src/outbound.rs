@@ -1,10 +1,27 @@
-//! The addresses that a webhook may not name. A cloud's metadata service trusts whatever reaches
-//! it from the machine. Private and loopback addresses are allowed: most receivers are on site.
+//! The client that calls webhooks and peers, and the addresses that it refuses.
+//!
+//! A cloud's metadata service trusts whatever reaches it from the machine. Private and loopback
+//! addresses are allowed: most receivers are on site.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::{
+    error::Error as _,
+    iter,
+    net::{IpAddr, Ipv4Addr, Ipv6Addr},
+    sync::Arc,
+    time::Duration,
+};
 
-use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::{
+    Client,
+    dns::{Addrs, Name, Resolve, Resolving},
+    redirect,
+};
+use tokio::task::spawn_blocking;
 use url::{Host, Url};
+
+use crate::{Error, Shared};
+
+pub const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The metadata services that are not link-local: Alibaba's, Azure's and Oracle's.
 const METADATA_V4: [Ipv4Addr; 3] = [
@@ -19,20 +36,54 @@ const METADATA_V6: [[u16; 2]; 2] = [[0xfd00, 0xec2], [0xfd20, 0xce]];
 /// The prefix under which a NAT64 gateway reaches any IPv4 address.
 const NAT64: [u16; 6] = [0x64, 0xff9b, 0, 0, 0, 0];
 
+impl Shared {
+    /// It is made when first needed, since that reads the system's certificates.
+    pub(crate) async fn client(&self) -> Result<&Client, Error> {
+        let make = || async { spawn_blocking(new_client).await? };
+        self.client.get_or_try_init(make).await
+    }
+}
+
+/// A proxy or a redirect would take a call past the guard.
+fn new_client() -> Result<Client, Error> {
+    let client = Client::builder()
+        .user_agent(concat!("Tallyard/", env!("CARGO_PKG_VERSION")))
+        .timeout(CALL_TIMEOUT)
+        .redirect(redirect::Policy::none())
+        .no_proxy()
+        .dns_resolver(Arc::new(Resolver));
+    client.build().map_err(Error::internal)
+}
+
+/// A sentence about `who`. It leaves out the URL, which may hold a secret.
+pub fn failure(who: &str, error: reqwest::Error) -> String {
+    let (error, seconds) = (error.without_url(), CALL_TIMEOUT.as_secs());
+    if error.is_timeout() {
+        return format!("{who} did not answer within {seconds} seconds.");
+    }
+    let root = iter::successors(error.source(), |&cause| cause.source()).last();
+    let cause = root.map_or_else(|| error.to_string(), ToString::to_string);
+    format!("{who} could not be reached: {cause}.")
+}
+
 /// Judges what can be seen without a look-up. A name's addresses are judged at each call.
-pub fn check_url(text: &str) -> Result<Url, String> {
-    let url = Url::parse(text).map_err(|error| format!("The webhook is not a URL: {error}."))?;
+pub fn check_url(what: &str, text: &str) -> Result<Url, String> {
+    let not_http = || format!("A {what} is a URL that starts with http:// or https://.");
+    let url = Url::parse(text).map_err(|error| match error {
+        url::ParseError::RelativeUrlWithoutBase => not_http(),
+        _ => format!("The {what} is not a URL: {error}."),
+    })?;
     let address = match url
         .host()
         .filter(|_| ["http", "https"].contains(&url.scheme()))
     {
-        None => return Err("A webhook is a URL that starts with http:// or https://.".into()),
+        None => return Err(not_http()),
         Some(Host::Domain(_)) => return Ok(url),
         Some(Host::Ipv4(address)) => IpAddr::from(address),
         Some(Host::Ipv6(address)) => IpAddr::from(address),
     };
     if is_refused(address) {
-        return Err(format!("A webhook cannot go to {address}: {REFUSED}."));
+        return Err(format!("A {what} cannot lead to {address}: {REFUSED}."));
     }
     Ok(url)
 }
@@ -65,7 +116,7 @@ fn behind_nat64(address: Ipv6Addr) -> Option<Ipv4Addr> {
 
 /// The client connects to the very addresses that this has judged, so a name cannot change its
 /// answer in between.
-pub struct Resolver;
+struct Resolver;
 
 impl Resolve for Resolver {
     fn resolve(&self, name: Name) -> Resolving {

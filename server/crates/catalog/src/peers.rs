@@ -1,0 +1,97 @@
+//! The servers that this one is paired with, or has invited.
+
+use chrono::{DateTime, Utc};
+use sqlx::any::AnyRow;
+
+use crate::{Catalog, Error, columns::Columns, now};
+
+/// Has no `Debug`, since it holds a key.
+#[derive(Clone)]
+pub struct PeerRow {
+    pub id: String,
+    pub secret: String,
+    pub is_inviter: bool,
+    pub url: Option<String>,
+    /// As JSON.
+    pub sites: String,
+    pub heard_at: Option<DateTime<Utc>>,
+    pub error: Option<String>,
+    pub added_at: DateTime<Utc>,
+}
+
+impl Catalog {
+    /// The oldest first.
+    pub async fn peers(&self) -> Result<Vec<PeerRow>, Error> {
+        let query = sqlx::query("SELECT * FROM peers ORDER BY added_ms, id");
+        let query = query.try_map(|row: AnyRow| {
+            Ok(PeerRow {
+                id: row.parsed("id")?,
+                secret: row.parsed("secret")?,
+                is_inviter: row.flag("is_inviter")?,
+                url: row.optional("url")?,
+                sites: row.parsed("sites")?,
+                heard_at: row.optional_time("heard_ms")?,
+                error: row.optional("error")?,
+                added_at: row.time("added_ms")?,
+            })
+        });
+        Ok(query.fetch_all(&self.pool).await?)
+    }
+
+    /// It takes the place of the open invitation with its id. False if that has been taken up.
+    pub async fn put_peer(&self, peer: &PeerRow) -> Result<bool, Error> {
+        let query = sqlx::query(
+            "INSERT INTO peers (id, secret, is_inviter, url, sites, heard_ms, added_ms)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)
+             ON CONFLICT (id) DO UPDATE
+             SET secret = $2, url = $4, sites = $5, heard_ms = $6, added_ms = $7
+             WHERE peers.url IS NULL",
+        )
+        .bind(&peer.id)
+        .bind(&peer.secret)
+        .bind(i64::from(peer.is_inviter))
+        .bind(peer.url.as_deref())
+        .bind(&peer.sites)
+        .bind(peer.heard_at.map(|at| at.timestamp_millis()))
+        .bind(peer.added_at.timestamp_millis());
+        Ok(query.execute(&self.pool).await?.rows_affected() > 0)
+    }
+
+    pub async fn note_peer_sites(&self, id: &str, sites: &str) -> Result<(), Error> {
+        let query = sqlx::query("UPDATE peers SET sites = $2, heard_ms = $3 WHERE id = $1");
+        let query = query.bind(id).bind(sites).bind(now().timestamp_millis());
+        query.execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn note_peer_error(&self, id: &str, error: Option<&str>) -> Result<(), Error> {
+        let query = sqlx::query("UPDATE peers SET error = $2 WHERE id = $1");
+        query.bind(id).bind(error).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// False if there was none.
+    pub async fn delete_peer(&self, id: &str) -> Result<bool, Error> {
+        let query = sqlx::query("DELETE FROM peers WHERE id = $1").bind(id);
+        Ok(query.execute(&self.pool).await?.rows_affected() > 0)
+    }
+
+    /// False if the call has been seen before. Those sent before `oldest_ms` are forgotten.
+    pub async fn note_call(
+        &self,
+        nonce: &str,
+        sent_ms: i64,
+        oldest_ms: i64,
+    ) -> Result<bool, Error> {
+        let mut transaction = self.begin().await?;
+        let forget = sqlx::query("DELETE FROM peer_calls WHERE sent_ms < $1").bind(oldest_ms);
+        forget.execute(&mut *transaction).await?;
+        let note = sqlx::query(
+            "INSERT INTO peer_calls (nonce, sent_ms) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+        );
+        let noted = note.bind(nonce).bind(sent_ms).execute(&mut *transaction);
+        let is_new = noted.await?.rows_affected() > 0;
+        transaction.commit().await?;
+        Ok(is_new)
+    }
+}

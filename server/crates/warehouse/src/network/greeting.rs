@@ -1,0 +1,154 @@
+//! Tells each peer of this server's sites: at a change, and often enough to show who is up.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
+
+use model::{
+    network::SiteCard,
+    site::{MAX_SITES, Site},
+};
+use tokio::{
+    sync::Mutex,
+    time::{Instant, timeout},
+};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{
+    Peer,
+    atlas::have_same_links,
+    call::{Call, call},
+    pause,
+};
+use crate::{Error, Shared, Warehouse, live::tag_count};
+
+pub const PERIOD: Duration = Duration::from_secs(10);
+
+/// Counting goods in transit goes through every tag, so peers and pages share a count for so long.
+const FIGURES_LAST: Duration = Duration::from_secs(2);
+
+/// For each site: when it was counted, its tags, and those in transit.
+#[derive(Default)]
+pub struct Figures(Mutex<HashMap<String, (Instant, u64, u64)>>);
+
+pub async fn run(shared: Arc<Shared>) {
+    let mut tasks = HashMap::<String, AbortOnDropHandle<()>>::new();
+    let mut edited = shared.network.edited.subscribe();
+    loop {
+        let peers = shared.settings().peers.clone();
+        tasks.retain(|id, _| peers.iter().any(|peer| peer.row.id == *id));
+        for peer in peers.into_iter().filter(|peer| peer.row.url.is_some()) {
+            tasks.entry(peer.row.id.clone()).or_insert_with(|| {
+                AbortOnDropHandle::new(tokio::spawn(keep_greeting(shared.clone(), peer)))
+            });
+        }
+        edited.changed().await.ok();
+    }
+}
+
+async fn keep_greeting(shared: Arc<Shared>, peer: Arc<Peer>) {
+    let (mut noted, mut failures) = (peer.row.error.clone(), 0);
+    let mut edited = shared.network.edited.subscribe();
+    // The peer may have yet to hear that it is one.
+    if peer.row.is_inviter {
+        timeout(shared.options.first_retry, edited.changed())
+            .await
+            .ok();
+    }
+    loop {
+        let error = match own_sites(&shared).await {
+            Ok(sites) => call::<()>(&shared, &peer, &Call::Greet(sites)).await.err(),
+            Err(error) => Some(error.to_string()),
+        };
+        failures = error.as_ref().map_or(0, |_| failures + 1);
+        if error != noted {
+            match &error {
+                Some(error) => tracing::warn!(error, "a peer is down"),
+                None => tracing::info!(url = peer.row.url, "a peer is back"),
+            }
+            let catalog = &shared.storage.catalog;
+            let written = catalog.note_peer_error(&peer.row.id, error.as_deref());
+            if written.await.is_ok() {
+                noted = error;
+            }
+        }
+        let wait = match failures {
+            0 => PERIOD,
+            _ => pause(&shared, failures),
+        };
+        timeout(wait, edited.changed()).await.ok();
+    }
+}
+
+/// In order of id. A site that is not running has no tags.
+pub async fn own_sites(shared: &Shared) -> Result<Vec<SiteCard>, Error> {
+    let mut figures = shared.network.figures.0.lock().await;
+    let (settings, mut cards) = (shared.settings(), Vec::new());
+    for (id, tracker) in &settings.trackers {
+        let counted = figures
+            .get(id)
+            .filter(|(at, ..)| at.elapsed() < FIGURES_LAST);
+        let (at, tags, in_transit) = match counted {
+            Some(&counted) => counted,
+            None => {
+                let counts = tracker.with_state(|state| {
+                    (tag_count(&state.engine), state.engine.in_transit() as u64)
+                });
+                let (tags, in_transit) = counts.await.unwrap_or_default();
+                (Instant::now(), tags, in_transit)
+            }
+        };
+        figures.insert(id.clone(), (at, tags, in_transit));
+        let (site, open) = (
+            settings.site(id)?,
+            shared.storage.catalog.open_alerts(id).await?,
+        );
+        cards.push(SiteCard {
+            id: id.clone(),
+            name: site.name.clone(),
+            ships_to: site.ships_to.clone(),
+            tags,
+            in_transit,
+            open_alerts: open.iter().map(|(_, count)| count).sum(),
+        });
+    }
+    Ok(cards)
+}
+
+impl Warehouse {
+    pub(super) async fn take_greeting(
+        &self,
+        peer: &Peer,
+        sites: Vec<SiteCard>,
+    ) -> Result<(), Error> {
+        let catalog = &self.shared.storage.catalog;
+        catalog
+            .note_peer_sites(&peer.row.id, &checked_json(&sites)?)
+            .await?;
+        if have_same_links(&peer.sites, &sites) {
+            return Ok(());
+        }
+        self.edit_peers(async { Ok(()) }).await
+    }
+}
+
+/// A peer's sites are held to the limits of this server's own.
+pub fn checked_json(sites: &[SiteCard]) -> Result<String, Error> {
+    let ids: HashSet<_> = sites.iter().map(|site| &site.id).collect();
+    if sites.len() > MAX_SITES || ids.len() < sites.len() {
+        let many = format!("A server has at most {MAX_SITES} sites, each with its own id.");
+        return Err(Error::Invalid(many));
+    }
+    for card in sites {
+        let site = Site {
+            id: card.id.clone(),
+            name: card.name.clone(),
+            ships_to: card.ships_to.clone(),
+            ..Site::default()
+        };
+        site.check().map_err(Error::Invalid)?;
+    }
+    serde_json::to_string(sites).map_err(Error::internal)
+}

@@ -1,0 +1,78 @@
+//! Sends what is queued, at least once. Each lane has a task, so a site that is away holds up only
+//! its own messages.
+
+use std::{collections::HashMap, sync::Arc};
+
+use catalog::Lane;
+use tokio::time::{sleep, timeout};
+use tokio_util::task::AbortOnDropHandle;
+use track::{MAX_MESSAGE_BYTES, ROAD_MS};
+
+use super::{
+    LONGEST_PAUSE,
+    call::{Call, call},
+    inbox, pause,
+};
+use crate::{Error, Shared, now_ms};
+
+pub async fn run(shared: Arc<Shared>) {
+    let mut tasks = HashMap::<Lane, AbortOnDropHandle<()>>::new();
+    loop {
+        tasks.retain(|_, task| !task.is_finished());
+        // A catalog that fails is reported by the writes that need it.
+        let lanes = shared.storage.catalog.lanes_with_messages().await;
+        for lane in lanes.unwrap_or_default() {
+            tasks.entry(lane).or_insert_with_key(|lane| {
+                let (shared, lane) = (shared.clone(), lane.clone());
+                AbortOnDropHandle::new(tokio::spawn(async move {
+                    if let Err(error) = empty(&shared, &lane).await {
+                        tracing::error!(?lane, %error, "messages will be tried again");
+                        sleep(LONGEST_PAUSE).await;
+                    }
+                }))
+            });
+        }
+        let queued = shared.network.messages_queued.notified();
+        timeout(shared.options.first_retry, queued).await.ok();
+    }
+}
+
+async fn empty(shared: &Shared, lane: &Lane) -> Result<(), Error> {
+    let (catalog, mut failures) = (&shared.storage.catalog, 0);
+    loop {
+        let queued = catalog.next_messages(lane, MAX_MESSAGE_BYTES).await?;
+        if queued.is_empty() {
+            return Ok(());
+        }
+        let messages = queued.iter().map(|queued| queued.message.clone()).collect();
+        match send(shared, &lane.receiver, messages).await {
+            Ok(()) => {
+                failures = 0;
+                catalog.note_sent(lane, &queued).await?;
+            }
+            Err(cause) => {
+                failures += 1;
+                // By then a supplier has forgotten the goods.
+                let oldest = now_ms() - ROAD_MS;
+                catalog.note_unsent(lane, &cause, oldest).await?;
+                sleep(pause(shared, failures)).await;
+            }
+        }
+    }
+}
+
+async fn send(shared: &Shared, to: &str, messages: Vec<Vec<u8>>) -> Result<(), String> {
+    let settings = shared.settings();
+    if settings.sites.contains_key(to) {
+        let delivered = inbox::deliver(shared, to, messages, |_| true);
+        return delivered.await.map_err(|error| error.to_string());
+    }
+    let peer = settings.atlas.host(to).ok_or_else(|| unknown(to))?.clone();
+    drop(settings);
+    let to = to.to_owned();
+    call(shared, &peer, &Call::Deliver { to, messages }).await
+}
+
+pub fn unknown(site: &str) -> String {
+    format!("Neither this server nor a peer has a site with the id {site}.")
+}
