@@ -3,6 +3,7 @@
 mod events;
 #[cfg(feature = "hydrate")]
 mod fetch;
+mod network;
 mod query;
 mod remote;
 mod sources;

@@ -54,6 +54,7 @@ fn Sections() -> impl IntoView {
             <p class="side-heading">"Admin"</p>
             <Section href="/admin/people" icon=icon::PEOPLE>"People"</Section>
             <Section href="/admin/sources" icon=icon::DATABASE>"Sources"</Section>
+            <Section href="/admin/peers" icon=icon::LINK>"Peers"</Section>
             <Section href="/admin/storage" icon=icon::STORAGE>"Storage"</Section>
             <Section href="/admin/audit" icon=icon::ROWS>"Audit log"</Section>
         }
@@ -67,6 +68,7 @@ fn Sections() -> impl IntoView {
             <Section href="/warehouses" within=&WAREHOUSE_PATHS icon=icon::WAREHOUSE>
                 "Warehouses"
             </Section>
+            <Section href="/network" icon=icon::NETWORK>"Network"</Section>
             <Section href="/alerts" icon=icon::BELL>"Alerts"</Section>
             {admin}
         </nav>

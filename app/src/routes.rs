@@ -45,10 +45,12 @@ fn Pages() -> impl IntoView {
                 <Route path=path!("/new-warehouse") view=pages::NewSite />
                 <Route path=path!("/items") view=pages::Items />
                 <Route path=path!("/items/:epc") view=pages::Item />
+                <Route path=path!("/network") view=pages::Network />
                 <Route path=path!("/alerts") view=pages::Alerts />
                 <Route path=path!("/alerts/rules") view=pages::Rules />
                 <Route path=path!("/account") view=pages::Account />
                 <Route path=path!("/admin/sources") view=pages::Sources />
+                <Route path=path!("/admin/peers") view=pages::Peers />
                 <Route path=path!("/admin/people") view=pages::People />
                 <Route path=path!("/admin/storage") view=pages::Storage />
                 <Route path=path!("/admin/audit") view=pages::Audit />

@@ -48,6 +48,8 @@ test("every page hydrates and is presentable", async ({
     "/query/sql?sql=SELECT+*+FROM+families": "Query",
     "/query/sql?sql=SELECT+nothing+FROM+families": "Query",
     "/account": "Account",
+    "/network": "Network",
+    "/admin/peers": "Peers",
     "/admin/people": "People",
     "/admin/storage": "Storage",
     "/admin/audit": "Audit log",

@@ -7,6 +7,7 @@ use model::{
     alert::{Acknowledgement, AlertFilter, Alerts},
     item::{ItemDetail, ItemFilter, Items},
     live::Snapshot,
+    network::Network,
     rule::{Rule, Rules},
     site::{SavedSite, Site, Sites},
 };
@@ -94,6 +95,16 @@ impl SiteNames {
         Self(
             sites
                 .map(|site| (site.id.clone(), Self::title(site)))
+                .collect(),
+        )
+    }
+
+    /// Peers' sites too.
+    pub fn in_network(network: &Network) -> Self {
+        let cards = network.sites.iter().map(|site| &site.card);
+        Self(
+            cards
+                .map(|card| (card.id.clone(), card.title().to_owned()))
                 .collect(),
         )
     }

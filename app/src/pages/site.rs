@@ -46,7 +46,13 @@ pub fn SiteSetup() -> impl IntoView {
         return refusal;
     }
     let id = use_segment("id");
-    let site = load(move || id.get(), |api, id| api.clone().named(api.site(id)));
+    let site = load(
+        move || id.get(),
+        |api, id| async move {
+            let site = api.clone().site(id).await?;
+            Ok((site, SiteNames::in_network(&api.network().await?)))
+        },
+    );
     view! {
         <Loaded data=site heading="Set-up" let:loaded>
             <Editor loaded=loaded.0.clone() names=loaded.1.clone() />

@@ -9,12 +9,12 @@ use crate::{api::SiteNames, components::Panel};
 
 #[component]
 pub fn Shipping(draft: RwSignal<Draft>, names: SiteNames) -> impl IntoView {
-    // One that was named through the API need not be on this server.
+    // One that was named through the API need not exist.
     let mut others = BTreeSet::from_iter(draft.read_untracked().base.ships_to.clone());
     others.extend(names.ids());
     others.remove(&draft.read_untracked().base.id);
     let none = others.is_empty().then(|| {
-        view! { <p class="muted">"There is no other warehouse yet."</p> }
+        view! { <p class="muted">"There is no other warehouse yet, here or on a paired server."</p> }
     });
     let choice = |id: String| {
         let (name, id) = (names.of(&id), StoredValue::new(id));

@@ -1,0 +1,79 @@
+//! Which site ships to which, what is on the way, and whether its state gets through.
+
+mod diagram;
+mod layout;
+mod peers;
+mod tables;
+
+use leptos::prelude::*;
+use model::{
+    network::{self, SiteCard},
+    people::Permission,
+};
+pub use peers::peer_table;
+
+use crate::{
+    api::watch,
+    components::{Empty, Heading, Loaded, icon},
+    session::Session,
+    text::{count, size},
+};
+
+#[component]
+pub fn Network() -> impl IntoView {
+    let network = watch(|| (), |api, ()| api.network());
+    let pair = Session::current().may(Permission::Administer).then(|| {
+        view! { <a class="button end" href="/admin/peers">"Pair a server"</a> }
+    });
+    view! {
+        <div class="network records stack">
+            <Heading title="Network">{pair}</Heading>
+            <Loaded data=network let:network>{overview(&network)}</Loaded>
+        </div>
+    }
+}
+
+fn overview(network: &network::Network) -> AnyView {
+    if network.links.is_empty() && network.peers.is_empty() {
+        return view! {
+            <Empty icon=icon::NETWORK title="No warehouse ships to another yet">
+                <p>
+                    "Choose where each ships to, under Shipping in its set-up. What one knows of \
+                    goods then follows them to the next. For a warehouse on another server, an \
+                    admin first pairs the two."
+                </p>
+            </Empty>
+        }
+        .into_any();
+    }
+    let section = |title: &'static str, has_rows: bool, table: AnyView| {
+        has_rows.then(|| view! { <section><h2>{title}</h2>{table}</section> })
+    };
+    let (has_sites, has_links) = (!network.sites.is_empty(), !network.links.is_empty());
+    view! {
+        {figures(network)}
+        {has_sites.then(|| diagram::diagram(network))}
+        {section("Warehouses", has_sites, tables::sites(network))}
+        {section("Links", has_links, tables::links(network))}
+        {section("Peers", !network.peers.is_empty(), peer_table(network, None))}
+    }
+    .into_any()
+}
+
+fn figures(network: &network::Network) -> AnyView {
+    let total = |part: fn(&SiteCard) -> u64| {
+        let parts = network.sites.iter().map(|site| part(&site.card));
+        parts.fold(0, u64::saturating_add)
+    };
+    let backlog: u64 = network.links.iter().map(|link| link.backlog).sum();
+    let figures = [
+        ("Tags at all sites", count(total(|site| site.tags))),
+        ("Tags in transit", count(total(|site| site.in_transit))),
+        ("Open alerts", count(total(|site| site.open_alerts))),
+        ("Backlog", count(backlog)),
+        ("Sent from here", size(network.sent_bytes)),
+        ("Raw reads here", size(network.read_bytes)),
+    ];
+    let figure = |(label, value)| view! { <div><dt>{label}</dt><dd>{value}</dd></div> };
+    view! { <dl class="figures">{figures.map(figure)}</dl> }.into_any()
+}

@@ -1,0 +1,82 @@
+//! Each peer's health.
+
+use leptos::prelude::*;
+use model::network::{HostedSite, Network, Peer, PeerState};
+
+use crate::{
+    api::Operation,
+    components::{Badge, DAY_AND_CLOCK, Table, Time, Tone, number_heading, text_heading},
+    text::count,
+};
+
+pub fn peer_table(network: &Network, remove: Option<Operation<String, ()>>) -> AnyView {
+    let mut head = Vec::from(["Server", "State", "Last heard"].map(text_heading));
+    head.push(number_heading("Backlog"));
+    head.extend(remove.map(|_| text_heading("Actions")));
+    let rows = network
+        .peers
+        .iter()
+        .map(|peer| row(peer, remove))
+        .collect_view();
+    view! { <Table label="Peers" head>{rows}</Table> }.into_any()
+}
+
+fn row(peer: &Peer, remove: Option<Operation<String, ()>>) -> AnyView {
+    let (tone, text) = match peer.state {
+        PeerState::Invited => (Tone::Plain, "Invited"),
+        PeerState::Up => (Tone::Good, "Up"),
+        PeerState::Silent => (Tone::Warning, "Silent"),
+        PeerState::Down => (Tone::Bad, "Down"),
+    };
+    let mut notes = Vec::from_iter(peer.error.clone());
+    if peer.state == PeerState::Silent {
+        notes.push("It answers, but its calls do not arrive. Its own page says why.".into());
+    }
+    if !peer.clashes.is_empty() {
+        let ids = peer.clashes.join(", ");
+        notes.push(format!("Ignored, as another site has the same id: {ids}."));
+    }
+    let notes = notes
+        .into_iter()
+        .map(|note| view! { <p class="hint">{note}</p> });
+    let name = match peer.url.clone() {
+        Some(url) => url.into_any(),
+        None => view! { "The code of " <Time at=peer.added_at /> }.into_any(),
+    };
+    view! {
+        <tr>
+            <th scope="row">{name}</th>
+            <td><Badge tone text />{notes.collect_view()}</td>
+            <td class="fit">{peer.heard_at.map(|at| view! { <Time at format=DAY_AND_CLOCK /> })}</td>
+            <td class="number">{count(peer.backlog)}</td>
+            {remove.map(|remove| remover(peer, remove))}
+        </tr>
+    }
+    .into_any()
+}
+
+fn remover(peer: &Peer, remove: Operation<String, ()>) -> AnyView {
+    let question = match &peer.url {
+        Some(url) => format!("Remove {url}? What is known of goods will stop following them."),
+        None => "Remove this invitation? Its code will stop working.".to_owned(),
+    };
+    let id = peer.id.clone();
+    let confirm = move |_| {
+        if window().confirm_with_message(&question).unwrap_or(false) {
+            remove.dispatch(id.clone());
+        }
+    };
+    view! { <td class="actions"><button class="small" on:click=confirm>"Remove"</button></td> }
+        .into_any()
+}
+
+pub fn host<'a>(network: &'a Network, site: &HostedSite) -> Option<&'a Peer> {
+    let id = site.peer.as_ref()?;
+    network.peers.iter().find(|peer| peer.id == *id)
+}
+
+/// Set if a site's figures may be out of date.
+pub fn absence(network: &Network, site: &HostedSite) -> Option<(Tone, String)> {
+    let is_away = host(network, site)?.state != PeerState::Up;
+    is_away.then(|| (Tone::Warning, "Out of touch".to_owned()))
+}

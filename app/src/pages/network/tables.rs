@@ -1,0 +1,67 @@
+//! The sites and the links, a row each.
+
+use leptos::prelude::*;
+use model::network::{HostedSite, Link, Network};
+
+use super::peers;
+use crate::{
+    address,
+    components::{Badge, Table, Tone, number_heading, text_heading},
+    text::{count, size},
+};
+
+pub fn sites(network: &Network) -> AnyView {
+    let mut head = Vec::from(["Warehouse", "Server"].map(text_heading));
+    head.extend(["Tags", "In transit from it", "Open alerts"].map(number_heading));
+    let row = |site: &HostedSite| {
+        let card = &site.card;
+        let server = peers::host(network, site).and_then(|peer| peer.url.clone());
+        let href = server.clone().unwrap_or_default() + &address::site(&card.id);
+        let absence = peers::absence(network, site);
+        let absence = absence.map(|(tone, text)| view! { " " <Badge tone text /> });
+        let number = |number| view! { <td class="number">{count(number)}</td> };
+        view! {
+            <tr>
+                <th scope="row"><a href=href>{card.title().to_owned()}</a></th>
+                <td>{server.unwrap_or_else(|| "This one".into())}{absence}</td>
+                {[card.tags, card.in_transit, card.open_alerts].map(number)}
+            </tr>
+        }
+    };
+    let rows = network.sites.iter().map(row).collect_view();
+    view! { <Table label="Warehouses" head>{rows}</Table> }.into_any()
+}
+
+pub fn links(network: &Network) -> AnyView {
+    let mut head = Vec::from(["From", "To", "State"].map(text_heading));
+    head.extend(["Backlog", "Sent from here"].map(number_heading));
+    let site = |id: &str| network.sites.iter().find(|site| site.card.id == id);
+    let title = |id: &str| site(id).map_or(id, |site| site.card.title()).to_owned();
+    let row = |link: &Link| {
+        let ends = [&link.from, &link.to].map(|id| site(id));
+        let ends = || ends.into_iter().flatten();
+        let is_ours = ends().any(|site| site.peer.is_none());
+        let absence = ends().find_map(|site| peers::absence(network, site));
+        let (tone, text) = match (&link.error, absence) {
+            (Some(_), _) => (Tone::Bad, "Held up".into()),
+            _ if !is_ours => (Tone::Plain, "Between peers".into()),
+            (_, Some(absence)) => absence,
+            _ => (Tone::Good, "Working".into()),
+        };
+        let cause = link
+            .error
+            .clone()
+            .map(|cause| view! { <p class="hint">{cause}</p> });
+        view! {
+            <tr>
+                <th scope="row">{title(&link.from)}</th>
+                <td>{title(&link.to)}</td>
+                <td><Badge tone text />{cause}</td>
+                <td class="number">{is_ours.then(|| count(link.backlog))}</td>
+                <td class="number">{is_ours.then(|| size(link.sent_bytes))}</td>
+            </tr>
+        }
+    };
+    let rows = network.links.iter().map(row).collect_view();
+    view! { <Table label="Links" head>{rows}</Table> }.into_any()
+}
