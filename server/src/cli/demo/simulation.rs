@@ -7,7 +7,7 @@ use bytes::Bytes;
 use chrono::Utc;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
-use simulate::{Plan, csv};
+use simulate::{Chain, Plan, Second, csv};
 use tokio::{fs, time::sleep};
 use track::Millis;
 use warehouse::Warehouse;
@@ -24,10 +24,13 @@ const BATCH_S: u64 = 30;
 /// Further behind than this, the machine was asleep. The warehouses then stood still too.
 const MAX_LAG_MS: Millis = 120_000;
 
-fn plans(start: Millis) -> [Plan; 2] {
+const OUTLET: &str = "outlet";
+
+fn plans(start: Millis) -> [Plan; 3] {
     let north = Plan {
         seed: SEED,
         start,
+        ships_to: vec![OUTLET.to_owned()],
         items_a_case: 10,
         stored_s: 900,
         // One round is past when the demo opens, and the next is about to begin.
@@ -43,13 +46,22 @@ fn plans(start: Millis) -> [Plan; 2] {
         incidents_from_s: Some(HISTORY_S + 155),
         ..north.clone()
     };
-    [north, harbour]
+    let outlet = Plan {
+        site: OUTLET.to_owned(),
+        name: "City outlet".to_owned(),
+        has_belt: false,
+        ships_to: Vec::new(),
+        stored_s: 450,
+        repack_every_s: 0,
+        incidents_from_s: None,
+        ..north.clone()
+    };
+    [north, harbour, outlet]
 }
 
 pub(super) struct Simulation {
     warehouse: Warehouse,
-    /// They keep the same time.
-    sites: Vec<simulate::Warehouse>,
+    chain: Chain,
     /// A file with the number of seconds that have been posted. The seed gives all the rest.
     progress: PathBuf,
 }
@@ -60,13 +72,12 @@ impl Simulation {
         let saved = fs::read_to_string(&progress).await.ok();
         let done_s: u32 = saved.and_then(|text| text.parse().ok()).unwrap_or(0);
         let start = now() - Millis::from(done_s.max(HISTORY_S)) * 1000;
-        let mut sites = Vec::from(plans(start).map(simulate::Warehouse::new));
-        for site in &mut sites {
-            site.skip(done_s.into());
-        }
+        let mut chain = Chain::new(&plans(start), 0);
+        chain.skip(done_s.into());
+        let sites = chain.sites();
         if done_s == 0 {
             println!("Stocking {} warehouses...", sites.len());
-            for site in &sites {
+            for site in sites {
                 warehouse.put_site(site.site()).await?;
             }
             for rule in sites[0].rules() {
@@ -82,10 +93,10 @@ impl Simulation {
         }
         let mut simulation = Self {
             warehouse,
-            sites,
+            chain,
             progress,
         };
-        while simulation.sites[0].seconds() < u64::from(HISTORY_S) {
+        while simulation.chain.sites()[0].seconds() < u64::from(HISTORY_S) {
             simulation.post(BATCH_S).await?;
         }
         Ok(simulation)
@@ -94,11 +105,9 @@ impl Simulation {
     /// Posts each second once it is over.
     pub(super) async fn run(mut self) {
         loop {
-            let lag_ms = now() - self.sites[0].time();
+            let lag_ms = now() - self.chain.sites()[0].time();
             if lag_ms > MAX_LAG_MS {
-                self.sites
-                    .iter_mut()
-                    .for_each(|site| site.pause_until(site.time() + lag_ms));
+                self.chain.pause_until(now());
             } else if lag_ms < 1000 {
                 sleep(Duration::from_millis(lag_ms.abs_diff(1000))).await;
             } else if let Err(error) = self.post(BATCH_S.min(lag_ms as u64 / 1000)).await {
@@ -111,13 +120,20 @@ impl Simulation {
     }
 
     async fn post(&mut self, seconds: u64) -> anyhow::Result<()> {
-        let posts = self
-            .sites
-            .iter_mut()
-            .map(|site| Bodies::of(site, seconds).post(&self.warehouse));
-        try_join_all(posts.collect::<Vec<_>>()).await?;
+        let sites = self.chain.sites().iter();
+        let mut bodies: Vec<_> = sites.map(|site| Bodies::new(site.site().id)).collect();
+        for _ in 0..seconds {
+            for (bodies, second) in bodies.iter_mut().zip(self.chain.step()) {
+                bodies.add(&second);
+            }
+        }
+        let posts: Vec<_> = bodies
+            .into_iter()
+            .map(|bodies| bodies.post(&self.warehouse))
+            .collect();
+        try_join_all(posts).await?;
         let draft = self.progress.with_extension("new");
-        fs::write(&draft, self.sites[0].seconds().to_string()).await?;
+        fs::write(&draft, self.chain.sites()[0].seconds().to_string()).await?;
         fs::rename(&draft, &self.progress)
             .await
             .with_context(|| format!("{} cannot be written", self.progress.display()))
@@ -134,30 +150,29 @@ struct Bodies {
 }
 
 impl Bodies {
-    fn of(site: &mut simulate::Warehouse, seconds: u64) -> Self {
+    fn new(site: String) -> Self {
         let [items, sensors, reads] = [csv::ITEMS, csv::SENSORS, csv::READS].map(String::from);
-        let mut bodies = Self {
-            site: site.site().id,
+        Self {
+            site,
             items,
             sensors,
             reads,
             idle: Vec::new(),
-        };
-        for _ in 0..seconds {
-            let second = site.step();
-            csv::items(&mut bodies.items, &second.arrived);
-            csv::sensors(&mut bodies.sensors, &bodies.site, &second.measurements);
-            csv::reads(&mut bodies.reads, &bodies.site, &second.reads);
-            let is_idle = |(place, _): &(u16, String)| {
-                second.reads.reads.iter().all(|read| read.reader != *place)
-            };
-            bodies.idle = (0..)
-                .zip(second.reads.readers.clone())
-                .filter(is_idle)
-                .map(|(_, name)| name)
-                .collect();
         }
-        bodies
+    }
+
+    fn add(&mut self, second: &Second) {
+        csv::items(&mut self.items, &second.arrived);
+        csv::sensors(&mut self.sensors, &self.site, &second.measurements);
+        csv::reads(&mut self.reads, &self.site, &second.reads);
+        let is_idle = |(place, _): &(u16, String)| {
+            second.reads.reads.iter().all(|read| read.reader != *place)
+        };
+        self.idle = (0..)
+            .zip(second.reads.readers.clone())
+            .filter(is_idle)
+            .map(|(_, name)| name)
+            .collect();
     }
 
     async fn post(self, warehouse: &Warehouse) -> Result<(), warehouse::Error> {

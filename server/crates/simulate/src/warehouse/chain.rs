@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, ops::Range};
 
 use fastrand::Rng;
+use track::Millis;
 
 use super::{Clock, Plan, Second, Warehouse, products::Class, repack::SETTLED_S, unit::Load};
 
@@ -49,6 +50,27 @@ impl Chain {
 
     /// What happened at each site.
     pub fn step(&mut self) -> Vec<Second> {
+        self.advance(Warehouse::step)
+    }
+
+    /// As [`Warehouse::skip`].
+    pub fn skip(&mut self, seconds: u64) {
+        for _ in 0..seconds {
+            self.advance(|site| {
+                site.skip(1);
+                Second::default()
+            });
+        }
+    }
+
+    /// As [`Warehouse::pause_until`]. Goods on the road stand still too.
+    pub fn pause_until(&mut self, time: Millis) {
+        for site in &mut self.sites {
+            site.pause_until(time);
+        }
+    }
+
+    fn advance(&mut self, step: fn(&mut Warehouse) -> Second) -> Vec<Second> {
         for (site, load) in self.road.remove(&self.now).unwrap_or_default() {
             let halls = &mut self.sites[site].halls;
             let hall = self.rng.usize(..halls.len());
@@ -58,7 +80,7 @@ impl Chain {
                 .get_or_insert_default()
                 .push_back(load);
         }
-        let mut seconds: Vec<_> = self.sites.iter_mut().map(Warehouse::step).collect();
+        let mut seconds: Vec<_> = self.sites.iter_mut().map(step).collect();
         for from in 0..self.sites.len() {
             self.dispatch(from);
         }
