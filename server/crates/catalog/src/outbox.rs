@@ -5,8 +5,6 @@ use sqlx::{Row, any::AnyRow};
 
 use crate::{Catalog, Error, batch::Batch, columns::Columns, now};
 
-const MESSAGES_AT_ONCE: i64 = 256;
-
 /// The way from one site to another. Each has a queue of its own.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Lane {
@@ -76,10 +74,11 @@ impl Catalog {
         Ok(query.fetch_all(&self.pool).await?)
     }
 
-    /// The oldest, as many as fit in `most_bytes`.
+    /// Up to `most` of the oldest, as many as fit in `most_bytes`.
     pub async fn next_messages(
         &self,
         lane: &Lane,
+        most: usize,
         most_bytes: usize,
     ) -> Result<Vec<Queued>, Error> {
         let query = sqlx::query(
@@ -91,7 +90,7 @@ impl Catalog {
         )
         .bind(&lane.sender)
         .bind(&lane.receiver)
-        .bind(MESSAGES_AT_ONCE)
+        .bind(most as i64)
         .bind(most_bytes as i64)
         .try_map(|row: AnyRow| {
             let message = BASE64_STANDARD.decode(row.try_get::<&str, _>("message")?);
@@ -132,22 +131,38 @@ impl Catalog {
         Ok(transaction.commit().await?)
     }
 
-    /// Also gives up the messages that were queued before `oldest_ms`.
-    pub async fn note_unsent(&self, lane: &Lane, error: &str, oldest_ms: i64) -> Result<(), Error> {
-        let mut transaction = self.begin().await?;
-        sqlx::query("DELETE FROM outbox WHERE sender = $1 AND receiver = $2 AND queued_ms < $3")
-            .bind(&lane.sender)
-            .bind(&lane.receiver)
-            .bind(oldest_ms)
-            .execute(&mut *transaction)
-            .await?;
-        sqlx::query(
+    pub async fn note_unsent(&self, lane: &Lane, error: &str) -> Result<(), Error> {
+        let query = sqlx::query(
             "INSERT INTO lanes (sender, receiver, error) VALUES ($1, $2, $3)
              ON CONFLICT (sender, receiver) DO UPDATE SET error = $3",
+        );
+        let query = query.bind(&lane.sender).bind(&lane.receiver).bind(error);
+        query.execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// Gives up the messages queued before `oldest_ms`, and all but the newest `most`. A lane that
+    /// is left empty, and has never carried one, is forgotten.
+    pub async fn trim_lane(&self, lane: &Lane, oldest_ms: i64, most: u32) -> Result<(), Error> {
+        let mut transaction = self.begin().await?;
+        sqlx::query(
+            "DELETE FROM outbox WHERE sender = $1 AND receiver = $2 AND (queued_ms < $3
+                 OR (log_position, ordinal) <= (
+                     SELECT log_position, ordinal FROM outbox WHERE sender = $1 AND receiver = $2
+                     ORDER BY log_position DESC, ordinal DESC LIMIT 1 OFFSET $4))",
         )
         .bind(&lane.sender)
         .bind(&lane.receiver)
-        .bind(error)
+        .bind(oldest_ms)
+        .bind(i64::from(most))
+        .execute(&mut *transaction)
+        .await?;
+        sqlx::query(
+            "DELETE FROM lanes WHERE sender = $1 AND receiver = $2 AND sent_bytes = 0
+             AND NOT EXISTS (SELECT 1 FROM outbox WHERE sender = $1 AND receiver = $2)",
+        )
+        .bind(&lane.sender)
+        .bind(&lane.receiver)
         .execute(&mut *transaction)
         .await?;
         Ok(transaction.commit().await?)

@@ -91,9 +91,25 @@ impl Migration {
 
 impl Engine {
     pub(crate) fn link(&mut self, links: &Links) {
-        self.migration.links = Some(links.clone());
+        let before = self.migration.links.replace(links.clone());
+        let has_new_supplier = before.is_some_and(|before| {
+            (links.suppliers.iter()).any(|supplier| !before.suppliers.contains(supplier))
+        });
+        let oldest = self.settled_until() - ROAD_MS;
+        let is_unanswered = |journey: &Journey| !journey.is_answered && journey.arrived >= oldest;
         for id in self.tags.ids().collect::<Vec<_>>() {
             let tag = &mut self.tags[id];
+            // It may have come from there while the two were not linked.
+            if has_new_supplier
+                && tag.here().is_some()
+                && tag.journey.as_deref().is_some_and(is_unanswered)
+            {
+                self.migration
+                    .to_ask
+                    .entry(self.closed + 1)
+                    .or_default()
+                    .push(id);
+            }
             if let Some(arrived) = tag.here().map(|visit| visit.since) {
                 tag.journey.get_or_insert(Box::new(Journey {
                     arrived,

@@ -160,9 +160,13 @@ async fn cases_and_an_exposure_follow_goods_through_three_servers_that_are_kille
     .await;
     until(&plant, |network| network["peers"][0]["state"] == "down").await;
 
+    drop(plant);
     let hub = start(1);
     hear(&hub, 1, 300..320, &[("entry", goods)]).await;
+    until(&hub, |network| network["links"][1]["error"].is_string()).await;
+    let plant = start(0);
     until(&plant, has_answered("plant")).await;
+    assert!(!hub.log().contains("ERROR"), "{}", hub.log());
     hear(&plant, 0, 320..900, &[]).await;
     hear(&hub, 1, 320..500, &[("shelf", goods)]).await;
     hear(&hub, 1, 500..505, &[("exit", goods)]).await;

@@ -61,6 +61,7 @@ impl Engine {
             });
             let mut tags: Vec<_> = unanswered.collect();
             tags.sort();
+            tags.dedup();
             let links = self.migration.links.iter();
             let suppliers: Vec<_> = links.flat_map(|links| links.suppliers.clone()).collect();
             let together = tags.chunk_by(|a, b| b.0 - a.0 < SAME_ARRIVAL_MS);

@@ -195,6 +195,24 @@ fn cumulative_time_adds_up_over_sites_however_often_it_is_told() {
 }
 
 #[test]
+fn goods_that_arrive_while_their_supplier_is_not_linked_are_asked_about_once_it_is() {
+    let links = |suppliers: &[&str]| {
+        Entry::Links(Links {
+            policy: Policy::CriticalRegion,
+            suppliers: suppliers.iter().map(|&id| id.to_owned()).collect(),
+        })
+    };
+    let mut chain = cr(400).ship();
+    chain.to.apply(&links(&[]));
+    chain.wait(10).shelve("warm").wait(50);
+    assert_eq!(chain.carried.len(), 0);
+    chain.to.apply(&links(&["from"]));
+    chain.wait(100);
+    assert!(chain.knows_the_cases());
+    assert_eq!(chain.raised(), [vec![], vec![400]]);
+}
+
+#[test]
 fn a_restart_at_any_time_changes_nothing() {
     let mut chain = cr(400).ship();
     for _ in 0..120 {

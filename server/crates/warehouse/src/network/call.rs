@@ -14,6 +14,9 @@ use crate::{Error, Shared, now_ms, outbound};
 pub const CALL_PATH: &str = "/api/v1/peer-calls";
 pub const SEAL_HEADER: &str = "tallyard-seal";
 
+/// In one call, which also holds no more than `MAX_MESSAGE_BYTES` of them.
+pub const MAX_MESSAGES: usize = 256;
+
 /// Of a reply too.
 pub const MAX_CALL_BYTES: usize = MAX_MESSAGE_BYTES + 1_000_000;
 

@@ -4,17 +4,20 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use futures::future::try_join_all;
-use track::{Entry, Message, Millis};
+use track::{Entry, MAX_MESSAGE_BYTES, Message, Millis};
 
 use super::{
     Peer,
-    call::Call,
+    call::{Call, MAX_MESSAGES},
     seal::{self, Claim, Seal},
 };
 use crate::{Error, Shared, Warehouse, now_ms};
 
 /// How far a call's time may be from this server's.
 const CLOCKS_APART_MS: Millis = 5 * 60_000;
+
+/// A message can be a thousand times as large in memory as on the wire.
+const DECODED_AT_ONCE: usize = 16;
 
 /// A call whose seal is good, and whose body has yet to be read.
 pub struct PeerCall {
@@ -89,7 +92,7 @@ impl Warehouse {
     }
 }
 
-/// Returns once the site's log has them. If any is refused, all are.
+/// Returns once the site's log has them. If any is at fault, none is taken.
 pub(super) async fn deliver(
     shared: &Shared,
     site: &str,
@@ -97,24 +100,61 @@ pub(super) async fn deliver(
     may_send: impl Fn(&str) -> bool + Send + 'static,
 ) -> Result<(), Error> {
     let tracker = shared.settings().tracker(site)?;
-    let bytes = messages.iter().map(Vec::len).sum();
-    let _room = tracker.make_room(bytes, shared.options.queue_bytes)?;
-    let decode = move |bytes: Vec<u8>| {
-        let message = Message::decode(&bytes).map_err(|error| Error::Invalid(error.to_string()))?;
+    let checked = shared
+        .parsers
+        .run(move || check(&messages, may_send).map(|()| messages));
+    for some in checked.await?.chunks(DECODED_AT_ONCE).map(<[_]>::to_vec) {
+        let make_room =
+            |bytes: &Vec<u8>| tracker.make_room(bytes.len(), shared.options.queue_bytes);
+        let rooms: Vec<_> = some.iter().map(make_room).collect::<Result<_, _>>()?;
+        let decoded = shared
+            .parsers
+            .run(move || some.iter().map(|bytes| decode(bytes)).collect());
+        let decoded: Vec<_> = decoded.await?;
+        let submit = |(message, room)| tracker.submit(Some(Entry::Message(message)), Some(room));
+        try_join_all(decoded.into_iter().zip(rooms).map(submit)).await?;
+    }
+    Ok(())
+}
+
+fn check(messages: &[Vec<u8>], may_send: impl Fn(&str) -> bool) -> Result<(), Error> {
+    let bytes: usize = messages.iter().map(Vec::len).sum();
+    if messages.len() > MAX_MESSAGES || bytes > MAX_MESSAGE_BYTES {
+        return Err(Error::TooLarge(format!(
+            "A call holds at most {MAX_MESSAGES} messages, in {MAX_MESSAGE_BYTES} bytes."
+        )));
+    }
+    for bytes in messages {
+        // The log keeps it as this release encodes it, and must be able to read that back.
+        let message = decode(bytes)?;
+        decode(&message.encode())?;
         if !may_send(message.sender()) {
             return Err(Error::Invalid(format!(
                 "The site {:.80} is not known here as one of the caller's.",
                 message.sender()
             )));
         }
-        Ok(Entry::Message(message))
-    };
-    let decoded = shared
-        .parsers
-        .run(|| messages.into_iter().map(decode).collect());
-    let entries: Vec<_> = decoded.await?;
-    let logged = entries
-        .into_iter()
-        .map(|entry| tracker.submit(Some(entry), None));
-    try_join_all(logged).await.map(drop)
+    }
+    Ok(())
+}
+
+fn decode(bytes: &[u8]) -> Result<Message, Error> {
+    Message::decode(bytes).map_err(|error| Error::Invalid(error.to_string()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn too_many_messages_or_bytes_are_refused_before_any_is_decoded() {
+        for (count, bytes) in [(MAX_MESSAGES + 1, 1), (2, MAX_MESSAGE_BYTES / 2 + 1)] {
+            let checked = check(&vec![vec![1; bytes]; count], |_| true);
+            assert!(matches!(checked, Err(Error::TooLarge(_))), "{checked:?}");
+        }
+        assert!(matches!(
+            check(&[vec![1]], |_| true),
+            Err(Error::Invalid(_))
+        ));
+    }
 }

@@ -10,10 +10,13 @@ use track::{MAX_MESSAGE_BYTES, ROAD_MS};
 
 use super::{
     LONGEST_PAUSE,
-    call::{Call, call},
+    call::{Call, MAX_MESSAGES, call},
     inbox, pause,
 };
 use crate::{Error, Shared, now_ms};
+
+/// In one lane. A site asks at most every other second, unless over a thousand tags come at once.
+const MAX_QUEUED: u32 = 500_000;
 
 pub async fn run(shared: Arc<Shared>) {
     let mut tasks = HashMap::<Lane, AbortOnDropHandle<()>>::new();
@@ -39,22 +42,27 @@ pub async fn run(shared: Arc<Shared>) {
 
 async fn empty(shared: &Shared, lane: &Lane) -> Result<(), Error> {
     let (catalog, mut failures) = (&shared.storage.catalog, 0);
+    // It follows what the link can carry before a call times out.
+    let mut at_once = MAX_MESSAGES;
     loop {
-        let queued = catalog.next_messages(lane, MAX_MESSAGE_BYTES).await?;
+        let queued = catalog
+            .next_messages(lane, at_once, MAX_MESSAGE_BYTES)
+            .await?;
         if queued.is_empty() {
             return Ok(());
         }
         let messages = queued.iter().map(|queued| queued.message.clone()).collect();
         match send(shared, &lane.receiver, messages).await {
             Ok(()) => {
-                failures = 0;
+                (failures, at_once) = (0, MAX_MESSAGES.min(2 * at_once));
                 catalog.note_sent(lane, &queued).await?;
             }
             Err(cause) => {
-                failures += 1;
+                (failures, at_once) = (failures + 1, queued.len().div_ceil(2));
+                catalog.note_unsent(lane, &cause).await?;
                 // By then a supplier has forgotten the goods.
                 let oldest = now_ms() - ROAD_MS;
-                catalog.note_unsent(lane, &cause, oldest).await?;
+                catalog.trim_lane(lane, oldest, MAX_QUEUED).await?;
                 sleep(pause(shared, failures)).await;
             }
         }

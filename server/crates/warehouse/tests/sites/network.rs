@@ -5,6 +5,7 @@ mod pairing;
 
 use std::time::Duration;
 
+use catalog::Lane;
 use model::{
     network::{Link, PeerState},
     site::Site,
@@ -190,6 +191,32 @@ async fn a_message_is_given_up_once_its_goods_are_forgotten() {
         .sql("UPDATE outbox SET queued_ms = queued_ms - 7 * 86400000")
         .await;
     eventually("it is dropped", async || south.count("outbox").await == 0).await;
+}
+
+#[tokio::test]
+async fn a_full_lane_keeps_its_newest_messages() {
+    let server = server().await;
+    server.put_site(site(SITE)).await.unwrap();
+    let catalog = server.library.catalog();
+    let lane = Lane {
+        sender: SITE.to_owned(),
+        receiver: SOUTH.to_owned(),
+    };
+    let messages = [1, 2, 3].map(|byte| (SOUTH.to_owned(), vec![byte; 10]));
+    // The second is a replay of the first.
+    for position in [7, 7, 8] {
+        catalog
+            .queue_messages(SITE, position, &messages)
+            .await
+            .unwrap();
+    }
+    assert_eq!(server.count("outbox").await, 6);
+    catalog.trim_lane(&lane, 0, 4).await.unwrap();
+    let next = catalog.next_messages(&lane, 4, 39).await.unwrap();
+    assert_eq!(
+        Vec::from_iter(next.iter().map(|it| it.message[0])),
+        [3, 1, 2]
+    );
 }
 
 #[tokio::test]
