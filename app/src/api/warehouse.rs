@@ -109,12 +109,8 @@ impl SiteNames {
         )
     }
 
-    /// A site need not have a name.
     pub fn title(site: &Site) -> String {
-        match site.name.trim() {
-            "" => site.id.clone(),
-            name => name.to_owned(),
-        }
+        model::site::title(&site.id, &site.name).to_owned()
     }
 
     pub fn ids(&self) -> impl Iterator<Item = String> {

@@ -13,6 +13,7 @@ use crate::{Address, Catalog, Error, NewParts, Written, columns::Columns, object
 pub struct Progress {
     pub logged: i64,
     pub alerted: i64,
+    pub posted: i64,
     pub archived: i64,
     pub checkpointed: i64,
     pub checkpoint: Option<Address>,
@@ -31,7 +32,7 @@ pub struct Save {
 impl Catalog {
     pub async fn progress(&self, site: &str) -> Result<Progress, Error> {
         let query = sqlx::query(
-            "SELECT logged, alerted, archived, checkpointed, group_name, object_key
+            "SELECT logged, alerted, posted, archived, checkpointed, group_name, object_key
              FROM sites LEFT JOIN objects ON object_key = checkpoint_key WHERE id = $1",
         )
         .bind(site)
@@ -40,6 +41,7 @@ impl Catalog {
             Ok(Progress {
                 logged: row.number("logged")?,
                 alerted: row.number("alerted")?,
+                posted: row.number("posted")?,
                 archived: row.number("archived")?,
                 checkpointed: row.number("checkpointed")?,
                 checkpoint: key.map(|_| Address::from_row(&row)).transpose()?,

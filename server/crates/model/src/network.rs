@@ -125,9 +125,6 @@ impl fmt::Debug for NewPeer {
 
 impl SiteCard {
     pub fn title(&self) -> &str {
-        match self.name.trim() {
-            "" => &self.id,
-            name => name,
-        }
+        crate::site::title(&self.id, &self.name)
     }
 }

@@ -29,6 +29,14 @@ pub struct Site {
     pub ships_to: Vec<String>,
 }
 
+/// What a site is shown as. It need not have a name.
+pub fn title<'a>(id: &'a str, name: &'a str) -> &'a str {
+    match name.trim() {
+        "" => id,
+        name => name,
+    }
+}
+
 /// The version of a site that does not exist.
 pub const NO_VERSION: &str = "none";
 

@@ -18,6 +18,7 @@ mod live;
 mod network;
 mod open;
 mod outbound;
+mod queues;
 mod recover;
 mod settings;
 mod storage;

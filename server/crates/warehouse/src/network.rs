@@ -37,9 +37,3 @@ pub fn start(shared: &Arc<Shared>) {
     shared.spawn_until_stop(greeting::run(shared.clone()));
     shared.spawn_until_stop(outbox::run(shared.clone()));
 }
-
-/// The pause after so many failures in a row.
-fn pause(shared: &Shared, failures: u32) -> Duration {
-    let doubled = 2_u32.saturating_pow(failures.saturating_sub(1));
-    LONGEST_PAUSE.min(shared.options.first_retry.saturating_mul(doubled))
-}

@@ -21,7 +21,7 @@ use url::{Host, Url};
 
 use crate::{Error, Shared};
 
-pub const CALL_TIMEOUT: Duration = Duration::from_secs(10);
+const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The metadata services that are not link-local: Alibaba's, Azure's and Oracle's.
 const METADATA_V4: [Ipv4Addr; 3] = [

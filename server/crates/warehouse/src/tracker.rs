@@ -101,7 +101,7 @@ impl Tracker {
             recording: Mutex::new(()),
             unsaved_rows: watch::Sender::new(0),
         });
-        shared.change_sites(|settings| {
+        shared.change_settings(|settings| {
             settings.trackers.insert(id.to_owned(), tracker.clone());
         });
         shared.spawn_until_stop(Feed::run(shared.clone(), tracker.clone()));

@@ -2,21 +2,17 @@
 //!
 //! Each rule with calls queued has a task of its own, so a slow endpoint holds up only its own.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use catalog::{Attempt, Delivery};
 use futures::future::join_all;
 use reqwest::Client;
 use serde_json::json;
-use tokio::time::{sleep, timeout};
-use tokio_util::task::AbortOnDropHandle;
+use tokio::time::sleep;
 use url::Url;
 
 pub use crate::outbound::is_refused;
-use crate::{
-    Error, Shared,
-    outbound::{self, CALL_TIMEOUT},
-};
+use crate::{Error, Shared, outbound, queues};
 
 const CALLS_AT_ONCE: u32 = 8;
 const LONGEST_PAUSE: Duration = Duration::from_secs(10 * 60);
@@ -29,36 +25,21 @@ pub fn check_url(text: &str) -> Result<Url, String> {
 }
 
 pub(crate) async fn deliver(shared: Arc<Shared>) {
-    let mut lanes = HashMap::<String, AbortOnDropHandle<()>>::new();
-    loop {
-        lanes.retain(|_, lane| !lane.is_finished());
-        // A catalog that fails is reported by the writes that need it.
-        let rules = shared.storage.catalog.rules_with_deliveries().await;
-        for rule in rules.unwrap_or_default() {
-            lanes.entry(rule).or_insert_with_key(|rule| {
-                let (shared, rule) = (shared.clone(), rule.clone());
-                AbortOnDropHandle::new(tokio::spawn(async move {
-                    if let Err(error) = deliver_due(&shared, &rule).await {
-                        tracing::error!(rule, %error, "webhook calls will be tried again");
-                        sleep(CALL_TIMEOUT).await;
-                    }
-                }))
-            });
-        }
-        let queued = shared.deliveries_queued.notified();
-        timeout(shared.options.first_retry, queued).await.ok();
-    }
+    let list = || shared.storage.catalog.rules_with_deliveries();
+    let empty = |rule| deliver_due(shared.clone(), rule);
+    let queued = &shared.deliveries_queued;
+    queues::work_off("webhook calls", &shared.options, queued, list, empty).await;
 }
 
-async fn deliver_due(shared: &Shared, rule: &str) -> Result<(), Error> {
+async fn deliver_due(shared: Arc<Shared>, rule: String) -> Result<(), Error> {
     let catalog = &shared.storage.catalog;
     loop {
-        let due = catalog.due_deliveries(rule, CALLS_AT_ONCE).await?;
+        let due = catalog.due_deliveries(&rule, CALLS_AT_ONCE).await?;
         if due.is_empty() {
             return Ok(());
         }
         let client = shared.client().await?;
-        let attempts = due.into_iter().map(|due| attempt(shared, client, due));
+        let attempts = due.into_iter().map(|due| attempt(&shared, client, due));
         let attempts = join_all(attempts).await;
         catalog.note_attempts(&attempts).await?;
         // An endpoint that is down is not called as fast as it can refuse.
@@ -67,7 +48,7 @@ async fn deliver_due(shared: &Shared, rule: &str) -> Result<(), Error> {
             let why = format!(
                 "The call was given up: the webhook was failing, and {most} newer calls were waiting."
             );
-            catalog.trim_deliveries(rule, most, &why).await?;
+            catalog.trim_deliveries(&rule, most, &why).await?;
             sleep(shared.options.first_retry).await;
         }
     }
@@ -91,14 +72,14 @@ async fn attempt(shared: &Shared, client: &Client, due: Delivery) -> (Delivery, 
             )),
             retry_after: None,
         },
-        Err(cause) => {
-            let doubled = 2_u32.saturating_pow(due.attempts);
-            let pause = shared.options.first_retry.saturating_mul(doubled);
-            Attempt {
-                error: Some(cause),
-                retry_after: Some(pause.min(LONGEST_PAUSE)),
-            }
-        }
+        Err(cause) => Attempt {
+            error: Some(cause),
+            retry_after: Some(queues::pause(
+                &shared.options,
+                due.attempts + 1,
+                LONGEST_PAUSE,
+            )),
+        },
     };
     (due, attempt)
 }

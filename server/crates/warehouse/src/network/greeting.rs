@@ -17,12 +17,11 @@ use tokio::{
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    Peer,
+    LONGEST_PAUSE, Peer,
     atlas::have_same_links,
     call::{Call, call},
-    pause,
 };
-use crate::{Error, Shared, Warehouse, live::tag_count};
+use crate::{Error, Shared, Warehouse, live::tag_count, queues, tracker::State};
 
 pub const PERIOD: Duration = Duration::from_secs(10);
 
@@ -76,7 +75,7 @@ async fn keep_greeting(shared: Arc<Shared>, peer: Arc<Peer>) {
         }
         let wait = match failures {
             0 => PERIOD,
-            _ => pause(&shared, failures),
+            _ => queues::pause(&shared.options, failures, LONGEST_PAUSE),
         };
         timeout(wait, edited.changed()).await.ok();
     }
@@ -86,25 +85,23 @@ async fn keep_greeting(shared: Arc<Shared>, peer: Arc<Peer>) {
 pub async fn own_sites(shared: &Shared) -> Result<Vec<SiteCard>, Error> {
     let mut figures = shared.network.figures.0.lock().await;
     let (settings, mut cards) = (shared.settings(), Vec::new());
-    for (id, tracker) in &settings.trackers {
+    for (id, site) in &settings.sites {
         let counted = figures
             .get(id)
             .filter(|(at, ..)| at.elapsed() < FIGURES_LAST);
         let (at, tags, in_transit) = match counted {
             Some(&counted) => counted,
             None => {
-                let counts = tracker.with_state(|state| {
+                let count = |state: &mut State| {
                     (tag_count(&state.engine), state.engine.in_transit() as u64)
-                });
+                };
+                let counts = async { settings.tracker(id)?.with_state(count).await };
                 let (tags, in_transit) = counts.await.unwrap_or_default();
                 (Instant::now(), tags, in_transit)
             }
         };
         figures.insert(id.clone(), (at, tags, in_transit));
-        let (site, open) = (
-            settings.site(id)?,
-            shared.storage.catalog.open_alerts(id).await?,
-        );
+        let open = shared.storage.catalog.open_alerts(id).await?;
         cards.push(SiteCard {
             id: id.clone(),
             name: site.name.clone(),

@@ -1,69 +1,53 @@
 //! Sends what is queued, at least once. Each lane has a task, so a site that is away holds up only
 //! its own messages.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use catalog::Lane;
-use tokio::time::{sleep, timeout};
-use tokio_util::task::AbortOnDropHandle;
+use tokio::time::sleep;
 use track::{MAX_MESSAGE_BYTES, ROAD_MS};
 
 use super::{
     LONGEST_PAUSE,
     call::{Call, MAX_MESSAGES, call},
-    inbox, pause,
+    inbox,
 };
-use crate::{Error, Shared, now_ms};
+use crate::{Error, Shared, now_ms, queues};
 
 /// In one lane. A site asks at most every other second, unless over a thousand tags come at once.
 const MAX_QUEUED: u32 = 500_000;
 
 pub async fn run(shared: Arc<Shared>) {
-    let mut tasks = HashMap::<Lane, AbortOnDropHandle<()>>::new();
-    loop {
-        tasks.retain(|_, task| !task.is_finished());
-        // A catalog that fails is reported by the writes that need it.
-        let lanes = shared.storage.catalog.lanes_with_messages().await;
-        for lane in lanes.unwrap_or_default() {
-            tasks.entry(lane).or_insert_with_key(|lane| {
-                let (shared, lane) = (shared.clone(), lane.clone());
-                AbortOnDropHandle::new(tokio::spawn(async move {
-                    if let Err(error) = empty(&shared, &lane).await {
-                        tracing::error!(?lane, %error, "messages will be tried again");
-                        sleep(LONGEST_PAUSE).await;
-                    }
-                }))
-            });
-        }
-        let queued = shared.network.messages_queued.notified();
-        timeout(shared.options.first_retry, queued).await.ok();
-    }
+    let list = || shared.storage.catalog.lanes_with_messages();
+    let empty = |lane| empty(shared.clone(), lane);
+    let queued = &shared.network.messages_queued;
+    queues::work_off("messages", &shared.options, queued, list, empty).await;
 }
 
-async fn empty(shared: &Shared, lane: &Lane) -> Result<(), Error> {
+async fn empty(shared: Arc<Shared>, lane: Lane) -> Result<(), Error> {
     let (catalog, mut failures) = (&shared.storage.catalog, 0);
     // It follows what the link can carry before a call times out.
     let mut at_once = MAX_MESSAGES;
     loop {
         let queued = catalog
-            .next_messages(lane, at_once, MAX_MESSAGE_BYTES)
+            .next_messages(&lane, at_once, MAX_MESSAGE_BYTES)
             .await?;
         if queued.is_empty() {
             return Ok(());
         }
         let messages = queued.iter().map(|queued| queued.message.clone()).collect();
-        match send(shared, &lane.receiver, messages).await {
+        match send(&shared, &lane.receiver, messages).await {
             Ok(()) => {
                 (failures, at_once) = (0, MAX_MESSAGES.min(2 * at_once));
-                catalog.note_sent(lane, &queued).await?;
+                catalog.note_sent(&lane, &queued).await?;
             }
             Err(cause) => {
                 (failures, at_once) = (failures + 1, queued.len().div_ceil(2));
-                catalog.note_unsent(lane, &cause).await?;
+                catalog.note_unsent(&lane, &cause).await?;
                 // By then a supplier has forgotten the goods.
                 let oldest = now_ms() - ROAD_MS;
-                catalog.trim_lane(lane, oldest, MAX_QUEUED).await?;
-                sleep(pause(shared, failures)).await;
+                catalog.trim_lane(&lane, oldest, MAX_QUEUED).await?;
+                sleep(queues::pause(&shared.options, failures, LONGEST_PAUSE)).await;
             }
         }
     }

@@ -50,7 +50,9 @@ fn replay(shared: &Shared, site: &Arc<str>) -> Result<State, Error> {
             let object = storage.wait(storage.get(&address))?;
             (state.position, replayed) = (position - 1, replayed + 1);
             let outcome = state.apply(site, &envelope::unpack(&object)?, object.len(), items)?;
-            storage.wait(catalog.queue_messages(site, position, &outcome.messages))?;
+            if position > progress.posted {
+                storage.wait(catalog.queue_messages(site, position, &outcome.messages))?;
+            }
             if position > progress.alerted {
                 storage.wait(catalog.record_alerts(site, position, &outcome.alerts))?;
             }
