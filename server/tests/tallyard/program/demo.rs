@@ -44,7 +44,7 @@ fn check_warehouses(server: &Server) {
     assert!(number("SELECT count(DISTINCT rule) FROM alerts") >= 4);
     assert!(number("SELECT count(*) FROM alerts") < 20);
 
-    // It has no belt, so only its suppliers can tell it which case an item is in.
+    // All its goods come from the other two.
     let packed = "SELECT count(*) FROM items WHERE site = 'outlet' AND container IS NOT NULL";
     assert!(within_a_minute(|| number(packed) > 20));
 
