@@ -2,12 +2,11 @@
 ALTER TABLE sites ADD COLUMN posted BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE sites ADD COLUMN read_bytes BIGINT NOT NULL DEFAULT 0;
 
--- Both servers know a pairing by the same id and key.
+-- Both servers know a pairing by the same id.
 CREATE TABLE peers (
     id TEXT NOT NULL PRIMARY KEY,
-    secret TEXT NOT NULL,
-    -- Whether this server made the invitation.
-    is_inviter BIGINT NOT NULL,
+    -- The invitation's, until it is taken up.
+    public_key TEXT NOT NULL,
     -- NULL until the invitation is taken up.
     url TEXT,
     -- What it last said of its sites, as JSON, and when.

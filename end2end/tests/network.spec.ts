@@ -57,9 +57,17 @@ test("an admin pairs two servers, and watches goods go from one to the other", a
     await expect(inTransit).toHaveText("0");
     await expect(rows(page, "Links")).toHaveText(/^North<b>South<\/b>Working0[1-9]\d* B$/);
     await checkPresentation(page);
+
+    await open(page, `/items/${goods[0]}`);
+    await expect(rows(page, "Stays")).toContainText(["North", "<b>South</b>"]);
+    const there = rows(page, "Stays").last().getByRole("link");
+    await expect(there).toHaveAttribute("href", new RegExp(`^${other.url}/warehouses/south`));
+    await checkPresentation(page);
   } finally {
     await other.stop();
   }
+  await expect(page.getByText("these sites are missing: <b>South</b>.")).toBeVisible();
+  await section(page, "Network");
   await put(server, "/sites/north", { ...NORTH, ships_to: ["south"] });
   await expect(rows(page, "Peers")).toContainText("could not be reached");
   await expect(rows(page, "Warehouses").last()).toContainText("Out of touch");

@@ -7,7 +7,7 @@ use model::{
     alert::{Acknowledgement, AlertFilter, Alerts},
     item::{ItemDetail, ItemFilter, Items},
     live::Snapshot,
-    network::Network,
+    network::{FarSite, Network},
     rule::{Rule, Rules},
     site::{SavedSite, Site, Sites},
 };
@@ -87,26 +87,45 @@ fn rule_path(id: &str) -> String {
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct SiteNames(BTreeMap<String, String>);
+pub struct SiteNames {
+    names: BTreeMap<String, String>,
+    /// The address of each site that is on another server.
+    servers: BTreeMap<String, String>,
+}
 
 impl SiteNames {
     pub fn new(sites: &Sites) -> Self {
         let sites = sites.sites.iter().map(|summary| &summary.site);
-        Self(
-            sites
-                .map(|site| (site.id.clone(), Self::title(site)))
-                .collect(),
-        )
+        Self::here(sites.map(|site| (site.id.clone(), Self::title(site))))
     }
 
     /// Peers' sites too.
     pub fn in_network(network: &Network) -> Self {
         let cards = network.sites.iter().map(|site| &site.card);
-        Self(
-            cards
-                .map(|card| (card.id.clone(), card.title().to_owned()))
-                .collect(),
-        )
+        Self::here(cards.map(|card| (card.id.clone(), card.title().to_owned())))
+    }
+
+    fn here(names: impl Iterator<Item = (String, String)>) -> Self {
+        Self {
+            names: names.collect(),
+            servers: BTreeMap::new(),
+        }
+    }
+
+    /// Where two sites have one id, this server's own counts.
+    pub fn with_far(mut self, sites: &[FarSite]) -> Self {
+        for site in sites {
+            if !self.names.contains_key(&site.id) {
+                self.names.insert(site.id.clone(), site.title().to_owned());
+                self.servers.insert(site.id.clone(), site.url.clone());
+            }
+        }
+        self
+    }
+
+    /// `None` for this one.
+    pub fn server_of(&self, id: &str) -> Option<&str> {
+        self.servers.get(id).map(String::as_str)
     }
 
     pub fn title(site: &Site) -> String {
@@ -114,16 +133,16 @@ impl SiteNames {
     }
 
     pub fn ids(&self) -> impl Iterator<Item = String> {
-        self.0.keys().cloned()
+        self.names.keys().cloned()
     }
 
     pub fn of(&self, id: &str) -> String {
-        self.0.get(id).map_or(id, String::as_str).to_owned()
+        self.names.get(id).map_or(id, String::as_str).to_owned()
     }
 
     /// For a drop-down list: no site, and then each one's id and name.
     pub fn options(&self) -> Vec<(String, String)> {
         let all = (String::new(), "All warehouses".into());
-        [all].into_iter().chain(self.0.clone()).collect()
+        [all].into_iter().chain(self.names.clone()).collect()
     }
 }

@@ -6,7 +6,7 @@ mod journey;
 
 use leptos::prelude::*;
 use model::{
-    alert::AlertFilter,
+    alert::{Alert, AlertFilter},
     browse::LibraryFilter,
     item::{ItemDetail, ItemKind, RuleProgress},
 };
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     address::{use_segment, with_query},
     api::{SiteNames, watch},
-    components::{Badge, Bar, Heading, Loaded, Panel, Tone},
+    components::{Badge, Bar, Heading, Loaded, Notice, Panel, Tone},
     text::{capitalized, count, counted, duration},
 };
 
@@ -31,8 +31,11 @@ pub fn Item() -> impl IntoView {
     );
     let picked = Picked::new();
     let panels = move |(detail, names): &(ItemDetail, SiteNames)| {
+        let names = &names.clone().with_far(&detail.far_sites);
+        let warning = |text: String| view! { <Notice tone=Tone::Warning>{text}</Notice> };
         view! {
             {overview(detail)}
+            {detail.warnings.iter().cloned().map(warning).collect_view()}
             <div class="halves even">
                 {belief::location(detail, names)}
                 {belief::container(detail)}
@@ -120,9 +123,15 @@ fn alerts(detail: &ItemDetail, names: &SiteNames, picked: Picked) -> AnyView {
     let content = if alerts.is_empty() {
         view! { <p class="muted">"It has broken no rule."</p> }.into_any()
     } else {
+        let is_here = |alert: &Alert| names.server_of(&alert.site).is_none();
+        let words = match alerts.iter().all(is_here) {
+            true => Some("All its alerts"),
+            false => (alerts.iter().any(is_here)).then_some("All its alerts on this server"),
+        };
+        let href = with_query("/alerts", &filter);
         view! {
             <AlertTable alerts names picked of_one_tag=true />
-            <a href=with_query("/alerts", &filter)>"All its alerts"</a>
+            {words.map(|words| view! { <a href=href>{words}</a> })}
         }
         .into_any()
     };

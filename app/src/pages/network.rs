@@ -55,6 +55,7 @@ fn overview(network: &network::Network) -> AnyView {
         {has_sites.then(|| diagram::diagram(network))}
         {section("Warehouses", has_sites, tables::sites(network))}
         {section("Links", has_links, tables::links(network))}
+        {section("Further away", !network.further.is_empty(), tables::further(network))}
         {section("Peers", !network.peers.is_empty(), peer_table(network, None))}
     }
     .into_any()

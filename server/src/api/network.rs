@@ -90,7 +90,8 @@ pub(super) async fn take_peer_call(State(services): State<Services>, request: Re
     let answer = async {
         let call = services.warehouse.admit_call(&seal).await?;
         let body = body::read(request, MAX_CALL_BYTES as u64).await?;
-        let PeerReply { seal, body } = services.warehouse.take_call(call, body).await?;
+        let reply = services.warehouse.take_call(call, body, &services.engine);
+        let PeerReply { seal, body } = reply.await?;
         Answer::Ok(([(SEAL_HEADER, seal)], body))
     };
     (Extension(Routine), answer.await).into_response()

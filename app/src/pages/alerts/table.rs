@@ -58,7 +58,7 @@ pub fn AlertTable(
                 <td>{zone_link(&names, &alert.site, alert.zone.as_deref())}</td>
                 <td class="fit"><Time at=alert.raised_at format=DAY_AND_CLOCK /></td>
                 <td class="fit">{state(&alert)}</td>
-                <td>{acknowledgement(alert.clone(), picked)}</td>
+                <td>{acknowledgement(alert.clone(), &names, picked)}</td>
             </tr>
         }
     };
@@ -114,7 +114,7 @@ fn undelivered(alert: &Alert) -> Option<AnyView> {
     Some(view! { <p class="caution"><Icon path=icon::ALERT />{words}</p> }.into_any())
 }
 
-fn acknowledgement(alert: Alert, picked: Picked) -> AnyView {
+fn acknowledgement(alert: Alert, names: &SiteNames, picked: Picked) -> AnyView {
     if let Some(at) = alert.acknowledged_at {
         let note = alert.note.filter(|note| !note.is_empty());
         return view! {
@@ -124,7 +124,8 @@ fn acknowledgement(alert: Alert, picked: Picked) -> AnyView {
         }
         .into_any();
     }
-    if !Session::current().may(Permission::Supervise) {
+    let is_elsewhere = names.server_of(&alert.site).is_some();
+    if is_elsewhere || !Session::current().may(Permission::Supervise) {
         return view! { <span class="muted">"Not yet"</span> }.into_any();
     }
     view! { <AcknowledgeButton alerts=vec![alert] picked /> }.into_any()

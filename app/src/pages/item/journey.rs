@@ -14,7 +14,8 @@ use crate::{
 
 /// Nothing for a tag that has never been read.
 pub fn journey(detail: &ItemDetail, names: &SiteNames) -> Option<AnyView> {
-    let start = detail.stays.first()?.entered_at;
+    let first = detail.stays.first()?;
+    let (start, home) = (first.entered_at, &first.site);
     // The site's time, as nearly as the answer tells it.
     let end = (detail.stays.iter())
         .map(|stay| stay.left_at.unwrap_or(stay.entered_at))
@@ -28,8 +29,8 @@ pub fn journey(detail: &ItemDetail, names: &SiteNames) -> Option<AnyView> {
         number_heading("For"),
         text_heading("Timeline"),
     ];
-    let has_travelled = (detail.stays.windows(2)).any(|pair| pair[0].site != pair[1].site);
-    let names = has_travelled.then_some(names);
+    let is_at_home = |stay: &Stay| stay.site == *home && names.server_of(home).is_none();
+    let names = (!detail.stays.iter().all(is_at_home)).then_some(names);
     let rows = (detail.stays.iter())
         .map(|stay| row(stay, names, start, end))
         .collect_view();

@@ -69,12 +69,13 @@ pub fn presence_badge(presence: Option<Presence>) -> impl IntoView {
     Some(view! { <Badge tone text /> })
 }
 
-/// A site, or one of its zones, leading to the dashboard.
+/// A site, or one of its zones, leading to the dashboard on its server.
 pub fn zone_link(names: &SiteNames, site: &str, zone: Option<&str>) -> AnyView {
-    let name = names.of(site);
+    let (name, server) = (names.of(site), names.server_of(site).unwrap_or_default());
     let Some(zone) = zone else {
-        return view! { <a href=address::site(site)>{name}</a> }.into_any();
+        let href = format!("{server}{}", address::site(site));
+        return view! { <a href=href>{name}</a> }.into_any();
     };
-    let href = address::zone(site, zone);
+    let href = format!("{server}{}", address::zone(site, zone));
     view! { <a href=href>{format!("{zone}, ")}<span class="site">{name}</span></a> }.into_any()
 }

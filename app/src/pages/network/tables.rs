@@ -1,7 +1,7 @@
 //! The sites and the links, a row each.
 
 use leptos::prelude::*;
-use model::network::{HostedSite, Link, Network};
+use model::network::{FarSite, HostedSite, Link, Network};
 
 use super::peers;
 use crate::{
@@ -30,6 +30,27 @@ pub fn sites(network: &Network) -> AnyView {
     };
     let rows = network.sites.iter().map(row).collect_view();
     view! { <Table label="Warehouses" head>{rows}</Table> }.into_any()
+}
+
+pub fn further(network: &Network) -> AnyView {
+    let head = ["Warehouse", "Server"].map(text_heading).into();
+    let row = |site: &FarSite| {
+        let href = format!("{}{}", site.url, address::site(&site.id));
+        view! {
+            <tr>
+                <th scope="row"><a href=href>{site.title().to_owned()}</a></th>
+                <td>{site.url.clone()}</td>
+            </tr>
+        }
+    };
+    let rows = network.further.iter().map(row).collect_view();
+    view! {
+        <p class="hint">
+            "Peers' own pairings lead to these. A tag's journey and the schema network cover them too."
+        </p>
+        <Table label="Further away" head>{rows}</Table>
+    }
+    .into_any()
 }
 
 pub fn links(network: &Network) -> AnyView {

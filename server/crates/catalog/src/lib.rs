@@ -7,6 +7,7 @@ mod bundles;
 mod columns;
 mod commit;
 mod deliveries;
+mod directory;
 mod families;
 mod held;
 mod lease;
@@ -24,6 +25,7 @@ mod schema;
 mod settings;
 mod site_log;
 mod sources;
+mod tag_lists;
 mod transcripts;
 
 use std::time::SystemTime;
@@ -48,6 +50,7 @@ pub use revisions::{Located, Place};
 pub use saved::{SavedRefusal, SavedRow};
 pub use site_log::{Progress, Save};
 pub use sources::{SourceRow, TELLTALE_TABLES};
+pub use tag_lists::{ListChange, OwedLists, StoredList, StoredLists};
 pub use transcripts::Transcript;
 
 #[derive(Clone, Debug)]

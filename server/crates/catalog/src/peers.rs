@@ -5,12 +5,10 @@ use sqlx::any::AnyRow;
 
 use crate::{Catalog, Error, columns::Columns, now};
 
-/// Has no `Debug`, since it holds a key.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct PeerRow {
     pub id: String,
-    pub secret: String,
-    pub is_inviter: bool,
+    pub public_key: String,
     pub url: Option<String>,
     /// As JSON.
     pub sites: String,
@@ -26,8 +24,7 @@ impl Catalog {
         let query = query.try_map(|row: AnyRow| {
             Ok(PeerRow {
                 id: row.parsed("id")?,
-                secret: row.parsed("secret")?,
-                is_inviter: row.flag("is_inviter")?,
+                public_key: row.parsed("public_key")?,
                 url: row.optional("url")?,
                 sites: row.parsed("sites")?,
                 heard_at: row.optional_time("heard_ms")?,
@@ -41,15 +38,14 @@ impl Catalog {
     /// It takes the place of the open invitation with its id. False if that has been taken up.
     pub async fn put_peer(&self, peer: &PeerRow) -> Result<bool, Error> {
         let query = sqlx::query(
-            "INSERT INTO peers (id, secret, is_inviter, url, sites, heard_ms, added_ms)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)
+            "INSERT INTO peers (id, public_key, url, sites, heard_ms, added_ms)
+             VALUES ($1, $2, $3, $4, $5, $6)
              ON CONFLICT (id) DO UPDATE
-             SET secret = $2, url = $4, sites = $5, heard_ms = $6, added_ms = $7
+             SET public_key = $2, url = $3, sites = $4, heard_ms = $5, added_ms = $6
              WHERE peers.url IS NULL",
         )
         .bind(&peer.id)
-        .bind(&peer.secret)
-        .bind(i64::from(peer.is_inviter))
+        .bind(&peer.public_key)
         .bind(peer.url.as_deref())
         .bind(&peer.sites)
         .bind(peer.heard_at.map(|at| at.timestamp_millis()))

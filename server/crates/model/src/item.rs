@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::{alert::Alert, epc::Epc};
+use crate::{alert::Alert, epc::Epc, network::FarSite};
 
 pub const ITEMS_PER_PAGE: u32 = 100;
 
@@ -114,6 +114,10 @@ pub struct ItemDetail {
     pub rules: Vec<RuleProgress>,
     /// The latest, newest first.
     pub alerts: Vec<Alert>,
+    /// The sites of the other servers that know it.
+    pub far_sites: Vec<FarSite>,
+    /// What this answer lacks.
+    pub warnings: Vec<String>,
 }
 
 /// A zone or a container, and the chance that a tag is in it.

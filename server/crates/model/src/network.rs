@@ -17,9 +17,11 @@ pub struct Network {
     pub sites: Vec<HostedSite>,
     pub links: Vec<Link>,
     pub peers: Vec<Peer>,
-    /// The messages that this server's sites have sent, without a transport's headers.
+    /// The sites of the servers that only a peer's own pairings lead to.
+    pub further: Vec<FarSite>,
+    /// The messages and tags' lists that this server has sent, without a transport's headers.
     pub sent_bytes: u64,
-    /// The reads that they have taken, compressed as in their logs.
+    /// The reads that its sites have taken, compressed as in their logs.
     pub read_bytes: u64,
 }
 
@@ -43,6 +45,16 @@ pub struct HostedSite {
     pub card: SiteCard,
     /// The id of the peer that hosts it, unless this server does.
     pub peer: Option<String>,
+}
+
+/// A site on another server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct FarSite {
+    pub id: String,
+    pub name: String,
+    /// Its server's address.
+    pub url: String,
 }
 
 /// Goods go one way, and messages both. Only those from this server's sites are counted.
@@ -120,6 +132,12 @@ impl fmt::Debug for Invitation {
 impl fmt::Debug for NewPeer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("NewPeer").finish_non_exhaustive()
+    }
+}
+
+impl FarSite {
+    pub fn title(&self) -> &str {
+        crate::site::title(&self.id, &self.name)
     }
 }
 

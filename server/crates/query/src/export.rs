@@ -90,7 +90,13 @@ async fn write(
     let outbox = Outbox::default();
     let mut encoder = encoder(format, batches.schema(), outbox.clone()).map_err(unwritable)?;
     let explain = |error| planned.explain(error);
-    while let Some(batch) = batches.try_next().await.map_err(explain)? {
+    loop {
+        let batch = batches.try_next().await.map_err(explain)?;
+        if let gaps @ [_, ..] = &planned.gaps.sentences()[..] {
+            let detail = format!("{} A file could not say so.", gaps.join(" "));
+            return Err(QueryError::Warehouse(warehouse::Error::Unavailable(detail)));
+        }
+        let Some(batch) = batch else { break };
         encoder.write(&batch).map_err(unwritable)?;
         if let Some(piece) = outbox.take(PIECE_BYTES) {
             sender.send(Ok(piece)).await.map_err(QueryError::internal)?;

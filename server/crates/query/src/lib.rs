@@ -114,11 +114,14 @@ impl Engine {
         let workers = Workers::new(limits.timeout).map_err(QueryError::internal)?;
         let sources = Sources::new(catalog.clone(), data, workers.longest_run());
         let sql = Sql::new(catalog, sources, warehouse, limits);
-        let sql = Arc::new(sql.map_err(QueryError::internal)?);
-        Ok(Self(Arc::new(Inner {
-            index,
-            sql,
-            workers,
+        let mut sql = sql.map_err(QueryError::internal)?;
+        Ok(Self(Arc::new_cyclic(|engine| {
+            sql.engine = engine.clone();
+            Inner {
+                index,
+                sql: Arc::new(sql),
+                workers,
+            }
         })))
     }
 

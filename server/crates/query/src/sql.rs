@@ -3,10 +3,12 @@
 pub mod answer;
 mod bare_numbers;
 mod errors;
+mod flat_cast;
 mod growth;
 mod guards;
 mod headings;
 mod long_values;
+mod network;
 mod optimizers;
 mod planned;
 mod profile;
@@ -21,7 +23,10 @@ mod units;
 mod views;
 mod wildcard;
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::{Arc, Weak},
+    time::Instant,
+};
 
 use catalog::Catalog;
 use datafusion::{
@@ -45,13 +50,14 @@ use model::{
     saved,
     sql::{OWN_SCHEMA, SchemaListing, SqlAnswer, SqlColumn},
 };
+use tokio::runtime::Handle;
 use warehouse::{Table, Warehouse};
 
 use self::{
     errors::Explainer,
     planned::{Planned, Running},
     sessions::{Session, Sessions},
-    statement::Statement,
+    statement::{Statement, Words},
     tables::ParameterColumn,
     tracking::TrackingTable,
     views::Trail,
@@ -60,7 +66,7 @@ pub use self::{
     scan::{Partition, TableScan, slices},
     statement::MAX_SQL_BYTES,
 };
-use crate::{Limits, QueryError, scope::Scope, sources::Sources};
+use crate::{Inner, Limits, QueryError, scope::Scope, sources::Sources};
 
 const CATALOG: &str = "tallyard";
 pub const BATCH_ROWS: usize = 4096;
@@ -73,6 +79,9 @@ pub struct Sql {
     pub sources: Sources,
     warehouse: Warehouse,
     limits: Limits,
+    /// For this server's own part in a question that it puts to the network.
+    pub(crate) engine: Weak<Inner>,
+    runtime: Handle,
 }
 
 impl Sql {
@@ -101,10 +110,12 @@ impl Sql {
         let mut template = optimizers::stoppable(SessionStateBuilder::new_with_default_features())
             .with_config(config)
             .with_runtime_env(runtime)
+            .with_query_planner(Arc::new(network::Planner))
             .build();
         for function in units::functions() {
             template.register_udf(Arc::new(function))?;
         }
+        template.register_udf(Arc::new(flat_cast::function()))?;
         growth::bound(&mut template)?;
         Ok(Self {
             context: template.task_ctx(),
@@ -114,6 +125,8 @@ impl Sql {
             sources,
             warehouse,
             limits,
+            engine: Weak::new(),
+            runtime: Handle::current(),
         })
     }
 
@@ -123,6 +136,7 @@ impl Sql {
         let running = planned.start(Some(self.limits.rows)).await?;
         let outcome = answer::collect(running.batches, self.limits.rows).await;
         let mut answer = outcome.map_err(|error| planned.explain(error))?;
+        answer.warnings.extend(planned.gaps.sentences());
         answer.warnings.append(&mut planned.warnings);
         answer.elapsed_ms = started.elapsed().as_secs_f64() * 1000.0;
         // The answer need not wait for their many small parts to be freed.
@@ -157,7 +171,7 @@ impl Sql {
         Ok(planned.views)
     }
 
-    /// The built-in tables, and the saved queries.
+    /// The built-in tables, the network's, and the saved queries.
     pub async fn own_schemas(&self) -> Result<Vec<SchemaListing>, QueryError> {
         let listing = |name: &str, tables| SchemaListing {
             name: name.to_owned(),
@@ -165,9 +179,11 @@ impl Sql {
             error: None,
         };
         let own = tables::NAMES.into_iter().chain(Table::ALL.map(Table::name));
+        let shared = Table::IN_NETWORK.map(|table| table.name().to_owned());
         let views = self.catalog.saved_queries().await?.into_iter();
         Ok(vec![
             listing(OWN_SCHEMA, own.map(str::to_owned).collect()),
+            listing(network::SCHEMA, shared.into()),
             listing(saved::SCHEMA, views.map(|saved| saved.view).collect()),
         ])
     }
@@ -216,9 +232,39 @@ impl Sql {
         };
         let mut schemas = self.sources.schemas(&tables, &mut warnings).await?;
         schemas.push((saved::SCHEMA.to_owned(), views.schema as _));
-        let state = self.state_with_tables(&scopes, &parameters, schemas);
-        let mut state = state.map_err(explain)?;
+        let shared = self.network_schema(&tables, &words, &trail.gaps).await?;
+        schemas.extend(shared.map(|schema| (network::SCHEMA.to_owned(), schema)));
+        let own = self.own_tables(&scopes, &parameters);
+        let state = own.and_then(|own| self.session(own, schemas));
+        let state = state.map_err(explain)?;
 
+        for warning in views.warnings {
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        }
+        Ok(Planned {
+            warnings,
+            gaps: trail.gaps.clone(),
+            views: views.names,
+            size,
+            ..self.plan_in(state, statement, words, scopes).await?
+        })
+    }
+
+    async fn plan_in(
+        &self,
+        mut state: Session,
+        statement: parser::Statement,
+        words: Words,
+        scopes: Arc<[Scope]>,
+    ) -> Result<Planned, QueryError> {
+        let explainer = Explainer {
+            words: &words,
+            scopes: &scopes,
+            limits: self.limits,
+        };
+        let explain = |error| explainer.explain(error);
         let plan = state.statement_to_plan(statement).await.map_err(explain)?;
         let read_only = SQLOptions::new()
             .with_allow_ddl(false)
@@ -227,16 +273,12 @@ impl Sql {
         read_only.verify_plan(&plan).map_err(explain)?;
         let is_simple = shortcut::is_simple(&plan).map_err(explain)?;
         state.choose_passes(is_simple);
-        for warning in views.warnings {
-            if !warnings.contains(&warning) {
-                warnings.push(warning);
-            }
-        }
         Ok(Planned {
             plan,
-            warnings,
-            views: views.names,
-            size,
+            warnings: Vec::new(),
+            gaps: network::Gaps::default(),
+            views: Vec::new(),
+            size: size::Size::default(),
             state,
             shortcut: is_simple.then(|| self.shortcut.clone()),
             context: self.context.clone(),
@@ -246,12 +288,11 @@ impl Sql {
         })
     }
 
-    fn state_with_tables(
+    fn own_tables(
         &self,
         scopes: &Arc<[Scope]>,
         parameters: &[ParameterColumn],
-        other_schemas: Vec<(String, Arc<dyn SchemaProvider>)>,
-    ) -> Result<Session, DataFusionError> {
+    ) -> Result<MemorySchemaProvider, DataFusionError> {
         let schema = MemorySchemaProvider::new();
         for table in tables::all(scopes, parameters) {
             schema.register_table(table.name.to_owned(), Arc::new(table))?;
@@ -261,11 +302,20 @@ impl Sql {
                 table,
                 warehouse: self.warehouse.clone(),
                 scopes: scopes.clone(),
+                is_for_network: false,
             };
             schema.register_table(table.name().to_owned(), Arc::new(provider))?;
         }
+        Ok(schema)
+    }
+
+    fn session(
+        &self,
+        own: MemorySchemaProvider,
+        other_schemas: Vec<(String, Arc<dyn SchemaProvider>)>,
+    ) -> Result<Session, DataFusionError> {
         let catalog = MemoryCatalogProvider::new();
-        catalog.register_schema(OWN_SCHEMA, Arc::new(schema))?;
+        catalog.register_schema(OWN_SCHEMA, Arc::new(own))?;
         for (name, schema) in other_schemas {
             catalog.register_schema(&name, schema)?;
         }

@@ -32,13 +32,15 @@ const EXPORT_TIMEOUTS: u32 = 20;
 /// Only the pages that are touched take memory.
 const STACK_BYTES: usize = 128 << 20;
 
-/// SQL, exports and pages queue apart, so that slow work of one sort keeps no other waiting.
+/// SQL, exports, pages and the network's questions queue apart, so that slow work of one sort keeps
+/// no other waiting. Two servers whose queries wait for each other can still answer each other.
 pub struct Workers {
     handle: Handle,
     runtime: Option<Runtime>,
     sql: Queue,
     exports: Queue,
     pages: Queue,
+    network: Queue,
 }
 
 struct Queue {
@@ -100,6 +102,7 @@ impl Workers {
             sql: queue(RUNNING, timeout),
             exports: queue(RUNNING_EXPORTS, timeout.saturating_mul(EXPORT_TIMEOUTS)),
             pages: queue(RUNNING, timeout),
+            network: queue(RUNNING, timeout),
         })
     }
 
@@ -120,6 +123,13 @@ impl Workers {
         work: impl Future<Output = Result<(), QueryError>> + Send + 'static,
     ) -> Result<(), QueryError> {
         self.run_task(&self.exports, work).await
+    }
+
+    pub async fn run_for_network<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T, QueryError>> + Send + 'static,
+    ) -> Result<T, QueryError> {
+        self.run_task(&self.network, work).await
     }
 
     async fn run_task<T: Send + 'static>(

@@ -2,6 +2,7 @@
 
 mod detail;
 mod exposure;
+mod joined;
 mod roster;
 mod search;
 

@@ -2,7 +2,7 @@
 //!
 //! A batch goes `intake` (parse) → its site's `tracker` (log it, apply it, answer) → `history`
 //! (sorted rows in storage). `live`, `items`, `alerts` and `tables` show what came of it, and
-//! `network` carries it to the next site.
+//! `network` carries it to other sites and servers.
 
 mod alerts;
 mod edits;
@@ -42,7 +42,10 @@ pub use self::{
     error::Error,
     item_list::ItemListSize,
     live::LiveEvent,
-    network::{CALL_PATH, MAX_CALL_BYTES, PeerCall, PeerReply, SEAL_HEADER},
+    network::{
+        Answerer, CALL_PATH, MAX_CALL_BYTES, Part, PartWriter, PeerCall, PeerReply, Question,
+        SEAL_HEADER, Survey,
+    },
     open::Options,
     recover::{Recovered, recover},
     tables::{Scan, Table},
@@ -67,8 +70,9 @@ struct Shared {
     /// For work that goes through every tag, and for work on a few.
     searches: Workers,
     look_ups: Workers,
+    list_takers: Workers,
     deliveries_queued: Notify,
-    network: network::Signals,
+    network: network::Network,
     client: OnceCell<reqwest::Client>,
     stop: CancellationToken,
     tasks: TaskTracker,

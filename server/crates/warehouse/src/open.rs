@@ -56,7 +56,8 @@ impl Warehouse {
     /// Each site replays its log in the background, and requests for it wait until it has.
     pub async fn open(catalog: Catalog, store: Store, options: Options) -> Result<Self, Error> {
         let storage = Storage::new(catalog, store);
-        let settings = Settings::load(&storage, options.scratch.clone()).await?;
+        let (network, directory) = network::Network::load(&storage.catalog).await?;
+        let settings = Settings::load(&storage, directory, options.scratch.clone()).await?;
         let sites: Vec<_> = settings.sites.keys().cloned().collect();
         let shared = Arc::new(Shared {
             storage,
@@ -66,8 +67,9 @@ impl Warehouse {
             parsers: Workers::new("parsing other batches", 4),
             searches: Workers::new("with other searches", 2),
             look_ups: Workers::new("looking up other items", 4),
+            list_takers: Workers::new("with other servers' lists", 2),
             deliveries_queued: Notify::new(),
-            network: network::Signals::default(),
+            network,
             client: OnceCell::new(),
             stop: CancellationToken::new(),
             tasks: TaskTracker::new(),

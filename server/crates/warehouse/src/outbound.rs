@@ -21,7 +21,7 @@ use url::{Host, Url};
 
 use crate::{Error, Shared};
 
-const CALL_TIMEOUT: Duration = Duration::from_secs(10);
+pub const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The metadata services that are not link-local: Alibaba's, Azure's and Oracle's.
 const METADATA_V4: [Ipv4Addr; 3] = [
@@ -56,8 +56,8 @@ fn new_client() -> Result<Client, Error> {
 }
 
 /// A sentence about `who`. It leaves out the URL, which may hold a secret.
-pub fn failure(who: &str, error: reqwest::Error) -> String {
-    let (error, seconds) = (error.without_url(), CALL_TIMEOUT.as_secs());
+pub fn failure(who: &str, error: reqwest::Error, within: Duration) -> String {
+    let (error, seconds) = (error.without_url(), within.as_secs());
     if error.is_timeout() {
         return format!("{who} did not answer within {seconds} seconds.");
     }

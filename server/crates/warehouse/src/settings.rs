@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use crate::{
     Error,
     item_list::ItemList,
-    network::{Atlas, Peer},
+    network::{Atlas, Directory, Peer, ServerId},
     storage::Storage,
     tracker::Tracker,
 };
@@ -22,12 +22,17 @@ pub struct Settings {
     pub peers: Vec<Arc<Peer>>,
     /// Of `sites` and `peers`.
     pub atlas: Arc<Atlas>,
+    pub directory: Arc<Directory>,
     /// One for each of `sites`.
     pub trackers: BTreeMap<String, Arc<Tracker>>,
 }
 
 impl Settings {
-    pub async fn load(storage: &Storage, scratch: PathBuf) -> Result<Self, Error> {
+    pub async fn load(
+        storage: &Storage,
+        directory: Directory,
+        scratch: PathBuf,
+    ) -> Result<Self, Error> {
         let sites = parse::<Site>(&storage.catalog.sites().await?)?.into_iter();
         let rules = parse::<Rule>(&storage.catalog.rules().await?)?.into_iter();
         let sites = sites.map(|site| (site.id.clone(), site.into())).collect();
@@ -38,6 +43,7 @@ impl Settings {
             atlas: Atlas::new(&sites, &peers).into(),
             sites,
             peers,
+            directory: directory.into(),
             rules: rules.map(|rule| (rule.id.clone(), rule)).collect(),
             items: items.await??.into(),
             trackers: BTreeMap::new(),
@@ -54,6 +60,11 @@ impl Settings {
 
     pub fn peer(&self, id: &str) -> Option<Arc<Peer>> {
         self.peers.iter().find(|peer| peer.row.id == id).cloned()
+    }
+
+    /// Or the invitation with it.
+    pub fn peer_with_key(&self, id: ServerId) -> Option<Arc<Peer>> {
+        self.peers.iter().find(|peer| peer.key.id() == id).cloned()
     }
 
     /// That of `site`, if it exists, or with none all.

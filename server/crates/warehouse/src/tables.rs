@@ -9,13 +9,14 @@ use futures::{
     stream::{self, BoxStream},
 };
 use model::epc::Epc;
+use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 use track::Millis;
 
 use self::rows::Producer;
 use crate::{Error, Warehouse};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Table {
     Items,
     Stays,
@@ -24,11 +25,13 @@ pub enum Table {
     Alerts,
 }
 
-/// All but `columns` only let rows be skipped. The caller must still filter.
+/// All but the first two only let rows be skipped. The caller must still filter.
 #[derive(Clone, Debug, Default)]
 pub struct Scan {
     /// Places in the table's schema. The default is all.
     pub columns: Option<Vec<usize>>,
+    /// Leaves out of `items` the tags that another server had last.
+    pub is_for_network: bool,
     pub site: Option<String>,
     pub epc: Option<Epc>,
     /// Inclusive bounds on [`Table::time_column`].
@@ -44,6 +47,9 @@ impl Table {
         Self::Measurements,
         Self::Alerts,
     ];
+
+    /// Those that other servers may ask about. Raw reads never leave a site.
+    pub const IN_NETWORK: [Self; 3] = [Self::Items, Self::Stays, Self::Alerts];
 
     pub fn name(self) -> &'static str {
         match self {

@@ -96,6 +96,10 @@ async fn call(client: &Client, url: &str, due: &Delivery) -> Result<(), String> 
     match request.send().await {
         Ok(answer) if answer.status().is_success() => Ok(()),
         Ok(answer) => Err(format!("The webhook answered {}.", answer.status())),
-        Err(error) => Err(outbound::failure("The webhook", error)),
+        Err(error) => Err(outbound::failure(
+            "The webhook",
+            error,
+            outbound::CALL_TIMEOUT,
+        )),
     }
 }

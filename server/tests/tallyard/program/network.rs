@@ -1,5 +1,7 @@
 //! Three servers, each with one warehouse of a chain.
 
+mod queries;
+
 use std::{fmt::Write, ops::Range, time::Duration};
 
 use chrono::DateTime;
@@ -114,6 +116,13 @@ async fn until(server: &Server<'_>, holds: impl Fn(&Value) -> bool) {
     panic!("{network:#}\n{}", server.log());
 }
 
+fn in_network(sql: &str) -> String {
+    let tables = ["items", "stays", "alerts"].into_iter();
+    tables.fold(sql.to_owned(), |sql, table| {
+        sql.replace(&format!(" {table} "), &format!(" network.{table} "))
+    })
+}
+
 /// Whether the link from a site has carried its answer.
 fn has_answered(from: &str) -> impl Fn(&Value) -> bool {
     move |network| {
@@ -193,4 +202,32 @@ async fn cases_and_an_exposure_follow_goods_through_three_servers_that_are_kille
     let found =
         shop.rows("SELECT epc, container FROM items WHERE container IS NOT NULL ORDER BY 1");
     assert_eq!(found, json!(packed.collect::<Vec<_>>()));
+
+    let all = [&plant, &hub, &shop];
+    let stays = "SELECT site, zone, entered_at FROM stays WHERE epc = '{}' ORDER BY entered_at";
+    let stays = stays.replace("{}", &epc(FROZEN));
+    let rows = |server: &Server, sql: &str| server.rows(sql).as_array().unwrap().clone();
+    let journey = all.map(|server| rows(server, &stays)).concat();
+    let by_site =
+        "SELECT site, count(*), min(entered_at), max(left_at) FROM stays GROUP BY 1 ORDER BY 3";
+    let pooled = all.map(|server| rows(server, by_site)).concat();
+    for server in all {
+        assert_eq!(rows(server, &in_network(by_site)), pooled);
+        assert_eq!(
+            server.rows("SELECT site, count(*) FROM network.items GROUP BY 1 ORDER BY 1"),
+            json!([["hub", 1], ["plant", 1], ["shop", goods.len() + 1]])
+        );
+        assert_eq!(
+            server.rows("SELECT site, raised_at FROM network.alerts"),
+            json!([["hub", time(400)]])
+        );
+        let item = call(server, Method::GET, &format!("/items/{}", epc(FROZEN)), "").await;
+        let stay = |it: &Value| json!([it["site"], it["zone"], it["entered_at"]]);
+        let found = Vec::from_iter(item["stays"].as_array().unwrap().iter().map(stay));
+        assert_eq!(found, journey);
+        assert_eq!(
+            json!([item["site"], item["alerts"][0]["site"], item["warnings"]]),
+            json!(["shop", "hub", []])
+        );
+    }
 }

@@ -14,10 +14,12 @@ const REBUILT: &[&str] = &[
     "families",
     "item_lists",
     "leases",
+    "list_state",
     "log_objects",
     "members",
     "missing_copies",
     "objects",
+    "owed_lists",
     "packs",
     "parts",
     "revisions",
@@ -25,6 +27,7 @@ const REBUILT: &[&str] = &[
     "scrubs",
     "sites",
     "storage_groups",
+    "tag_lists",
     "transcripts",
 ];
 

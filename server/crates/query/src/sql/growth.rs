@@ -23,8 +23,7 @@ const MAX_BYTES: usize = MAX_VALUE_BYTES * BATCH_ROWS;
 
 /// These make a list or a value of any length from a few values. As tables, `range` and
 /// `generate_series` stream, and stay.
-const REMOVED: [&str; 8] = [
-    "arrow_cast",
+const REMOVED: [&str; 7] = [
     "arrow_try_cast",
     "range",
     "generate_series",

@@ -10,12 +10,16 @@ use datafusion::{
     physical_plan::{ExecutionPlan, execute_stream},
 };
 
-use super::{errors::Explainer, guards, sessions::Session, size::Size, statement::Words};
+use super::{
+    errors::Explainer, guards, network::Gaps, sessions::Session, size::Size, statement::Words,
+};
 use crate::{Limits, QueryError, scope::Scope};
 
 pub struct Planned {
     pub plan: LogicalPlan,
     pub warnings: Vec<String>,
+    /// It fills as the query runs.
+    pub gaps: Gaps,
     /// The saved queries that its own text names.
     pub views: Vec<String>,
     /// With its views written out. It is measured only for a query that has views, or is one.

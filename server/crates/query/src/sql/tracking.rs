@@ -1,6 +1,6 @@
 //! The warehouse's tables, whose rows `warehouse` hands over as they are asked for.
 
-mod hints;
+pub mod hints;
 mod type_ids;
 
 use std::{fmt, sync::Arc};
@@ -26,6 +26,7 @@ pub struct TrackingTable {
     pub warehouse: Warehouse,
     /// The library, for the types that items are linked to.
     pub scopes: Arc<[Scope]>,
+    pub is_for_network: bool,
 }
 
 impl fmt::Debug for TrackingTable {
@@ -71,6 +72,7 @@ impl TableProvider for TrackingTable {
         }
         let scan = Scan {
             columns: Some(columns),
+            is_for_network: self.is_for_network,
             ..hints::from_filters(self.table, filters)
         };
 

@@ -8,7 +8,7 @@ use datafusion::{
 };
 use model::saved::{self, Definition};
 
-use super::{Sql, size::Size, statement::Words};
+use super::{Sql, network::Gaps, size::Size, statement::Words};
 use crate::{QueryError, scope::Scope};
 
 const MAX_DEPTH: usize = 8;
@@ -20,6 +20,8 @@ pub struct Trail {
     /// The views that are being planned, the outermost first.
     within: Vec<String>,
     planned: usize,
+    /// A query and its views share one.
+    pub gaps: Gaps,
 }
 
 impl Trail {
@@ -27,7 +29,7 @@ impl Trail {
     pub fn within(view: String) -> Self {
         Self {
             within: vec![view],
-            planned: 0,
+            ..Self::default()
         }
     }
 

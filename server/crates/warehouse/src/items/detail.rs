@@ -2,6 +2,7 @@
 
 use std::{iter, sync::Arc};
 
+use futures::future::try_join;
 use model::{
     alert::{AlertFilter, AlertState},
     epc::Epc,
@@ -9,14 +10,15 @@ use model::{
 };
 use track::{Millis, TagDetail, TagState};
 
-use super::{Known, Roster, Scope, exposure};
+use super::{Known, Roster, Scope, exposure, joined};
 use crate::{
     Error, Shared, Warehouse, date,
     history::{Merge, Source, StayRow},
+    network::elsewhere,
     now_ms, unless_empty,
 };
 
-const MAX_STAYS: usize = 200;
+pub const MAX_STAYS: usize = 200;
 
 pub struct Visit {
     pub site: Arc<str>,
@@ -26,25 +28,41 @@ pub struct Visit {
 }
 
 impl Warehouse {
+    /// From every server that has had it.
     pub async fn item(&self, epc: &Epc) -> Result<ItemDetail, Error> {
+        let (own, far) = try_join(self.own_item(epc), elsewhere(&self.shared, epc)).await?;
+        match joined::join(own.into_iter().chain(far.details).collect()) {
+            Some(whole) => Ok(ItemDetail {
+                far_sites: far.sites,
+                warnings: far.warnings,
+                ..whole
+            }),
+            None if far.warnings.is_empty() => Err(Error::NotFound(format!(
+                "The tag {epc} is not on the item list, and no zone's antenna has heard it."
+            ))),
+            None => Err(Error::Unavailable(far.warnings.join(" "))),
+        }
+    }
+
+    pub(crate) async fn own_item(&self, epc: &Epc) -> Result<Option<ItemDetail>, Error> {
         let (shared, tag) = (self.shared.clone(), epc.clone());
         let detail = self.shared.look_ups.run(move || detail(&shared, &tag));
-        let mut detail = detail.await?;
+        let Some(mut detail) = detail.await? else {
+            return Ok(None);
+        };
         let filter = AlertFilter {
             state: AlertState::All,
             epc: Some(epc.clone()),
             ..AlertFilter::default()
         };
         detail.alerts = self.alerts(&filter).await?.alerts;
-        Ok(detail)
+        Ok(Some(detail))
     }
 }
 
-fn detail(shared: &Shared, epc: &Epc) -> Result<ItemDetail, Error> {
+fn detail(shared: &Shared, epc: &Epc) -> Result<Option<ItemDetail>, Error> {
     let Some(tag) = Roster::new(shared, Scope::Tag(epc))?.next().transpose()? else {
-        return Err(Error::NotFound(format!(
-            "The tag {epc} is not on the item list, and no zone's antenna has heard it."
-        )));
+        return Ok(None);
     };
     let visits = visits(shared, epc)?;
     let class = tag.listed(|listing| &listing.class);
@@ -65,11 +83,13 @@ fn detail(shared: &Shared, epc: &Epc) -> Result<ItemDetail, Error> {
         stays: visits.into_iter().map(Visit::shown).collect(),
         rules: Vec::new(),
         alerts: Vec::new(),
+        far_sites: Vec::new(),
+        warnings: Vec::new(),
     };
     if let Some(site) = tag.site() {
         add_beliefs(shared, site, &mut detail)?;
     }
-    Ok(detail)
+    Ok(Some(detail))
 }
 
 /// What the site's engine makes of the tag, unless it has forgotten it.

@@ -9,13 +9,13 @@ use catalog::{Catalog, PeerRow};
 use model::{network::SiteCard, site::Site};
 use track::{Links, Policy};
 
-use super::seal::Key;
+use super::{keys::PublicKey, wire};
 use crate::Error;
 
 /// A paired server, or an invitation to one.
 pub struct Peer {
     pub row: PeerRow,
-    pub(super) key: Key,
+    pub key: PublicKey,
     /// Their figures are as old as the last change to the rest.
     pub sites: Vec<SiteCard>,
 }
@@ -34,7 +34,7 @@ impl Peer {
         let rows = catalog.peers().await?.into_iter();
         let peer = |row: PeerRow| {
             Ok(Arc::new(Self {
-                key: row.secret.parse().map_err(Error::internal)?,
+                key: wire::from_stored(&row.public_key)?,
                 sites: serde_json::from_str(&row.sites).map_err(Error::internal)?,
                 row,
             }))

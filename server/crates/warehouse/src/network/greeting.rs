@@ -1,4 +1,5 @@
-//! Tells each peer of this server's sites: at a change, and often enough to show who is up.
+//! Tells each peer of this server's sites and directory: at a change, and often enough to show who
+//! is up.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -20,6 +21,8 @@ use super::{
     LONGEST_PAUSE, Peer,
     atlas::have_same_links,
     call::{Call, call},
+    cards,
+    keys::ServerId,
 };
 use crate::{Error, Shared, Warehouse, live::tag_count, queues, tracker::State};
 
@@ -51,15 +54,16 @@ async fn keep_greeting(shared: Arc<Shared>, peer: Arc<Peer>) {
     let (mut noted, mut failures) = (peer.row.error.clone(), 0);
     let mut edited = shared.network.edited.subscribe();
     // The peer may have yet to hear that it is one.
-    if peer.row.is_inviter {
+    if catalog::now() < peer.row.added_at + shared.options.first_retry {
         timeout(shared.options.first_retry, edited.changed())
             .await
             .ok();
     }
     loop {
-        let error = match own_sites(&shared).await {
-            Ok(sites) => call::<()>(&shared, &peer, &Call::Greet(sites)).await.err(),
-            Err(error) => Some(error.to_string()),
+        let error = greet(&shared, peer.key.id()).await.err();
+        match error {
+            Some(_) => shared.network.down().insert(peer.key.id()),
+            None => shared.network.down().remove(&peer.key.id()),
         };
         failures = error.as_ref().map_or(0, |_| failures + 1);
         if error != noted {
@@ -79,6 +83,18 @@ async fn keep_greeting(shared: Arc<Shared>, peer: Arc<Peer>) {
         };
         timeout(wait, edited.changed()).await.ok();
     }
+}
+
+pub async fn greet(shared: &Shared, peer: ServerId) -> Result<(), String> {
+    let prepared = async {
+        cards::update(shared, Vec::new()).await?;
+        Ok::<_, Error>((own_sites(shared).await?, shared.directory().digest()?))
+    };
+    let (sites, digest) = prepared.await.map_err(|error| error.to_string())?;
+    if digest != call::<[u8; _]>(shared, peer, &Call::Greet(sites)).await? {
+        cards::swap(shared, peer).await?;
+    }
+    Ok(())
 }
 
 /// In order of id. A site that is not running has no tags.
@@ -131,21 +147,28 @@ impl Warehouse {
     }
 }
 
-/// A peer's sites are held to the limits of this server's own.
 pub fn checked_json(sites: &[SiteCard]) -> Result<String, Error> {
-    let ids: HashSet<_> = sites.iter().map(|site| &site.id).collect();
-    if sites.len() > MAX_SITES || ids.len() < sites.len() {
-        let many = format!("A server has at most {MAX_SITES} sites, each with its own id.");
-        return Err(Error::Invalid(many));
-    }
-    for card in sites {
+    check_sites(sites.iter().map(|it| (&it.id, &it.name, &it.ships_to[..])))?;
+    serde_json::to_string(sites).map_err(Error::internal)
+}
+
+/// Another server's sites are held to the limits of this one's. Each has an id, a name and customers.
+pub fn check_sites<'a>(
+    sites: impl Iterator<Item = (&'a String, &'a String, &'a [String])>,
+) -> Result<(), Error> {
+    let mut ids = HashSet::new();
+    for (id, name, ships_to) in sites {
+        if !ids.insert(id) || ids.len() > MAX_SITES {
+            let many = format!("A server has at most {MAX_SITES} sites, each with its own id.");
+            return Err(Error::Invalid(many));
+        }
         let site = Site {
-            id: card.id.clone(),
-            name: card.name.clone(),
-            ships_to: card.ships_to.clone(),
+            id: id.clone(),
+            name: name.clone(),
+            ships_to: ships_to.to_vec(),
             ..Site::default()
         };
         site.check().map_err(Error::Invalid)?;
     }
-    serde_json::to_string(sites).map_err(Error::internal)
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Takes peers' calls, and gives messages to this server's sites.
+//! Takes other servers' calls, and gives messages to this server's sites.
 
 use std::sync::Arc;
 
@@ -7,9 +7,11 @@ use futures::future::try_join_all;
 use track::{Entry, MAX_MESSAGE_BYTES, Message, Millis};
 
 use super::{
-    Peer,
+    Answerer, Peer,
     call::{Call, MAX_MESSAGES},
-    seal::{self, Claim, Seal},
+    cards, lists,
+    seal::{Claim, Seal},
+    survey, wire,
 };
 use crate::{Error, Shared, Warehouse, now_ms};
 
@@ -21,7 +23,8 @@ const DECODED_AT_ONCE: usize = 16;
 
 /// A call whose seal is good, and whose body has yet to be read.
 pub struct PeerCall {
-    peer: Arc<Peer>,
+    /// None for another server of the network.
+    peer: Option<Arc<Peer>>,
     claim: Claim,
 }
 
@@ -34,14 +37,18 @@ impl Warehouse {
     /// A seal is admitted once.
     pub async fn admit_call(&self, seal: &str) -> Result<PeerCall, Error> {
         let refused = |why: &str| Error::Unauthenticated(format!("The call's seal {why}."));
-        let seal: Seal = seal::from_text(seal).map_err(|why| refused(&why))?;
-        let peer = self.shared.settings().peer(&seal.claim.pairing);
-        let is_its = |peer: &Arc<Peer>| {
-            peer.key.made(&seal) && peer.row.is_inviter != seal.claim.is_from_inviter
-        };
-        let peer = peer.filter(is_its).ok_or_else(|| {
-            refused("is of no peer or open invitation of this server's. Pair with a new code")
-        })?;
+        let seal: Seal = wire::from_text(seal).map_err(|why| refused(&why))?;
+        let (settings, Claim { from, to, .. }) = (self.shared.settings(), &seal.claim);
+        let (peer, card) = (
+            settings.peer_with_key(*from),
+            settings.directory.card(*from),
+        );
+        let key = (peer.as_ref().map(|peer| peer.key)).or(card.map(|card| card.key));
+        if *to != self.shared.network.key.id() || !key.is_some_and(|key| seal.is_by(&key)) {
+            return Err(refused(
+                "is of no peer or open invitation of this server's. Pair with a new code",
+            ));
+        }
         let (claim, now) = (seal.claim, now_ms());
         if claim.sent.abs_diff(now) > CLOCKS_APART_MS.unsigned_abs() {
             let minutes = CLOCKS_APART_MS / 60_000;
@@ -50,7 +57,7 @@ impl Warehouse {
             )));
         }
         // Kept for longer than they are admitted, in case the clock is set back a little.
-        let (nonce, oldest) = (seal::to_text(&claim.nonce)?, now - 2 * CLOCKS_APART_MS);
+        let (nonce, oldest) = (wire::to_text(&claim.nonce)?, now - 2 * CLOCKS_APART_MS);
         let catalog = &self.shared.storage.catalog;
         if !catalog.note_call(&nonce, claim.sent, oldest).await? {
             return Err(refused("has been used before"));
@@ -58,36 +65,51 @@ impl Warehouse {
         Ok(PeerCall { peer, claim })
     }
 
-    pub async fn take_call(&self, call: PeerCall, body: Bytes) -> Result<PeerReply, Error> {
-        let PeerCall { peer, claim } = call;
-        let parsed = self.shared.parsers.run(move || {
+    pub async fn take_call(
+        &self,
+        call: PeerCall,
+        body: Bytes,
+        answerer: &dyn Answerer,
+    ) -> Result<PeerReply, Error> {
+        let (PeerCall { peer, claim }, shared) = (call, &self.shared);
+        let parsed = shared.parsers.run(move || {
             if blake3::hash(&body) != claim.body_hash {
                 let altered = "The call's body is not the one that was sealed.";
                 return Err(Error::Unauthenticated(altered.into()));
             }
-            let malformed = || Error::Invalid("The call is malformed.".into());
-            seal::from_bytes(&body).ok_or_else(malformed)
+            wire::from_bytes(&body)
         });
-        let body = match (parsed.await?, &peer.row.url) {
-            (Call::Join { url, salt, sites }, None) => {
-                seal::to_bytes(&self.welcome(&peer, &url, &salt, sites).await?)?
+        let is_invited = peer.as_ref().is_some_and(|peer| peer.row.url.is_none());
+        let body = match (parsed.await?, peer) {
+            (Call::Join { url, key, sites }, Some(invited)) if is_invited => {
+                wire::to_bytes(&self.welcome(&invited, &url, key, sites).await?)
             }
-            (Call::Greet(sites), Some(_)) => {
-                self.take_greeting(&peer, sites).await?;
-                Vec::new()
-            }
-            (Call::Deliver { to, messages }, Some(_)) => {
-                let (atlas, peer) = (self.shared.settings().atlas.clone(), peer.clone());
-                let may_send = move |site: &str| atlas.is_hosted_by(site, &peer);
-                deliver(&self.shared, &to, messages, may_send).await?;
-                Vec::new()
-            }
-            _ => {
+            (call, _) if is_invited || matches!(call, Call::Join { .. }) => {
                 let misplaced = "An invitation serves to join, and only an invitation does.";
-                return Err(Error::Invalid(misplaced.into()));
+                Err(Error::Invalid(misplaced.into()))
             }
-        };
-        let seal = peer.key.reply_code(&claim, &body).to_string();
+            (Call::Greet(sites), Some(peer)) => {
+                self.take_greeting(&peer, sites).await?;
+                wire::to_bytes(&shared.directory().digest()?)
+            }
+            (Call::Swap(versions, cards), Some(_)) => {
+                wire::to_bytes(&cards::take_swap(shared, &versions, cards).await?)
+            }
+            (Call::Deliver { to, messages }, Some(peer)) => {
+                let atlas = shared.settings().atlas.clone();
+                let may_send = move |site: &str| atlas.is_hosted_by(site, &peer);
+                wire::to_bytes(&deliver(shared, &to, messages, may_send).await?)
+            }
+            (Call::Share(packed), _) => wire::to_bytes(&lists::take_shared(shared, packed).await?),
+            (Call::Trace(epc), _) => wire::to_bytes(&self.own_trace(&epc).await?),
+            (Call::Gather(errand), _) => {
+                wire::to_bytes(&survey::take_part(shared, answerer, errand).await?)
+            }
+            _ => Err(Error::Unauthenticated(
+                "The caller is no peer of this server's. Pair with a new code.".into(),
+            )),
+        }?;
+        let seal = claim.seal_reply(&shared.network.key, &body)?;
         Ok(PeerReply { seal, body })
     }
 }

@@ -59,10 +59,10 @@ async fn send(shared: &Shared, to: &str, messages: Vec<Vec<u8>>) -> Result<(), S
         let delivered = inbox::deliver(shared, to, messages, |_| true);
         return delivered.await.map_err(|error| error.to_string());
     }
-    let peer = settings.atlas.host(to).ok_or_else(|| unknown(to))?.clone();
+    let peer = settings.atlas.host(to).ok_or_else(|| unknown(to))?.key.id();
     drop(settings);
     let to = to.to_owned();
-    call(shared, &peer, &Call::Deliver { to, messages }).await
+    call(shared, peer, &Call::Deliver { to, messages }).await
 }
 
 pub fn unknown(site: &str) -> String {

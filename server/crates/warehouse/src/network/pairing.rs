@@ -1,4 +1,5 @@
-//! One server's admin makes an invitation, and the other's takes it up. Both then hold a key.
+//! One server's admin makes an invitation, and the other's takes it up. Each server then knows the
+//! other's public key. The invitation has a key of its own, whose secret half only its code holds.
 
 use catalog::{PeerRow, now};
 use chrono::{DateTime, TimeDelta, Utc};
@@ -9,35 +10,48 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Peer,
-    call::{Call, call},
-    greeting::{checked_json, own_sites},
-    seal::{self, Key},
+    call::{Call, Contact, call_as},
+    cards,
+    greeting::{checked_json, greet, own_sites},
+    keys::{PublicKey, SecretKey, Seed},
+    wire,
 };
-use crate::{Error, Shared, Warehouse, outbound};
+use crate::{
+    Error, Shared, Warehouse,
+    outbound::{self, CALL_TIMEOUT},
+};
 
 const CODE_PREFIX: &str = "tlyi";
 
 #[derive(Serialize, Deserialize)]
 struct Code {
-    pairing: String,
     url: String,
-    key: Key,
-    /// Of the rest. A slip in the address must not send a call elsewhere.
-    checksum: [u8; 4],
+    inviter: PublicKey,
+    invitation: Seed,
 }
+
+/// A slip in the address must not send a call elsewhere.
+type Checksum = [u8; 4];
 
 impl Warehouse {
     pub async fn invite(&self, own_url: &str) -> Result<Invitation, Error> {
-        let pairing = format!("{:016x}", u64::from_le_bytes(seal::random()?));
-        let code = Code::new(pairing, check_url(own_url)?, Key::generate()?);
-        let row = new_row(&code.pairing, &code.key, true, None, &[])?;
+        let (shared, key) = (self.shared.clone(), SecretKey::generate()?);
+        let code = Code {
+            url: check_url(own_url)?,
+            inviter: shared.network.key.public(),
+            invitation: key.seed,
+        };
+        let row = new_row(&key.id().to_string(), key.public(), None, &[])?;
         let invitation = Invitation {
-            code: format!("{CODE_PREFIX}{}", seal::to_text(&code)?),
+            code: format!(
+                "{CODE_PREFIX}{}",
+                wire::to_text(&(&code, code.checksum()?))?
+            ),
             expires_at: expiry(&row),
         };
-        let shared = self.shared.clone();
         self.edit_peers(async move {
             make_room(&shared).await?;
+            note_own_url(&shared, code.url).await?;
             Ok(shared.storage.catalog.put_peer(&row).await?)
         })
         .await?;
@@ -46,31 +60,25 @@ impl Warehouse {
 
     pub async fn join(&self, new: NewPeer) -> Result<network::Peer, Error> {
         let (code, own_url) = (Code::parse(&new.code)?, check_url(&new.url)?);
-        let (id, url, shared) = (code.pairing, check_url(&code.url)?, self.shared.clone());
-        if shared.settings().peer(&id).is_some() {
-            let known = "That code is this server's own, or has been used here already.";
-            return Err(Error::Invalid(known.into()));
-        }
-        check_is_new(&shared, &url)?;
+        let (invitation, shared) = (SecretKey::from_seed(code.invitation)?, self.shared.clone());
+        let (url, key) = (check_url(&code.url)?, code.inviter);
+        let id = invitation.id().to_string();
+        check_is_new(&shared, &url, key)?;
         make_room(&shared).await?;
-        let inviter = Peer {
-            row: new_row(&id, &code.key, false, Some(&url), &[])?,
-            key: code.key,
-            sites: Vec::new(),
-        };
-        let salt = Key::generate()?;
-        let key = inviter.key.salted(&salt);
+        note_own_url(&shared, own_url.clone()).await?;
         let join = Call::Join {
             url: own_url,
-            salt,
+            key: shared.network.key.public(),
             sites: own_sites(&shared).await?,
         };
-        let sites: Vec<_> = call(&shared, &inviter, &join)
-            .await
-            .map_err(Error::Invalid)?;
-        let row = new_row(&id, &key, false, Some(&url), &sites)?;
+        let inviter = Contact { url, key };
+        let joined = call_as(&shared, &invitation, &inviter, &join, CALL_TIMEOUT);
+        let sites: Vec<_> = joined.await.map_err(Error::Invalid)?;
+        let row = new_row(&id, key, Some(&inviter.url), &sites)?;
         self.edit_peers(async move { Ok(shared.storage.catalog.put_peer(&row).await?) })
             .await?;
+        // So that the next query covers both networks. If it fails, a later greeting says why.
+        greet(&self.shared, key.id()).await.ok();
         let mut peers = self.network().await?.peers.into_iter();
         peers.find(|peer| peer.id == id).ok_or_else(|| no_peer(&id))
     }
@@ -90,15 +98,14 @@ impl Warehouse {
         &self,
         invited: &Peer,
         url: &str,
-        salt: &Key,
+        key: PublicKey,
         sites: Vec<SiteCard>,
     ) -> Result<Vec<SiteCard>, Error> {
         let (url, shared) = (check_url(url)?, self.shared.clone());
-        let (id, key) = (&invited.row.id, invited.key.salted(salt));
-        let row = new_row(id, &key, true, Some(&url), &sites)?;
+        let row = new_row(&invited.row.id, key, Some(&url), &sites)?;
         let own = own_sites(&shared).await?;
         self.edit_peers(async move {
-            check_is_new(&shared, &url)?;
+            check_is_new(&shared, &url, key)?;
             let invited = shared.settings().peer(&row.id);
             let is_open = invited.is_some_and(|invited| !has_lapsed(&invited.row));
             if is_open && shared.storage.catalog.put_peer(&row).await? {
@@ -111,7 +118,7 @@ impl Warehouse {
         .await
     }
 
-    /// Returns once the engines know the peers as the catalog has them after the edit.
+    /// Returns once the engines and the directory know the peers as the catalog has them after the edit.
     pub(super) async fn edit_peers<T: Send + 'static>(
         &self,
         edit: impl Future<Output = Result<T, Error>> + Send + 'static,
@@ -121,6 +128,7 @@ impl Warehouse {
             let outcome = edit.await;
             let peers = Peer::load_all(&shared.storage.catalog).await?;
             shared.change_sites(|settings| settings.peers = peers);
+            cards::update(&shared, Vec::new()).await?;
             outcome
         })
         .await
@@ -128,14 +136,9 @@ impl Warehouse {
 }
 
 impl Code {
-    fn new(pairing: String, url: String, key: Key) -> Self {
-        let hash = blake3::hash(format!("{pairing} {url} {}", key.reveal()).as_bytes());
-        Self {
-            pairing,
-            url,
-            key,
-            checksum: std::array::from_fn(|place| hash.as_bytes()[place]),
-        }
+    fn checksum(&self) -> Result<Checksum, Error> {
+        let hash = blake3::hash(&wire::to_bytes(self)?);
+        Ok(std::array::from_fn(|place| hash.as_bytes()[place]))
     }
 
     /// A mail program may have broken it over lines.
@@ -147,9 +150,9 @@ impl Code {
                 "is no invitation: one starts with {CODE_PREFIX}"
             )));
         };
-        let read: Self = seal::from_text(rest).map_err(|why| invalid(&why))?;
-        let code = Self::new(read.pairing, read.url, read.key);
-        if code.checksum != read.checksum {
+        let (code, checksum): (Self, Checksum) =
+            wire::from_text(rest).map_err(|why| invalid(&why))?;
+        if code.checksum()? != checksum {
             return Err(invalid("has been altered. Copy it again"));
         }
         Ok(code)
@@ -158,15 +161,13 @@ impl Code {
 
 fn new_row(
     id: &str,
-    key: &Key,
-    is_inviter: bool,
+    key: PublicKey,
     url: Option<&str>,
     sites: &[SiteCard],
 ) -> Result<PeerRow, Error> {
     Ok(PeerRow {
         id: id.to_owned(),
-        secret: key.reveal(),
-        is_inviter,
+        public_key: wire::to_text(&key)?,
         url: url.map(String::from),
         sites: checked_json(sites)?,
         heard_at: url.map(|_| now()),
@@ -197,12 +198,21 @@ async fn make_room(shared: &Shared) -> Result<(), Error> {
     Ok(())
 }
 
-fn check_is_new(shared: &Shared, url: &str) -> Result<(), Error> {
-    let peers = &shared.settings().peers;
-    if peers
-        .iter()
-        .any(|peer| peer.row.url.as_deref() == Some(url))
-    {
+async fn note_own_url(shared: &Shared, url: String) -> Result<(), Error> {
+    let mut own_url = shared.network.own_url.lock().await;
+    let secret = wire::to_text(&shared.network.key.seed)?;
+    shared.storage.catalog.put_identity(&secret, &url).await?;
+    *own_url = Some(url);
+    Ok(())
+}
+
+fn check_is_new(shared: &Shared, url: &str, key: PublicKey) -> Result<(), Error> {
+    if key.id() == shared.network.key.id() {
+        let own = "That code is this server's own, or that of a copy of its catalog.";
+        return Err(Error::Invalid(own.into()));
+    }
+    let is_it = |peer: &Peer| peer.row.url.as_deref() == Some(url) || peer.key.id() == key.id();
+    if shared.settings().peers.iter().any(|peer| is_it(peer)) {
         return Err(Error::Invalid(format!(
             "{url} is a peer already. To pair anew, remove it on both servers first."
         )));
@@ -211,7 +221,7 @@ fn check_is_new(shared: &Shared, url: &str) -> Result<(), Error> {
 }
 
 /// Tallyard is served from the root, so a page's address stands for its server's.
-fn check_url(text: &str) -> Result<String, Error> {
+pub fn check_url(text: &str) -> Result<String, Error> {
     if text.chars().count() > MAX_URL_CHARS {
         let long = format!("A server's address has at most {MAX_URL_CHARS} characters.");
         return Err(Error::Invalid(long));

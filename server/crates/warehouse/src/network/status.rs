@@ -1,15 +1,15 @@
 //! The network as this server sees it.
 
 use catalog::{LaneStatus, now};
-use model::network::{self, HostedSite, Link, Network, PeerState};
+use model::network::{self, FarSite, HostedSite, Link, Network, PeerState};
 
 use super::{
-    Atlas, Peer,
+    Atlas, Peer, ServerId,
     greeting::{self, own_sites},
     outbox,
     pairing::has_lapsed,
 };
-use crate::{Error, Warehouse};
+use crate::{Error, Shared, Warehouse};
 
 const GREETINGS_MISSED: u32 = 6;
 
@@ -47,17 +47,42 @@ impl Warehouse {
                 }
             }
         }
+        let mut further = Vec::new();
+        for stop in settings
+            .directory
+            .route
+            .iter()
+            .filter(|stop| stop.level > 1)
+        {
+            further.extend(far_sites(&self.shared, stop.server));
+        }
+        further.sort_by(|a, b| a.title().cmp(b.title()));
+        let message_bytes: u64 = lanes.iter().map(|lane| lane.sent_bytes).sum();
         Ok(Network {
             sites,
             links,
+            further,
             peers: peers
                 .iter()
                 .map(|peer| describe(peer, &atlas, &lanes))
                 .collect(),
-            sent_bytes: lanes.iter().map(|lane| lane.sent_bytes).sum(),
+            sent_bytes: message_bytes + catalog.list_bytes().await?,
             read_bytes: catalog.read_bytes().await?,
         })
     }
+}
+
+pub fn far_sites(shared: &Shared, server: ServerId) -> Vec<FarSite> {
+    let directory = shared.directory();
+    let Some((card, contact)) = directory.card(server).zip(shared.contact(server)) else {
+        return Vec::new();
+    };
+    let site = |(id, name): &(String, String)| FarSite {
+        id: id.clone(),
+        name: name.clone(),
+        url: contact.url.clone(),
+    };
+    card.sites.iter().map(site).collect()
 }
 
 fn link(from: &str, to: &str, lanes: &[LaneStatus]) -> Link {

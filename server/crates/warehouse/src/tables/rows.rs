@@ -47,6 +47,11 @@ impl Producer<'_> {
         let scope = self.scan.epc.as_ref().map_or(Scope::All, Scope::Tag);
         for tags in batches(Roster::new(self.shared, scope)?) {
             let mut tags = tags?;
+            if self.scan.is_for_network && !self.shared.directory().route.is_empty() {
+                let (storage, epcs) = (&self.shared.storage, tags.iter().map(|tag| &tag.epc));
+                let gone = storage.wait(storage.catalog.tags_elsewhere(&Vec::from_iter(epcs)))?;
+                tags.retain(|tag| !gone.contains(&tag.epc));
+            }
             Known::locate(self.shared, &mut tags)?;
             self.send(columns::ITEMS, "", &tags)?;
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use catalog::AlertChange;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
-use track::Entry;
+use track::{Entry, Reads};
 
 use super::{
     Job, Tracker,
@@ -26,7 +26,7 @@ pub enum Step {
 
 /// Cancels `drained` once the writer has ended and all that it logged is applied.
 pub async fn run(
-    shared: &Shared,
+    shared: &Arc<Shared>,
     tracker: &Arc<Tracker>,
     mut steps: mpsc::Receiver<Step>,
     drained: &CancellationToken,
@@ -42,16 +42,22 @@ pub async fn run(
 }
 
 async fn apply(
-    shared: &Shared,
+    shared: &Arc<Shared>,
     tracker: &Arc<Tracker>,
     batch: Batch,
     size_bytes: usize,
 ) -> Result<(), Error> {
     let is_new_layout = matches!(batch.entries[..], [Entry::Site(_)]);
     let (site, items) = (tracker.clone(), shared.settings().items.clone());
+    let own = shared.clone();
     let _recorded = tracker.recording.lock().await;
     let applied = tracker.with_state(move |state| {
         let outcome = state.apply(&site.id, &batch, size_bytes, &items)?;
+        for entry in &batch.entries {
+            if let Entry::Reads(Reads { reads, .. }) = entry {
+                (own.network.lists).note_reads(reads.iter().map(|read| &read.epc));
+            }
+        }
         site.unsaved_rows.send_replace(state.recent.len());
         Ok::<_, Error>((state.position, outcome))
     });

@@ -52,6 +52,7 @@ async fn hints_skip_rows_and_keep_those_asked_for() {
     server.restart().await;
     server.hear(&stay(10..20, "cold", [1, 2])).await;
     let scan = Scan {
+        is_for_network: false,
         site: Some(SITE.into()),
         epc: Some(epc(1)),
         from: Some(START_MS + 9_000),

@@ -1,5 +1,6 @@
 //! State that follows goods from `north` to `south`, on one server or between two on loopback.
 
+mod journeys;
 mod listener;
 mod pairing;
 

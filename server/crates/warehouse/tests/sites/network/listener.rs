@@ -10,10 +10,11 @@ use axum::{
     routing::post,
 };
 use bytes::Bytes;
+use futures::future::BoxFuture;
 use model::network::NewPeer;
 use serde_json::json;
 use tokio::net::TcpListener;
-use warehouse::{CALL_PATH, Error, PeerReply, SEAL_HEADER, Warehouse};
+use warehouse::{Answerer, CALL_PATH, Error, Part, PeerReply, Question, SEAL_HEADER, Warehouse};
 
 use crate::fixture::Server;
 
@@ -66,8 +67,20 @@ impl Listener {
 
 pub async fn take(warehouse: &Warehouse, seal: &str, body: Bytes) -> Result<PeerReply, Error> {
     warehouse
-        .take_call(warehouse.admit_call(seal).await?, body)
+        .take_call(warehouse.admit_call(seal).await?, body, &NoQueries)
         .await
+}
+
+struct NoQueries;
+
+impl Answerer for NoQueries {
+    fn answer<'a>(&'a self, _: &'a Question) -> BoxFuture<'a, Result<Part, Error>> {
+        unreachable!("these tests run no SQL")
+    }
+
+    fn merge<'a>(&'a self, it: &'a Question, _: Vec<Part>) -> BoxFuture<'a, Result<Part, Error>> {
+        self.answer(it)
+    }
 }
 
 pub async fn pair(inviter: (&Server, &Listener), joiner: (&Server, &Listener)) {
