@@ -1,5 +1,6 @@
 //! The typed client of `/api/v1`: the only way that pages reach the server.
 
+mod cluster;
 mod events;
 #[cfg(feature = "hydrate")]
 mod fetch;
@@ -12,6 +13,7 @@ mod transport;
 mod upload;
 mod warehouse;
 
+pub(crate) use cluster::NodeStep;
 pub(crate) use events::{Event, Events};
 use http::Method;
 use leptos::prelude::expect_context;

@@ -56,6 +56,7 @@ fn Sections() -> impl IntoView {
             <Section href="/admin/sources" icon=icon::DATABASE>"Sources"</Section>
             <Section href="/admin/peers" icon=icon::LINK>"Peers"</Section>
             <Section href="/admin/storage" icon=icon::STORAGE>"Storage"</Section>
+            <Section href="/admin/cluster" icon=icon::NODES>"Cluster"</Section>
             <Section href="/admin/audit" icon=icon::ROWS>"Audit log"</Section>
         }
     });

@@ -20,7 +20,7 @@ mod upload;
 mod warehouses;
 
 pub use account::Account;
-pub use admin::{Audit, Peers, People, Sources, Storage, StorageAlarm};
+pub use admin::{Audit, Cluster, Peers, People, Sources, Storage, StorageAlarm};
 pub use alerts::Alerts;
 pub use dashboard::Dashboard;
 pub use entrance::{Setup, SignIn};

@@ -53,6 +53,7 @@ fn Pages() -> impl IntoView {
                 <Route path=path!("/admin/peers") view=pages::Peers />
                 <Route path=path!("/admin/people") view=pages::People />
                 <Route path=path!("/admin/storage") view=pages::Storage />
+                <Route path=path!("/admin/cluster") view=pages::Cluster />
                 <Route path=path!("/admin/audit") view=pages::Audit />
             </ParentRoute>
         </Routes>

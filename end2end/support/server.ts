@@ -7,6 +7,9 @@ import type { Family, File } from "./files.ts";
 
 const BINARY = resolve(process.env.TALLYARD_BINARY ?? "../target/debug/tallyard");
 
+const TOKEN = randomUUID();
+const CLUSTER_SECRET = randomUUID();
+
 export const PASSWORD = "a password for tests";
 
 export type Role = "viewer" | "librarian" | "supervisor" | "admin";
@@ -18,18 +21,21 @@ export class Server {
   log = "";
   /** Excuses the errors in the log that the test brings about. */
   expectedErrors?: RegExp;
-  readonly #token = randomUUID();
-  readonly #data: string;
+  readonly #flags: string[];
   #process: ChildProcessWithoutNullStreams;
 
-  private constructor(data: string) {
-    this.#data = data;
+  private constructor(data: string, flags: string[]) {
+    this.#flags = ["--data", data, ...flags];
     this.#process = this.#spawn("127.0.0.1:0");
   }
 
   #spawn(address: string) {
-    const child = spawn(BINARY, ["serve", "--data", this.#data, "--listen", address], {
-      env: { PATH: process.env.PATH, TALLYARD_ADMIN_TOKEN: this.#token },
+    const child = spawn(BINARY, ["serve", ...this.#flags, "--listen", address], {
+      env: {
+        PATH: process.env.PATH,
+        TALLYARD_ADMIN_TOKEN: TOKEN,
+        TALLYARD_CLUSTER_SECRET: CLUSTER_SECRET,
+      },
     });
     child.stderr.on("data", (text) => {
       this.log += text;
@@ -37,8 +43,8 @@ export class Server {
     return child;
   }
 
-  static async start(data: string): Promise<Server> {
-    const server = new Server(data);
+  static async start(data: string, ...flags: string[]): Promise<Server> {
+    const server = new Server(data, flags);
     await once(server.#process, "spawn");
     for await (const line of createInterface(server.#process.stdout)) {
       const link = line.match(/http:\S+\/setup\S+/)?.[0];
@@ -71,7 +77,7 @@ export class Server {
   /** Calls the API as an admin, and fails unless it succeeds. */
   async api(method: string, path: string, body?: BodyInit, type?: string) {
     const headers = {
-      authorization: `Bearer ${this.#token}`,
+      authorization: `Bearer ${TOKEN}`,
       ...(type && { "content-type": type }),
     };
     const response = await fetch(`${this.url}/api/v1${path}`, { method, headers, body });

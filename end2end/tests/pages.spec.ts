@@ -50,6 +50,7 @@ test("every page hydrates and is presentable", async ({
     "/account": "Account",
     "/network": "Network",
     "/admin/peers": "Peers",
+    "/admin/cluster": "Cluster",
     "/admin/people": "People",
     "/admin/storage": "Storage",
     "/admin/audit": "Audit log",

@@ -11,6 +11,7 @@ mod families;
 mod items;
 mod metrics;
 mod network;
+mod nodes;
 mod openapi;
 mod parameters;
 mod room;
@@ -31,9 +32,12 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 pub(crate) use self::room::Room;
 use self::storage::{groups, members, scrub};
-use crate::web::{
-    Services, credentials,
-    problem::{self, Answer, HttpError},
+use crate::{
+    cluster::forward,
+    web::{
+        Services, credentials,
+        problem::{self, Answer, HttpError},
+    },
 };
 
 const PREFIX: &str = "/api/v1";
@@ -118,6 +122,9 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(network::invite_peer))
         .routes(routes!(network::add_peer))
         .routes(routes!(network::remove_peer))
+        .routes(routes!(nodes::list_nodes))
+        .routes(routes!(nodes::drain_node, nodes::resume_node))
+        .routes(routes!(nodes::remove_node))
         .routes(routes!(users::list_users, users::create_user))
         .routes(routes!(users::change_user))
         .routes(routes!(audit::list_audit_entries));
@@ -141,6 +148,7 @@ pub(crate) fn router(services: Services) -> Router {
         .merge(needing(Permission::Administer, administer));
     let (router, routes) = OpenApiRouter::new().nest(PREFIX, all).split_for_parts();
     router
+        .route_layer(from_fn_with_state(services.clone(), forward::to_holder))
         .method_not_allowed_fallback(problem::wrong_method)
         .layer(Extension(openapi::document(routes)))
         .with_state(services)

@@ -5,6 +5,7 @@ mod client;
 mod demo;
 mod import;
 mod memory;
+mod move_catalog;
 mod recover;
 mod replay;
 mod reset_password;
@@ -39,6 +40,8 @@ enum Command {
     Backup(backup::Args),
     /// Rebuild an empty data folder from storage and a backup
     Restore(restore::Args),
+    /// Move a data folder's catalog from SQLite to PostgreSQL
+    MoveCatalog(move_catalog::Args),
     /// Give an account a new password, from the server's own machine
     ResetPassword(reset_password::Args),
 }
@@ -73,6 +76,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             Command::Recover(args) => return recover::run(args).await,
             Command::Backup(args) => backup::run(args).await?,
             Command::Restore(args) => return restore::run(args).await,
+            Command::MoveCatalog(args) => move_catalog::run(args).await?,
             Command::ResetPassword(args) => reset_password::run(args).await?,
         }
         Ok(ExitCode::SUCCESS)

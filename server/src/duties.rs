@@ -16,9 +16,9 @@ use self::leased::{Leased, Runner};
 use crate::{logs::with_causes, node::Node};
 
 /// A duty that keeps failing must not fill the log.
-const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(15);
+pub(crate) const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(15);
 
-type Failure = Box<dyn Error + Send + Sync>;
+pub(crate) type Failure = Box<dyn Error + Send + Sync>;
 
 pub struct Duties {
     tasks: JoinSet<()>,
@@ -47,32 +47,32 @@ impl Duties {
             tasks: JoinSet::new(),
             stop: CancellationToken::new(),
         };
-        let index = node.index.clone();
+        let (index, cluster) = (node.index.clone(), node.cluster.clone());
         duties.on_every_node("index", Duration::from_secs(1), move || {
-            let index = index.clone();
-            async move { Ok(index.maintain().await?) }
+            let (index, cluster) = (index.clone(), cluster.clone());
+            async move {
+                if !cluster.is_ready() {
+                    index.snapshot().await?;
+                    cluster.note_ready().await;
+                }
+                Ok(index.maintain().await?)
+            }
         });
         let access = node.access.clone();
         duties.on_every_node("sessions", Duration::from_secs(60 * 60), move || {
             let access = access.clone();
             async move { Ok(access.forget_expired_sessions().await?) }
         });
-        let warehouse = node.warehouse.clone();
-        duties.on_every_node("warehouse", Duration::from_secs(10), move || {
-            let warehouse = warehouse.clone();
-            async move { Ok(warehouse.maintain().await?) }
-        });
         let store = node.library.store().clone();
         duties.on_every_node("members", Duration::from_secs(5), move || {
             let store = store.clone();
             async move { Ok(store.check().await?) }
         });
-        let holder = format!("{:032x}", fastrand::u128(..));
         for duty in Leased::ALL {
             let runner = Runner {
                 duty,
                 library: node.library.clone(),
-                holder: holder.clone(),
+                cluster: node.cluster.clone(),
                 alarm: node.alarm.clone(),
                 stop: duties.stop.clone(),
             };
@@ -81,7 +81,6 @@ impl Duties {
         duties
     }
 
-    /// Gives up the leases, so that the next start need not wait for them to run out.
     pub async fn stop(mut self) {
         self.stop.cancel();
         while self.tasks.join_next().await.is_some() {}
@@ -95,19 +94,24 @@ impl Duties {
     ) where
         F: Future<Output = Result<(), Failure>> + Send,
     {
-        let rounds = async move {
-            loop {
-                if let Err(error) = caught(round()).await {
-                    report(name, &error);
-                    sleep(PAUSE_AFTER_FAILURE).await;
-                }
-                sleep(period).await;
-            }
-        };
         let stop = self.stop.clone();
         self.tasks.spawn(async move {
-            stop.run_until_cancelled(rounds).await;
+            stop.run_until_cancelled(repeat(name, period, round)).await;
         });
+    }
+}
+
+/// It never ends.
+pub(crate) async fn repeat<F>(name: &str, period: Duration, round: impl Fn() -> F)
+where
+    F: Future<Output = Result<(), Failure>>,
+{
+    loop {
+        if let Err(error) = caught(round()).await {
+            report(name, &error);
+            sleep(PAUSE_AFTER_FAILURE).await;
+        }
+        sleep(period).await;
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod api;
 pub mod cli;
+pub mod cluster;
 pub mod duties;
 mod logs;
 pub mod node;

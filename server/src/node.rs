@@ -4,22 +4,26 @@ use std::{
     fs::{DirBuilder, File, TryLockError},
     io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use access::{Access, AuditLog, Secret};
 use library::{Library, index::Index};
 use query::Engine;
 use tokio_util::sync::CancellationToken;
-use warehouse::Warehouse;
 
-use crate::duties::Alarm;
+use crate::{
+    cluster::{self, Cluster, Tracking},
+    duties::Alarm,
+};
 
 pub struct Node {
     pub library: Library,
     pub access: Access,
     pub audit: AuditLog,
     pub index: Index,
-    pub warehouse: Warehouse,
+    pub cluster: Cluster,
+    pub tracking: Tracking,
     pub engine: Engine,
     /// Cancelled when a clean stop begins.
     pub stopping: CancellationToken,
@@ -30,6 +34,7 @@ pub struct Node {
 
 pub struct Options {
     pub library: library::Options,
+    pub cluster: cluster::Options,
     pub warehouse: warehouse::Options,
     pub admin_token: Option<Secret>,
     pub cache_bytes: u64,
@@ -43,7 +48,7 @@ pub enum OpenError {
     #[error("The data folder {} cannot be written", .0.display())]
     Folder(PathBuf, #[source] io::Error),
     #[error(transparent)]
-    Library(#[from] library::OpenError),
+    Join(#[from] cluster::JoinError),
     #[error(transparent)]
     Index(#[from] library::index::IndexError),
     #[error(transparent)]
@@ -55,33 +60,43 @@ pub enum OpenError {
 impl Node {
     pub async fn open(options: Options) -> Result<Self, OpenError> {
         let folder_lock = lock(&options.library.data)?;
-        let data = options.library.data.clone();
-        let library = Library::open(options.library).await?;
-        let index =
-            Index::open(library.clone(), data.join("segments"), options.cache_bytes).await?;
-        let (catalog, store) = (library.catalog().clone(), library.store().clone());
-        let tracking = warehouse::Options {
-            scratch: data.clone(),
-            ..options.warehouse
-        };
-        let warehouse = Warehouse::open(catalog, store, tracking).await?;
-        Ok(Self {
-            access: Access::new(library.catalog().clone(), options.admin_token.as_ref()),
-            audit: AuditLog::start(library.catalog().clone()),
-            engine: Engine::new(
-                library.catalog().clone(),
+        let (cluster, library) = Cluster::join(options.cluster, &options.library).await?;
+        let (data, catalog) = (options.library.data, library.catalog().clone());
+        let opened = async {
+            let segments = data.join("segments");
+            let index = Index::open(library.clone(), segments, options.cache_bytes).await?;
+            let tracking = warehouse::Options {
+                scratch: data.clone(),
+                ..options.warehouse
+            };
+            let tracking = Tracking::start(cluster.clone(), library.clone(), tracking).await?;
+            let is_shared = cluster.has_secret() && catalog.can_be_shared();
+            let engine = Engine::new(
+                catalog.clone(),
                 index.clone(),
-                warehouse.clone(),
+                Arc::new(tracking.clone()),
+                is_shared.then(|| Arc::new(cluster.clone()) as _),
                 &data,
                 options.query_limits,
-            )?,
-            library,
-            index,
-            warehouse,
-            stopping: CancellationToken::new(),
-            alarm: Alarm::default(),
-            _folder_lock: folder_lock,
-        })
+            )?;
+            Ok(Self {
+                access: Access::new(catalog.clone(), options.admin_token.as_ref()),
+                audit: AuditLog::start(catalog),
+                library,
+                index,
+                cluster: cluster.clone(),
+                tracking,
+                engine,
+                stopping: CancellationToken::new(),
+                alarm: Alarm::default(),
+                _folder_lock: folder_lock,
+            })
+        };
+        let opened = opened.await;
+        if opened.is_err() {
+            cluster.leave().await;
+        }
+        opened
     }
 }
 

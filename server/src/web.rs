@@ -13,7 +13,10 @@ pub(crate) mod problem;
 pub(crate) mod request_log;
 
 use access::{Access, AuditLog};
-use axum::{Router, middleware::from_fn};
+use axum::{
+    Router,
+    middleware::{from_fn, from_fn_with_state},
+};
 use library::Library;
 use query::Engine;
 use tokio_util::sync::CancellationToken;
@@ -23,9 +26,13 @@ use tower_http::{
     catch_panic::CatchPanicLayer,
     compression::{CompressionLayer, DefaultPredicate, Predicate, predicate::NotForContentType},
 };
-use warehouse::Warehouse;
 
-use crate::{api, duties::Alarm, node::Node};
+use crate::{
+    api,
+    cluster::{Cluster, Tracking, calls},
+    duties::Alarm,
+    node::Node,
+};
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -42,7 +49,8 @@ pub(crate) struct Services {
     pub(crate) access: Access,
     pub(crate) audit: AuditLog,
     pub(crate) engine: Engine,
-    pub(crate) warehouse: Warehouse,
+    pub(crate) cluster: Cluster,
+    pub(crate) tracking: Tracking,
     pub(crate) stopping: CancellationToken,
     pub(crate) alarm: Alarm,
     pub(crate) room: api::Room,
@@ -56,7 +64,8 @@ pub fn router(node: &Node, options: Options) -> Router {
         access: node.access.clone(),
         audit: node.audit.clone(),
         engine: node.engine.clone(),
-        warehouse: node.warehouse.clone(),
+        cluster: node.cluster.clone(),
+        tracking: node.tracking.clone(),
         stopping: node.stopping.clone(),
         alarm: node.alarm.clone(),
         room: api::Room::default(),
@@ -64,11 +73,16 @@ pub fn router(node: &Node, options: Options) -> Router {
     };
     let api = api::router(services.clone());
     let routes = pages::router(services.clone(), api.clone())
-        .merge(assets::router())
-        .merge(health::router(services))
+        .merge(health::readiness(services.clone()))
         .method_not_allowed_fallback(problem::wrong_method)
-        .merge(api);
-    wrap(routes)
+        .merge(api)
+        .layer(from_fn_with_state(
+            node.cluster.clone(),
+            Cluster::unless_cut_off,
+        ));
+    let without_catalog = (assets::router().merge(health::liveness()))
+        .method_not_allowed_fallback(problem::wrong_method);
+    wrap(without_catalog.merge(routes)).merge(calls::router(services))
 }
 
 fn wrap(routes: Router) -> Router {

@@ -22,6 +22,7 @@ pub const INFO: &str = "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M8 7.5V11M8 5v.01";
 pub const LEAVE: &str = "M6.5 2.5h-4v11h4M6.5 8H14M11 5l3 3-3 3";
 pub const LINK: &str = "M6.5 5H5a3 3 0 0 0 0 6h1.5M9.5 5H11a3 3 0 0 1 0 6H9.5M5.5 8h5";
 pub const NETWORK: &str = "M2 6h4v4H2zM10 2h4v4h-4zM10 10h4v4h-4zM6 7l4-3M6 9l4 3";
+pub const NODES: &str = "M6 2h4v4H6zM1.5 10h4v4h-4zM10.5 10h4v4h-4zM8 6v2M3.5 10V8h9v2";
 pub const NO_SIGNAL: &str =
     "M1.75 6.25a9 9 0 0 1 12.5 0M4.5 9.25a5 5 0 0 1 7 0M8 12.5v.01M2.5 2.5l11 11";
 pub const PEOPLE: &str = "M6 2.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5M1.5 13.5c0-4.5 9-4.5 9 0M11 2.75c2 .75 2 3.75 0 4.5M12.5 10.25c1.25.5 2 1.5 2 3.25";

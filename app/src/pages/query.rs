@@ -10,6 +10,7 @@ mod run;
 mod save;
 mod saved;
 mod span;
+mod stages;
 mod suggest;
 
 use leptos::prelude::*;
@@ -25,6 +26,7 @@ pub use self::{
     composer::Composer,
     editor::SqlEditor,
     saved::{SavedList, SavedPage},
+    stages::stage_table,
 };
 use crate::{
     address::{use_query_or_default, with_query},

@@ -1,12 +1,12 @@
 //! Alerts, and their acknowledgement.
 
 use access::Caller;
-use axum::{Extension, extract::State};
+use axum::Extension;
 use model::alert::{Acknowledgement, AlertFilter, Alerts};
+use warehouse::Warehouse;
 
 use super::audit;
 use crate::web::{
-    Services,
     extract::{Json, Query},
     problem::Answer,
 };
@@ -18,10 +18,10 @@ use crate::web::{
     responses((status = OK, description = "One page, newest first", body = Alerts)),
 )]
 pub(super) async fn list_alerts(
-    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Query(filter): Query<AlertFilter>,
 ) -> Answer<Json<Alerts>> {
-    Ok(Json(services.warehouse.alerts(&filter).await?))
+    Ok(Json(warehouse.alerts(&filter).await?))
 }
 
 /// Acknowledges alerts in the caller's name, with a note.
@@ -31,7 +31,7 @@ pub(super) async fn list_alerts(
     responses((status = OK, description = "Those alerts", body = Alerts)),
 )]
 pub(super) async fn acknowledge_alerts(
-    State(Services { warehouse, .. }): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Extension(caller): Extension<Caller>,
     Json(acknowledgement): Json<Acknowledgement>,
 ) -> Answer<Json<Alerts>> {

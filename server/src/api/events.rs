@@ -4,6 +4,7 @@ use std::{convert::Infallible, time::Duration};
 
 use access::Access;
 use axum::{
+    Extension,
     extract::State,
     response::{
         IntoResponse,
@@ -14,6 +15,7 @@ use futures::StreamExt;
 use http::HeaderMap;
 use model::people::Permission;
 use tokio_util::task::AbortOnDropHandle;
+use warehouse::Warehouse;
 
 use crate::web::{Services, credentials, extract::Path, problem::Answer};
 
@@ -31,11 +33,12 @@ const CREDENTIALS_CHECKED_EVERY: Duration = Duration::from_secs(2);
 )]
 pub(super) async fn follow_site(
     State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Path(id): Path<String>,
     headers: HeaderMap,
 ) -> Answer<impl IntoResponse> {
     let place = services.room.for_stream()?;
-    let events = services.warehouse.subscribe(&id)?;
+    let events = warehouse.subscribe(&id)?;
     // A task of its own, since a slow client's stream is not polled, and would keep a half-done
     // check's connection to the catalog.
     let end = AbortOnDropHandle::new(tokio::spawn(async move {

@@ -1,15 +1,15 @@
 //! The item list, and what is known of each tag.
 
-use axum::extract::State;
+use axum::Extension;
 use model::{
     epc::Epc,
     item::{ItemDetail, ItemFilter, Items},
     receipt::Receipt,
 };
+use warehouse::Warehouse;
 
 use super::{audit, batch::Batch};
 use crate::web::{
-    Services,
     extract::{Json, Path, Query},
     problem::Answer,
 };
@@ -21,10 +21,10 @@ use crate::web::{
     responses((status = OK, description = "One page", body = Items)),
 )]
 pub(super) async fn list_items(
-    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Query(filter): Query<ItemFilter>,
 ) -> Answer<Json<Items>> {
-    Ok(Json(services.warehouse.items(&filter).await?))
+    Ok(Json(warehouse.items(&filter).await?))
 }
 
 /// Where a tag is and on what evidence, with its stays, exposures and alerts.
@@ -34,10 +34,10 @@ pub(super) async fn list_items(
     responses((status = OK, description = "The tag", body = ItemDetail)),
 )]
 pub(super) async fn get_item(
-    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Path(epc): Path<Epc>,
 ) -> Answer<Json<ItemDetail>> {
-    Ok(Json(services.warehouse.item(&epc).await?))
+    Ok(Json(warehouse.item(&epc).await?))
 }
 
 /// Adds tags to the item list, or replaces what it says of them.
@@ -50,10 +50,10 @@ pub(super) async fn get_item(
     responses((status = OK, description = "What was kept", body = Receipt)),
 )]
 pub(super) async fn post_items(
-    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     batch: Batch,
 ) -> Answer<Json<Receipt>> {
-    let receipt = services.warehouse.post_items(batch.bytes()).await?;
+    let receipt = warehouse.post_items(batch.bytes()).await?;
     let (accepted, rejected) = (receipt.accepted, receipt.rejected);
     audit::note(format!(
         "Listed items: {accepted} accepted, {rejected} rejected"

@@ -48,14 +48,18 @@ pub(super) async fn get_metrics(
     Extension(caller): Extension<Caller>,
 ) -> Answer<impl IntoResponse> {
     let status = services.library.store().status().await?;
-    let items = services.warehouse.item_list_size();
-    let families = gauges(&status, &items, caller.me.role.may(Permission::Administer));
+    let items = services.tracking.here().map(|it| it.item_list_size());
+    let families = gauges(&status, items, caller.me.role.may(Permission::Administer));
     let text = TextEncoder::new().encode_to_string(&families);
     let text = text.map_err(|error| HttpError::internal(&error))?;
     Ok(([(header::CONTENT_TYPE, TEXT_FORMAT)], text))
 }
 
-fn gauges(status: &StorageStatus, items: &ItemListSize, with_urls: bool) -> Vec<MetricFamily> {
+fn gauges(
+    status: &StorageStatus,
+    items: Option<ItemListSize>,
+    with_urls: bool,
+) -> Vec<MetricFamily> {
     let mut all = BTreeMap::new();
     let mut top = Subject {
         all: &mut all,
@@ -72,13 +76,11 @@ fn gauges(status: &StorageStatus, items: &ItemListSize, with_urls: bool) -> Vec<
         }
     }
     of_scrub(top.part("scrub", &[]), &status.scrub);
-    top.prefix = "tallyard_item_list".to_owned();
-    top.set("rows", "Tags, and changes to them", items.rows);
-    top.set(
-        "memory_bytes",
-        "What it takes in memory",
-        items.memory_bytes,
-    );
+    if let Some(ItemListSize { rows, memory_bytes }) = items {
+        top.prefix = "tallyard_item_list".to_owned();
+        top.set("rows", "Tags, and changes to them", rows);
+        top.set("memory_bytes", "What it takes in memory", memory_bytes);
+    }
     all.into_values().collect()
 }
 

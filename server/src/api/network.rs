@@ -7,7 +7,7 @@ use axum::{
 };
 use http::StatusCode;
 use model::network::{Invitation, Network, NewInvitation, NewPeer, Peer};
-use warehouse::{MAX_CALL_BYTES, PeerReply, SEAL_HEADER};
+use warehouse::{MAX_CALL_BYTES, PeerReply, SEAL_HEADER, Warehouse};
 
 use super::audit;
 use crate::web::{
@@ -22,8 +22,10 @@ use crate::web::{
     get, path = "/network", tag = "network",
     responses((status = OK, description = "The network, as this server last heard of it", body = Network)),
 )]
-pub(super) async fn get_network(State(services): State<Services>) -> Answer<Json<Network>> {
-    Ok(Json(services.warehouse.network().await?))
+pub(super) async fn get_network(
+    Extension(warehouse): Extension<Warehouse>,
+) -> Answer<Json<Network>> {
+    Ok(Json(warehouse.network().await?))
 }
 
 /// Makes a code with which one other server can pair with this one.
@@ -33,10 +35,10 @@ pub(super) async fn get_network(State(services): State<Services>) -> Answer<Json
     responses((status = CREATED, description = "The code", body = Invitation)),
 )]
 pub(super) async fn invite_peer(
-    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Json(NewInvitation { url }): Json<NewInvitation>,
 ) -> Answer<(StatusCode, Json<Invitation>)> {
-    let invitation = services.warehouse.invite(&url).await?;
+    let invitation = warehouse.invite(&url).await?;
     Ok((StatusCode::CREATED, Json(invitation)))
 }
 
@@ -49,10 +51,10 @@ pub(super) async fn invite_peer(
     responses((status = CREATED, description = "The peer", body = Peer)),
 )]
 pub(super) async fn add_peer(
-    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     SecretJson(new): SecretJson<NewPeer>,
 ) -> Answer<(StatusCode, Json<Peer>)> {
-    let peer = services.warehouse.join(new).await?;
+    let peer = warehouse.join(new).await?;
     audit::note(format!(
         "Paired with {}",
         peer.url.as_deref().unwrap_or_default()
@@ -67,10 +69,10 @@ pub(super) async fn add_peer(
     responses((status = NO_CONTENT, description = "Removed")),
 )]
 pub(super) async fn remove_peer(
-    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Path(id): Path<String>,
 ) -> Answer<NoContent> {
-    services.warehouse.remove_peer(&id).await?;
+    warehouse.remove_peer(&id).await?;
     Ok(NoContent)
 }
 
@@ -83,14 +85,18 @@ pub(super) async fn remove_peer(
         (status = OK, description = "A sealed reply", body = String, content_type = "application/octet-stream"),
     ),
 )]
-pub(super) async fn take_peer_call(State(services): State<Services>, request: Request) -> Response {
+pub(super) async fn take_peer_call(
+    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
+    request: Request,
+) -> Response {
     let seal = request.headers().get(SEAL_HEADER);
     let seal = seal.and_then(|seal| seal.to_str().ok());
     let seal = seal.unwrap_or_default().to_owned();
     let answer = async {
-        let call = services.warehouse.admit_call(&seal).await?;
+        let call = warehouse.admit_call(&seal).await?;
         let body = body::read(request, MAX_CALL_BYTES as u64).await?;
-        let reply = services.warehouse.take_call(call, body, &services.engine);
+        let reply = warehouse.take_call(call, body, &services.engine);
         let PeerReply { seal, body } = reply.await?;
         Answer::Ok(([(SEAL_HEADER, seal)], body))
     };

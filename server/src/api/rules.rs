@@ -1,15 +1,15 @@
 //! The rules that raise alerts.
 
 use access::Caller;
-use axum::{Extension, extract::State, response::NoContent};
+use axum::{Extension, response::NoContent};
 use model::{
     people::Permission,
     rule::{Rule, Rules},
 };
+use warehouse::Warehouse;
 
 use super::{audit, take_id};
 use crate::web::{
-    Services,
     extract::{Json, Path},
     problem::Answer,
 };
@@ -19,10 +19,10 @@ use crate::web::{
 /// A webhook's URL is often its secret, so only supervisors and admins are shown it.
 #[utoipa::path(get, path = "/rules", tag = "rules", responses((status = OK, description = "The rules", body = Rules)))]
 pub(super) async fn list_rules(
-    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Extension(caller): Extension<Caller>,
 ) -> Json<Rules> {
-    let mut all = services.warehouse.rules();
+    let mut all = warehouse.rules();
     if !caller.me.role.may(Permission::Supervise) {
         all.rules.iter_mut().for_each(|rule| rule.webhook = None);
     }
@@ -37,12 +37,12 @@ pub(super) async fn list_rules(
     responses((status = OK, description = "The rule", body = Rule)),
 )]
 pub(super) async fn put_rule(
-    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Path(id): Path<String>,
     Json(mut rule): Json<Rule>,
 ) -> Answer<Json<Rule>> {
     take_id(&mut rule.id, id)?;
-    let rule = services.warehouse.put_rule(rule).await?;
+    let rule = warehouse.put_rule(rule).await?;
     // The webhook's URL may be a secret.
     let webhook = rule.webhook.as_ref().map_or("", |_| ", with a webhook");
     let kind = serde_json::json!(rule.kind);
@@ -57,10 +57,10 @@ pub(super) async fn put_rule(
     responses((status = NO_CONTENT, description = "Deleted")),
 )]
 pub(super) async fn delete_rule(
-    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Path(id): Path<String>,
 ) -> Answer<NoContent> {
-    services.warehouse.delete_rule(&id).await?;
+    warehouse.delete_rule(&id).await?;
     audit::note(format!("Deleted the rule {id}"));
     Ok(NoContent)
 }

@@ -1,23 +1,23 @@
 //! Sites, and what their readers and sensors post.
 
-use axum::extract::State;
+use axum::Extension;
 use model::{
     live::Snapshot,
     receipt::Receipt,
     site::{SavedSite, Site, Sites},
 };
+use warehouse::Warehouse;
 
 use super::{audit, batch::Batch, take_id};
 use crate::web::{
-    Services,
     extract::{Json, Path, Query},
     problem::Answer,
 };
 
 /// Every site, with its counts.
 #[utoipa::path(get, path = "/sites", tag = "sites", responses((status = OK, description = "The sites", body = Sites)))]
-pub(super) async fn list_sites(State(services): State<Services>) -> Answer<Json<Sites>> {
-    Ok(Json(services.warehouse.sites().await?))
+pub(super) async fn list_sites(Extension(warehouse): Extension<Warehouse>) -> Answer<Json<Sites>> {
+    Ok(Json(warehouse.sites().await?))
 }
 
 /// A site's zones and antennas.
@@ -27,10 +27,10 @@ pub(super) async fn list_sites(State(services): State<Services>) -> Answer<Json<
     responses((status = OK, description = "The site", body = SavedSite)),
 )]
 pub(super) async fn get_site(
-    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Path(id): Path<String>,
 ) -> Answer<Json<SavedSite>> {
-    Ok(Json(services.warehouse.site(&id)?))
+    Ok(Json(warehouse.site(&id)?))
 }
 
 #[derive(serde::Deserialize, utoipa::IntoParams)]
@@ -48,13 +48,13 @@ pub(super) struct Replaces {
     responses((status = OK, description = "The site", body = SavedSite)),
 )]
 pub(super) async fn put_site(
-    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Path(id): Path<String>,
     Query(Replaces { version }): Query<Replaces>,
     Json(mut site): Json<Site>,
 ) -> Answer<Json<SavedSite>> {
     take_id(&mut site.id, id)?;
-    let saved = services.warehouse.put_site_over(version, site).await?;
+    let saved = warehouse.put_site_over(version, site).await?;
     let site = &saved.site;
     let (id, zones, antennas) = (&site.id, site.zones.len(), site.antennas.len());
     audit::note(format!(
@@ -70,10 +70,10 @@ pub(super) async fn put_site(
     responses((status = OK, description = "As the event stream's first event", body = Snapshot)),
 )]
 pub(super) async fn get_live(
-    State(services): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Path(id): Path<String>,
 ) -> Answer<Json<Snapshot>> {
-    Ok(Json(services.warehouse.snapshot(&id).await?))
+    Ok(Json(warehouse.snapshot(&id).await?))
 }
 
 #[derive(serde::Deserialize, utoipa::IntoParams)]
@@ -94,7 +94,7 @@ pub(super) struct Sender {
     responses((status = OK, description = "What was kept", body = Receipt)),
 )]
 pub(super) async fn post_reads(
-    State(Services { warehouse, .. }): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Path(id): Path<String>,
     Query(Sender { reader }): Query<Sender>,
     batch: Batch,
@@ -111,7 +111,7 @@ pub(super) async fn post_reads(
     responses((status = OK, description = "What was kept", body = Receipt)),
 )]
 pub(super) async fn post_sensor_values(
-    State(Services { warehouse, .. }): State<Services>,
+    Extension(warehouse): Extension<Warehouse>,
     Path(id): Path<String>,
     batch: Batch,
 ) -> Answer<Json<Receipt>> {

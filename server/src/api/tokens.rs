@@ -36,8 +36,10 @@ pub(super) async fn create_token(
     Extension(caller): Extension<Caller>,
     Json(new): Json<NewToken>,
 ) -> Answer<(StatusCode, Json<CreatedToken>)> {
-    if let Some(site) = &new.site {
-        services.warehouse.site(site)?;
+    if let Some(site) = &new.site
+        && !services.library.catalog().has_site(site).await?
+    {
+        return Err(warehouse::no_site(site).into());
     }
     let created = services.access.create_token(&caller, new).await?;
     audit::note(format!("Made {}", in_words(&created.token)));

@@ -42,7 +42,7 @@ pub(super) async fn run(args: Args) -> anyhow::Result<()> {
         database: None,
         members: Vec::new(),
     };
-    let server = Server::open(args.settings, library).await?;
+    let server = Server::open(args.settings, library, None).await?;
     if fs::metadata(&marker)?.len() == 0 {
         println!("Generating {FAMILIES} families...");
         fill(&server.node.library).await?;
@@ -51,7 +51,9 @@ pub(super) async fn run(args: Args) -> anyhow::Result<()> {
             "This folder holds a generated library, and can be deleted.\n",
         )?;
     }
-    let simulation = Simulation::open(server.node.warehouse.clone(), progress).await?;
+    let warehouse = server.node.tracking.here();
+    let warehouse = warehouse.context("Another server runs the demo's warehouses.")?;
+    let simulation = Simulation::open(warehouse, progress).await?;
     tokio::spawn(
         server
             .node

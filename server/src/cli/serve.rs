@@ -16,6 +16,7 @@ use tokio::{net::TcpListener, time::timeout};
 
 use super::memory::Memory;
 use crate::{
+    cluster,
     duties::Duties,
     logs,
     node::{self, Node},
@@ -37,6 +38,9 @@ pub(super) struct Args {
     /// Take each client's address from the X-Forwarded-For header that your proxy sets
     #[arg(long, env = "TALLYARD_BEHIND_PROXY", value_parser = clap::builder::BoolishValueParser::new())]
     behind_proxy: bool,
+    /// The host and port at which other nodes reach this one [default: as --listen]
+    #[arg(long, value_name = "ADDRESS", env = "TALLYARD_ADVERTISE")]
+    advertise: Option<String>,
     #[command(flatten)]
     settings: Settings,
 }
@@ -97,6 +101,10 @@ pub(super) struct Settings {
     #[arg(long, value_name = "ROWS", env = "TALLYARD_QUERY_ROWS")]
     #[arg(default_value_t = query::Limits::default().rows)]
     query_rows: usize,
+    /// In a cluster, a scan of so many rows is shared among the nodes
+    #[arg(long, value_name = "ROWS", env = "TALLYARD_SPREAD_ROWS")]
+    #[arg(default_value_t = query::Limits::default().spread_rows)]
+    spread_rows: usize,
     /// How long raw reads are kept, from their arrival. Stays and alerts outlive them
     #[arg(long, value_name = "TIME", env = "TALLYARD_READ_RETENTION")]
     #[arg(default_value_t = warehouse::Options::default().read_retention.into())]
@@ -125,7 +133,7 @@ pub(super) async fn run(args: Args) -> anyhow::Result<()> {
         database: args.place.database,
         members: args.members,
     };
-    let server = Server::open(args.settings, library).await?;
+    let server = Server::open(args.settings, library, args.advertise).await?;
     let greeting = match server.node.access.new_setup_code().await? {
         Some(code) => format!(
             "\nTo make the admin account, open this link. It works once:\n\n  {}/setup?code={}\n\n",
@@ -152,6 +160,7 @@ impl Server {
     pub(super) async fn open(
         settings: Settings,
         library: library::Options,
+        advertise: Option<String>,
     ) -> anyhow::Result<Self> {
         logs::start(&settings.log, settings.log_format).context("--log is not a valid filter")?;
         let listener = TcpListener::bind(&settings.listen).await.with_context(|| {
@@ -166,16 +175,22 @@ impl Server {
         }
         let node = Node::open(node::Options {
             library,
+            cluster: cluster::Options {
+                listen: address,
+                advertise,
+                secret: secret_from("TALLYARD_CLUSTER_SECRET"),
+            },
             warehouse: warehouse::Options {
                 read_retention: settings.read_retention.into(),
                 ..warehouse::Options::default()
             },
-            admin_token: admin_token(),
+            admin_token: secret_from("TALLYARD_ADMIN_TOKEN"),
             cache_bytes: settings.memory.cache_bytes()?,
             query_limits: query::Limits {
                 timeout: settings.query_timeout.into(),
                 memory_bytes: settings.memory.query_bytes().try_into()?,
                 rows: settings.query_rows,
+                spread_rows: settings.spread_rows.max(1),
             },
         });
         Ok(Self {
@@ -220,7 +235,10 @@ impl Server {
             self.address
         );
 
-        stop_asked.await;
+        let was_replaced = tokio::select! {
+            () = stop_asked => false,
+            () = self.node.cluster.until_replaced() => true,
+        };
         let asked_again = stop_signal()?;
         tracing::info!("stopping");
         stop.cancel();
@@ -233,23 +251,27 @@ impl Server {
         }
         let closed = timeout(CLOSING, async {
             duties.stop().await;
-            self.node.warehouse.stop().await;
+            self.node.tracking.stop().await;
+            self.node.cluster.leave().await;
             self.node.library.catalog().close().await;
         });
         let catalog_closed = closed.await.is_ok();
         tracing::info!(catalog_closed, "stopped");
+        anyhow::ensure!(
+            !was_replaced,
+            "This node was removed from its cluster, or another process has taken its place. Each \
+             node needs an address and a data folder of its own, and not a copy of another's."
+        );
         Ok(())
     }
 }
 
 /// Not a flag, since a command line shows in the process list.
-fn admin_token() -> Option<Secret> {
-    let token = env::var("TALLYARD_ADMIN_TOKEN").ok()?;
+fn secret_from(variable: &str) -> Option<Secret> {
+    let token = env::var(variable).ok()?;
     let token = Some(token.trim()).filter(|token| !token.is_empty())?;
     if token.len() < SHORTEST_GOOD_TOKEN {
-        tracing::warn!(
-            "TALLYARD_ADMIN_TOKEN is short enough to guess. Make one with `openssl rand -hex 24`"
-        );
+        tracing::warn!("{variable} is short enough to guess. Make one with `openssl rand -hex 24`");
     }
     Some(token.into())
 }

@@ -1,17 +1,13 @@
 //! The duties that one node at a time does for all.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use catalog::Lease;
 use library::{Library, Upkeep};
-use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::{Alarm, Failure, PAUSE_AFTER_FAILURE, caught, report};
-
-/// How long a dead node's duties go undone.
-const LEASE_TERM: Duration = Duration::from_secs(15);
-const LEASE_RENEWAL: Duration = Duration::from_secs(5);
+use crate::cluster::Cluster;
 
 #[derive(Clone, Copy)]
 pub(super) enum Leased {
@@ -42,9 +38,10 @@ impl Leased {
     }
 
     async fn round(self, library: &Library, lease: &Lease) -> Result<(), Failure> {
+        let store = (library.store()).through(Arc::new(library.catalog().under(lease)));
         match self {
-            Self::Resync => library.store().resync().await?,
-            Self::Scrub => library.store().scrub().await?,
+            Self::Resync => store.resync().await?,
+            Self::Scrub => store.scrub().await?,
             Self::Merge => library.merge_packs(lease, &Upkeep::default()).await?,
             Self::CleanUp => library.clean_up(lease, &Upkeep::default()).await?,
         }
@@ -55,38 +52,32 @@ impl Leased {
 pub(super) struct Runner {
     pub(super) duty: Leased,
     pub(super) library: Library,
-    pub(super) holder: String,
+    pub(super) cluster: Cluster,
     pub(super) alarm: Alarm,
     pub(super) stop: CancellationToken,
 }
 
 impl Runner {
+    /// It does the duty whenever this node has its lease. After a failure, another node can try.
     pub(super) async fn run(self) {
-        while !self.stop.is_cancelled() {
-            let longest = match self.hold().await {
-                Ok(()) => LEASE_RENEWAL,
-                Err(error) => {
-                    report(self.duty.name(), &error);
-                    PAUSE_AFTER_FAILURE
-                }
+        let name = self.duty.name();
+        while let Some(tenure) = self
+            .stop
+            .run_until_cancelled(self.cluster.claim(name))
+            .await
+        {
+            let outcome = tokio::select! {
+                failed = caught(self.rounds(&tenure.lease)) => failed,
+                () = tenure.until_over() => Ok(()),
+                () = self.stop.cancelled() => return,
             };
-            let pause = self.alarm.pause(longest);
-            self.stop.run_until_cancelled(pause).await;
+            tenure.release().await;
+            if let Err(error) = outcome {
+                report(name, &error);
+                let pause = self.alarm.pause(PAUSE_AFTER_FAILURE);
+                self.stop.run_until_cancelled(pause).await;
+            }
         }
-    }
-
-    /// Does the duty for as long as this node has its lease.
-    async fn hold(&self) -> Result<(), Failure> {
-        let Some(lease) = self.lease().await? else {
-            return Ok(());
-        };
-        let outcome = tokio::select! {
-            failed = caught(self.rounds(&lease)) => failed,
-            lost = self.renew() => lost,
-            () = self.stop.cancelled() => Ok(()),
-        };
-        let released = self.library.catalog().release(lease).await;
-        outcome.and(released.map_err(Failure::from))
     }
 
     /// Ends only by failing.
@@ -96,20 +87,5 @@ impl Runner {
             self.duty.round(&self.library, lease).await?;
             pause.await;
         }
-    }
-
-    /// Ends when another node has taken the lease.
-    async fn renew(&self) -> Result<(), Failure> {
-        loop {
-            sleep(LEASE_RENEWAL).await;
-            if self.lease().await?.is_none() {
-                return Ok(());
-            }
-        }
-    }
-
-    async fn lease(&self) -> Result<Option<Lease>, catalog::Error> {
-        let catalog = self.library.catalog();
-        (catalog.lease(self.duty.name(), &self.holder, LEASE_TERM)).await
     }
 }

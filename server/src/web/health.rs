@@ -14,14 +14,24 @@ use super::{
 
 const LONGEST_CHECK: Duration = Duration::from_secs(5);
 
-pub(super) fn router(services: Services) -> Router {
+pub(super) fn liveness() -> Router {
+    Router::new().route("/healthz", get(async || "alive\n"))
+}
+
+pub(super) fn readiness(services: Services) -> Router {
     Router::new()
-        .route("/healthz", get(async || "alive\n"))
         .route("/readyz", get(ready))
         .with_state(services)
 }
 
-async fn ready(State(Services { library, .. }): State<Services>) -> Answer<&'static str> {
+async fn ready(
+    State(Services {
+        library, cluster, ..
+    }): State<Services>,
+) -> Answer<&'static str> {
+    if cluster.is_draining() {
+        return Err(HttpError::busy("This node is being drained."));
+    }
     if !matches!(
         timeout(LONGEST_CHECK, library.catalog().ping()).await,
         Ok(Ok(_))

@@ -132,6 +132,12 @@ impl From<access::Error> for HttpError {
     }
 }
 
+impl From<catalog::Error> for HttpError {
+    fn from(error: catalog::Error) -> Self {
+        Self::unavailable(&error)
+    }
+}
+
 impl From<store::Error> for HttpError {
     fn from(error: store::Error) -> Self {
         match error {

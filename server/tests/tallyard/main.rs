@@ -32,6 +32,7 @@ mod api {
 mod program {
     mod buckets;
     mod cancel;
+    mod cluster;
     mod demo;
     mod disaster;
     mod import;

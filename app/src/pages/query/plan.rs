@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use model::sql::{PlanStep, SqlPlan};
 
+use super::stage_table;
 use crate::{
     components::{Bar, Table, number_heading, text_heading},
     text::count,
@@ -41,6 +42,7 @@ pub fn Plan(plan: SqlPlan) -> impl IntoView {
     let rows = plan.steps.into_iter().map(row).collect_view();
     view! {
         <p class="hint" role="status">{summary}</p>
+        {stage_table(&plan.stages)}
         <div class="steps"><Table label="Plan" head>{rows}</Table></div>
     }
 }

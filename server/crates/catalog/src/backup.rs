@@ -14,6 +14,7 @@ use serde_json::Value;
 use sqlx::{AnyConnection, AssertSqlSafe, Column, Row, any::AnyRow};
 
 pub use self::restore::Backup;
+pub(crate) use self::restore::insertion;
 use crate::{Catalog, now, recovery::is_rebuilt, schema};
 
 const FORMAT: &str = "tallyard-backup";
@@ -125,7 +126,7 @@ async fn write_table(
 }
 
 /// A column is BIGINT, DOUBLE PRECISION or TEXT.
-fn value(row: &AnyRow, column: usize) -> sqlx::Result<Value> {
+pub(crate) fn value(row: &AnyRow, column: usize) -> sqlx::Result<Value> {
     let integer = row.try_get::<Option<i64>, _>(column).map(Value::from);
     integer
         .or_else(|_| row.try_get::<String, _>(column).map(Value::from))

@@ -18,7 +18,7 @@ impl Catalog {
             "INSERT INTO own_key (id, secret, url) VALUES (1, $1, $2)
              ON CONFLICT (id) DO UPDATE SET url = $2",
         );
-        query.bind(secret).bind(url).execute(&self.pool).await?;
+        self.write(query.bind(secret).bind(url)).await?;
         Ok(())
     }
 

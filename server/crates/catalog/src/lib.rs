@@ -11,6 +11,8 @@ mod directory;
 mod families;
 mod held;
 mod lease;
+mod moving;
+mod nodes;
 mod objects;
 mod open;
 mod outbox;
@@ -28,7 +30,7 @@ mod sources;
 mod tag_lists;
 mod transcripts;
 
-use std::time::SystemTime;
+use std::{sync::Arc, time::SystemTime};
 
 use chrono::{DateTime, SubsecRound, Utc};
 use sqlx::{Any, AnyPool, Transaction};
@@ -39,6 +41,8 @@ pub use commit::{Commit, NewRevision};
 pub use deliveries::{Attempt, Delivery};
 pub use families::{Contents, FamilyRow};
 pub use lease::Lease;
+pub use moving::MoveError;
+pub use nodes::{NodeRow, NodeRun, Roster};
 pub use objects::{Address, Written};
 pub use open::OpenError;
 pub use outbox::{Lane, LaneStatus, Queued};
@@ -57,6 +61,7 @@ pub use transcripts::Transcript;
 pub struct Catalog {
     pool: AnyPool,
     is_sqlite: bool,
+    fence: Option<Arc<Lease>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -65,7 +70,7 @@ pub enum Error {
     Database(#[from] sqlx::Error),
     #[error("Another write came first.")]
     Conflict,
-    #[error("The lease on the duty {0} has run out or changed hands.")]
+    #[error("The lease on the duty {0} has changed hands.")]
     LeaseLost(String),
 }
 
@@ -76,12 +81,27 @@ impl Catalog {
 
     /// Begins a transaction that will write.
     pub async fn begin(&self) -> sqlx::Result<Transaction<'static, Any>> {
-        if self.is_sqlite {
+        let begin = match self.is_sqlite {
             // SQLite waits for the write lock only if it is asked for before the first read.
-            self.pool.begin_with("BEGIN IMMEDIATE").await
-        } else {
-            self.pool.begin().await
+            true => "BEGIN IMMEDIATE",
+            // A node that is paused or cut off must not keep its locks for longer than its leases.
+            false => "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '6s'",
+        };
+        let mut transaction = self.pool.begin_with(begin).await?;
+        match &self.fence {
+            Some(lease) if !lease.stands(&mut transaction).await? => {
+                let lost = Error::LeaseLost(lease.duty.clone());
+                Err(sqlx::Error::InvalidArgument(lost.to_string()))
+            }
+            _ => Ok(transaction),
         }
+    }
+
+    /// Runs one statement behind the fence, and gives the number of rows that it changed.
+    async fn write(&self, statement: batch::Statement) -> sqlx::Result<u64> {
+        let mut transaction = self.begin().await?;
+        let done = statement.execute(&mut *transaction).await?;
+        transaction.commit().await.map(|()| done.rows_affected())
     }
 
     /// Shows that the database can be read.

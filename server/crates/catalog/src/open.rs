@@ -70,13 +70,30 @@ impl Catalog {
             .connect_with(options)
             .await?;
         first.close().await?;
-        Ok(Self { pool, is_sqlite })
+        Ok(Self {
+            pool,
+            is_sqlite,
+            fence: None,
+        })
+    }
+
+    /// The same catalog on a few connections of its own, for work that must not wait behind requests.
+    pub fn apart(&self, patience: Duration) -> Self {
+        let options = self.pool.options().clone().max_connections(3);
+        let address = AnyConnectOptions::clone(&self.pool.connect_options());
+        Self {
+            pool: options.acquire_timeout(patience).connect_lazy_with(address),
+            ..self.clone()
+        }
     }
 
     /// On a pool of SQLite connections that the caller has set up, such as a simulation's.
     pub fn on_sqlite(pool: sqlx::AnyPool) -> Self {
-        let is_sqlite = true;
-        Self { pool, is_sqlite }
+        Self {
+            pool,
+            is_sqlite: true,
+            fence: None,
+        }
     }
 
     /// The URL of an SQLite database in `file`, which is made if it is missing.

@@ -137,7 +137,7 @@ impl Catalog {
              ON CONFLICT (sender, receiver) DO UPDATE SET error = $3",
         );
         let query = query.bind(&lane.sender).bind(&lane.receiver).bind(error);
-        query.execute(&self.pool).await?;
+        self.write(query).await?;
         Ok(())
     }
 

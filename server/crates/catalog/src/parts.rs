@@ -140,15 +140,14 @@ impl Catalog {
 
     /// Retires the parts whose rows all arrived before this time.
     pub async fn expire_parts(&self, history: &str, before_ms: i64) -> Result<(), Error> {
-        sqlx::query(
+        let query = sqlx::query(
             "UPDATE parts SET retired_ms = $1
              WHERE history = $2 AND arrived_ms < $3 AND retired_ms IS NULL",
         )
         .bind(now().timestamp_millis())
         .bind(history)
-        .bind(before_ms)
-        .execute(&self.pool)
-        .await?;
+        .bind(before_ms);
+        self.write(query).await?;
         Ok(())
     }
 

@@ -50,26 +50,26 @@ impl Catalog {
         .bind(&peer.sites)
         .bind(peer.heard_at.map(|at| at.timestamp_millis()))
         .bind(peer.added_at.timestamp_millis());
-        Ok(query.execute(&self.pool).await?.rows_affected() > 0)
+        Ok(self.write(query).await? > 0)
     }
 
     pub async fn note_peer_sites(&self, id: &str, sites: &str) -> Result<(), Error> {
         let query = sqlx::query("UPDATE peers SET sites = $2, heard_ms = $3 WHERE id = $1");
         let query = query.bind(id).bind(sites).bind(now().timestamp_millis());
-        query.execute(&self.pool).await?;
+        self.write(query).await?;
         Ok(())
     }
 
     pub async fn note_peer_error(&self, id: &str, error: Option<&str>) -> Result<(), Error> {
         let query = sqlx::query("UPDATE peers SET error = $2 WHERE id = $1");
-        query.bind(id).bind(error).execute(&self.pool).await?;
+        self.write(query.bind(id).bind(error)).await?;
         Ok(())
     }
 
     /// False if there was none.
     pub async fn delete_peer(&self, id: &str) -> Result<bool, Error> {
         let query = sqlx::query("DELETE FROM peers WHERE id = $1").bind(id);
-        Ok(query.execute(&self.pool).await?.rows_affected() > 0)
+        Ok(self.write(query).await? > 0)
     }
 
     /// False if the call has been seen before. Those sent before `oldest_ms` are forgotten.

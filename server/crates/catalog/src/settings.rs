@@ -11,6 +11,11 @@ impl Catalog {
         Ok(query.fetch_all(&self.pool).await?)
     }
 
+    pub async fn has_site(&self, id: &str) -> Result<bool, Error> {
+        let query = sqlx::query("SELECT 1 FROM sites WHERE id = $1").bind(id);
+        Ok(query.fetch_optional(&self.pool).await?.is_some())
+    }
+
     /// A new site's log starts above any that a recovery may have missed under the same id.
     pub async fn put_site(&self, id: &str, json: &str) -> Result<(), Error> {
         let query = sqlx::query(
@@ -18,7 +23,7 @@ impl Catalog {
              SELECT $1, $2, value FROM counters WHERE name = 'recovered'
              ON CONFLICT (id) DO UPDATE SET definition = $2",
         );
-        query.bind(id).bind(json).execute(&self.pool).await?;
+        self.write(query.bind(id).bind(json)).await?;
         Ok(())
     }
 
@@ -33,13 +38,13 @@ impl Catalog {
             "INSERT INTO rules (id, definition) VALUES ($1, $2)
              ON CONFLICT (id) DO UPDATE SET definition = $2",
         );
-        query.bind(id).bind(json).execute(&self.pool).await?;
+        self.write(query.bind(id).bind(json)).await?;
         Ok(())
     }
 
     pub async fn delete_rule(&self, id: &str) -> Result<(), Error> {
         let query = sqlx::query("DELETE FROM rules WHERE id = $1");
-        query.bind(id).execute(&self.pool).await?;
+        self.write(query.bind(id)).await?;
         Ok(())
     }
 

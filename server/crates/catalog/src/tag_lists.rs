@@ -44,7 +44,7 @@ impl Catalog {
              ON CONFLICT (id) DO NOTHING",
         );
         let begin = begin.bind(now().timestamp_millis());
-        begin.execute(&self.pool).await?;
+        self.write(begin).await?;
         let query = sqlx::query("SELECT since_ms, seats FROM list_state");
         let row = query.fetch_one(&self.pool).await?;
         Ok((row.number("since_ms")?, row.optional("seats")?))
@@ -53,7 +53,7 @@ impl Catalog {
     /// It waits for any change of lists that is under way.
     pub async fn note_list_seats(&self, seats: Option<&str>) -> Result<(), Error> {
         let query = sqlx::query("UPDATE list_state SET seats = $1").bind(seats);
-        query.execute(&self.pool).await?;
+        self.write(query).await?;
         Ok(())
     }
 

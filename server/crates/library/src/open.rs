@@ -25,9 +25,14 @@ pub enum OpenError {
     #[error("The data folder {0} cannot be made: {1}")]
     Folder(PathBuf, std::io::Error),
     #[error(
-        "A recovery into this catalog was cut short. Run the same recover or restore command again."
+        "A recovery into this catalog was cut short. Run the same recover, restore or move-catalog \
+         command again."
     )]
     Recovering,
+    #[error(
+        "This data folder's catalog has been moved to PostgreSQL. Give its URL with --database."
+    )]
+    Moved,
     #[error(transparent)]
     Unreadable(#[from] catalog::Error),
     #[error(transparent)]
@@ -41,17 +46,30 @@ pub fn catalog_file(data: &Path) -> PathBuf {
     data.join("catalog.sqlite")
 }
 
-impl Library {
-    pub async fn open(options: Options) -> Result<Self, OpenError> {
-        let data = &options.data;
+impl Options {
+    pub async fn open_catalog(&self) -> Result<Catalog, OpenError> {
+        let data = &self.data;
         store::create_folder(data).map_err(|error| OpenError::Folder(data.clone(), error))?;
         let default_url = || Catalog::sqlite_url(&catalog_file(data));
-        let catalog = Catalog::open(&options.database.unwrap_or_else(default_url)).await?;
+        let catalog = Catalog::open(&self.database.clone().unwrap_or_else(default_url)).await?;
         if catalog.is_recovering().await? {
-            return Err(OpenError::Recovering);
+            Err(OpenError::Recovering)
+        } else if catalog.has_moved().await? {
+            Err(OpenError::Moved)
+        } else {
+            Ok(catalog)
         }
-        let store = Store::open(Arc::new(catalog.clone()), data, &options.members).await?;
-        Ok(Self::new(catalog, store))
+    }
+}
+
+impl Library {
+    pub async fn open(options: Options) -> Result<Self, OpenError> {
+        Self::open_on(options.open_catalog().await?, &options).await
+    }
+
+    pub async fn open_on(catalog: Catalog, options: &Options) -> Result<Self, OpenError> {
+        let store = Store::open(Arc::new(catalog.clone()), &options.data, &options.members);
+        Ok(Self::new(catalog.clone(), store.await?))
     }
 
     /// `catalog` must be the registry of `store`.

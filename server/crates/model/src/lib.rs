@@ -3,6 +3,7 @@
 pub mod alert;
 pub mod audit;
 pub mod browse;
+pub mod cluster;
 pub mod compose;
 pub mod epc;
 pub mod family;

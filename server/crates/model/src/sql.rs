@@ -48,6 +48,8 @@ pub struct SqlPlan {
     pub running_ms: f64,
     /// Each step comes before the steps that feed it.
     pub steps: Vec<PlanStep>,
+    /// None unless it ran on several nodes.
+    pub stages: Vec<crate::cluster::Stage>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

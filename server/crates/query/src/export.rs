@@ -79,6 +79,7 @@ async fn write(
     format: ExportFormat,
     mut sender: mpsc::Sender<Result<Bytes, QueryError>>,
 ) -> Result<(), QueryError> {
+    let _listed = sql.activity.begin(text);
     let planned = sql.plan(text, snapshot).await?;
     let mut batches = planned.start(None).await?.batches;
     let unwritable = |cause| {

@@ -1,5 +1,6 @@
 //! SQL over the library and the warehouses, and the library's search and facets.
 
+mod activity;
 mod browse;
 mod export;
 mod parameters;
@@ -8,6 +9,7 @@ mod scope;
 mod sheet;
 mod sources;
 mod sql;
+mod surroundings;
 mod usage;
 mod workers;
 
@@ -18,15 +20,16 @@ use futures::{FutureExt, future::try_join};
 use library::index::{Index, IndexError};
 use model::{
     browse::{LibraryFilter, LibraryPage},
+    cluster::QueryRun,
     parameters::{ParameterFilter, ParameterName, ParameterPage, ParameterValues},
     sql::{SchemaListing, SqlAnswer, SqlColumn, SqlPlan, SqlSpan, TableName, table_path},
 };
-use warehouse::Warehouse;
 
 pub use self::{
     export::Export,
     sources::{SourceError, Sources},
     sql::MAX_SQL_BYTES,
+    surroundings::{Nodes, Warehouses},
 };
 use self::{sql::Sql, workers::Workers};
 
@@ -48,6 +51,8 @@ pub struct Limits {
     pub memory_bytes: usize,
     /// In one answer.
     pub rows: usize,
+    /// A scan of so many rows is shared among the nodes.
+    pub spread_rows: usize,
 }
 
 impl Default for Limits {
@@ -56,6 +61,7 @@ impl Default for Limits {
             timeout: Duration::from_secs(30),
             memory_bytes: 250_000_000,
             rows: 50_000,
+            spread_rows: 1_000_000,
         }
     }
 }
@@ -107,7 +113,8 @@ impl Engine {
     pub fn new(
         catalog: Catalog,
         index: Index,
-        warehouse: Warehouse,
+        warehouse: Arc<dyn Warehouses>,
+        nodes: Option<Arc<dyn Nodes>>,
         data: &Path,
         limits: Limits,
     ) -> Result<Self, QueryError> {
@@ -115,14 +122,16 @@ impl Engine {
         let sources = Sources::new(catalog.clone(), data, workers.longest_run());
         let sql = Sql::new(catalog, sources, warehouse, limits);
         let mut sql = sql.map_err(QueryError::internal)?;
-        Ok(Self(Arc::new_cyclic(|engine| {
-            sql.engine = engine.clone();
+        let mut attached = Ok(());
+        let inner = Arc::new_cyclic(|engine| {
+            attached = sql.attach(engine, nodes);
             Inner {
                 index,
                 sql: Arc::new(sql),
                 workers,
             }
-        })))
+        });
+        attached.map(|()| Self(inner)).map_err(QueryError::internal)
     }
 
     /// Runs one read-only statement. Dropping the future cancels it.
@@ -165,6 +174,11 @@ impl Engine {
         let mut schemas = self.0.sql.own_schemas().await?;
         schemas.extend(self.sources().listing().await?);
         Ok(schemas)
+    }
+
+    /// Those that are running, and the latest that ran on several nodes.
+    pub fn queries(&self) -> Vec<QueryRun> {
+        self.0.sql.activity.list()
     }
 
     pub fn sources(&self) -> &Sources {

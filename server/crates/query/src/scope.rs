@@ -36,6 +36,16 @@ impl Scope {
             .collect()
     }
 
+    /// For each segment, all its revisions.
+    pub fn whole(snapshot: &Snapshot) -> Vec<Self> {
+        let scope = |view: &View| Self {
+            view: view.clone(),
+            selected: None,
+            count: view.states().len(),
+        };
+        snapshot.views().iter().map(scope).collect()
+    }
+
     pub fn segment(&self) -> &Segment {
         self.view.segment()
     }

@@ -28,6 +28,7 @@ use model::{
 };
 use tokio::runtime::Handle;
 
+pub(crate) use self::files::FilesOrder;
 pub use self::source::SourceError;
 use self::{files::Parsed, location::Location, source::Source};
 use crate::{QueryError, usage::quote};
@@ -160,14 +161,7 @@ impl Sources {
             let checksums = self.sheet_checksums().await?;
             try_join_all(tables.iter().map(|table| self.sheet(&checksums, table))).await?
         } else {
-            let rows = self.rows().await?;
-            let Some(row) = rows.iter().find(|row| row.name == name) else {
-                let names = rows.iter().map(|row| &row.name);
-                let (name, others) = (quote(name), listed("sources", names));
-                let detail = format!("There is no source {name}. {others}");
-                return Err(QueryError::invalid(detail));
-            };
-            self.opened(row)?.providers(tables, warnings).await?
+            self.named(name).await?.providers(tables, warnings).await?
         };
         let schema = MemorySchemaProvider::new();
         for (table, provider) in tables.iter().zip(providers) {
@@ -175,6 +169,25 @@ impl Sources {
             let _ = schema.register_table((*table).to_owned(), provider);
         }
         Ok(Arc::new(schema))
+    }
+
+    async fn files(
+        &self,
+        name: &str,
+        table: &str,
+    ) -> Result<(Vec<files::File>, Parsed), QueryError> {
+        self.named(name).await?.files(table).await
+    }
+
+    async fn named(&self, name: &str) -> Result<Arc<Source>, QueryError> {
+        let rows = self.rows().await?;
+        let Some(row) = rows.iter().find(|row| row.name == name) else {
+            let names = rows.iter().map(|row| &row.name);
+            let (name, others) = (quote(name), listed("sources", names));
+            let detail = format!("There is no source {name}. {others}");
+            return Err(QueryError::invalid(detail));
+        };
+        self.opened(row)
     }
 
     async fn status(&self, row: &SourceRow) -> SourceStatus {

@@ -16,6 +16,7 @@ mod scan;
 mod sessions;
 mod shortcut;
 mod size;
+pub mod spread;
 mod statement;
 mod tables;
 mod tracking;
@@ -51,12 +52,13 @@ use model::{
     sql::{OWN_SCHEMA, SchemaListing, SqlAnswer, SqlColumn},
 };
 use tokio::runtime::Handle;
-use warehouse::{Table, Warehouse};
+use warehouse::Table;
 
 use self::{
     errors::Explainer,
     planned::{Planned, Running},
     sessions::{Session, Sessions},
+    spread::Spread,
     statement::{Statement, Words},
     tables::ParameterColumn,
     tracking::TrackingTable,
@@ -66,7 +68,10 @@ pub use self::{
     scan::{Partition, TableScan, slices},
     statement::MAX_SQL_BYTES,
 };
-use crate::{Inner, Limits, QueryError, scope::Scope, sources::Sources};
+use crate::{
+    Inner, Limits, Nodes, QueryError, Warehouses, activity::Activity, scope::Scope,
+    sources::Sources,
+};
 
 const CATALOG: &str = "tallyard";
 pub const BATCH_ROWS: usize = 4096;
@@ -77,10 +82,13 @@ pub struct Sql {
     shortcut: Arc<Optimizer>,
     pub catalog: Catalog,
     pub sources: Sources,
-    warehouse: Warehouse,
+    pub activity: Activity,
+    warehouse: Arc<dyn Warehouses>,
+    /// `None` outside a cluster.
+    spread: Option<Spread>,
     limits: Limits,
     /// For this server's own part in a question that it puts to the network.
-    pub(crate) engine: Weak<Inner>,
+    engine: Weak<Inner>,
     runtime: Handle,
 }
 
@@ -88,7 +96,7 @@ impl Sql {
     pub fn new(
         catalog: Catalog,
         sources: Sources,
-        warehouse: Warehouse,
+        warehouse: Arc<dyn Warehouses>,
         limits: Limits,
     ) -> Result<Self, DataFusionError> {
         // With no store registered and nowhere to spill, a query has no way to any file.
@@ -107,11 +115,12 @@ impl Sql {
             .with_sort_spill_reservation_bytes(0);
         config.options_mut().sql_parser.collect_spans = true;
 
-        let mut template = optimizers::stoppable(SessionStateBuilder::new_with_default_features())
-            .with_config(config)
-            .with_runtime_env(runtime)
-            .with_query_planner(Arc::new(network::Planner))
-            .build();
+        let mut template =
+            optimizers::stoppable(SessionStateBuilder::new_with_default_features(), None)
+                .with_config(config)
+                .with_runtime_env(runtime)
+                .with_query_planner(Arc::new(network::Planner))
+                .build();
         for function in units::functions() {
             template.register_udf(Arc::new(function))?;
         }
@@ -123,24 +132,45 @@ impl Sql {
             sessions: Sessions::new(template),
             catalog,
             sources,
+            activity: Activity::default(),
             warehouse,
+            spread: None,
             limits,
             engine: Weak::new(),
             runtime: Handle::current(),
         })
     }
 
+    /// Gives it the engine that it is a part of.
+    pub(crate) fn attach(
+        &mut self,
+        engine: &Weak<Inner>,
+        nodes: Option<Arc<dyn Nodes>>,
+    ) -> Result<(), DataFusionError> {
+        let local = &self.sessions.template;
+        let spread = |nodes| Spread::new(nodes, local, engine.clone(), self.limits);
+        (self.spread, self.engine) = (nodes.map(spread).transpose()?, engine.clone());
+        Ok(())
+    }
+
     pub async fn run(&self, text: &str, snapshot: Arc<Snapshot>) -> Result<SqlAnswer, QueryError> {
-        let started = Instant::now();
+        let (started, listed) = (Instant::now(), self.activity.begin(text));
         let mut planned = self.plan(text, snapshot).await?;
-        let running = planned.start(Some(self.limits.rows)).await?;
-        let outcome = answer::collect(running.batches, self.limits.rows).await;
-        let mut answer = outcome.map_err(|error| planned.explain(error))?;
+        let take = |Running { plan, batches }| async move {
+            Ok((answer::collect(batches, self.limits.rows).await?, plan))
+        };
+        let ((mut answer, plan), staged) = self.run_anywhere(&planned, &listed.0, take).await?;
         answer.warnings.extend(planned.gaps.sentences());
         answer.warnings.append(&mut planned.warnings);
         answer.elapsed_ms = started.elapsed().as_secs_f64() * 1000.0;
-        // The answer need not wait for their many small parts to be freed.
-        tokio::spawn(async move { drop((planned, running.plan)) });
+        // The answer need not wait for their many small parts to be freed, nor for other nodes' metrics.
+        let entry = listed.0.clone();
+        tokio::spawn(async move {
+            drop((planned, plan));
+            if let Some(staged) = staged {
+                entry.note_stages(staged.measured().await.1);
+            }
+        });
         Ok(answer)
     }
 
@@ -190,7 +220,11 @@ impl Sql {
 
     pub async fn plan(&self, text: &str, snapshot: Arc<Snapshot>) -> Result<Planned, QueryError> {
         let scopes = Scope::all(&snapshot, State::Current).into();
-        self.plan_within(text, scopes, &mut Trail::default()).await
+        let mut planned = self
+            .plan_within(text, scopes, &mut Trail::default())
+            .await?;
+        planned.commit = snapshot.commit();
+        Ok(planned)
     }
 
     async fn plan_within(
@@ -284,6 +318,7 @@ impl Sql {
             context: self.context.clone(),
             words,
             scopes,
+            commit: 0,
             limits: self.limits,
         })
     }

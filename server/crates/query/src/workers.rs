@@ -57,6 +57,7 @@ struct Turn {
     caller: Weak<SourcesRead>,
     lanes: Arc<Lanes>,
     started: Instant,
+    deadline: Instant,
 }
 
 tokio::task_local! {
@@ -67,6 +68,10 @@ tokio::task_local! {
 pub fn running_for() -> Option<Duration> {
     let time = |turn: &Turn| (turn.caller.strong_count() > 0).then(|| turn.started.elapsed());
     TURN.try_with(time).unwrap_or(Some(Duration::ZERO))
+}
+
+pub fn deadline() -> Option<Instant> {
+    TURN.try_with(|turn| turn.deadline).ok()
 }
 
 /// Lets another query have this one's turn while it waits for something outside.
@@ -106,6 +111,11 @@ impl Workers {
         })
     }
 
+    /// For work whose turn another node has given.
+    pub fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        self.handle.spawn(work);
+    }
+
     pub fn longest_run(&self) -> Duration {
         self.exports.timeout
     }
@@ -137,13 +147,17 @@ impl Workers {
         queue: &Queue,
         work: impl Future<Output = Result<T, QueryError>> + Send + 'static,
     ) -> Result<T, QueryError> {
-        let caller = Arc::new(SourcesRead::default());
+        let (caller, deadline) = (
+            Arc::new(SourcesRead::default()),
+            Instant::now() + queue.timeout,
+        );
         self.run(queue, &caller, |permit| {
             let turn = Turn {
                 permit: Cell::new(Some(permit)),
                 caller: Arc::downgrade(&caller),
                 lanes: queue.lanes.clone(),
                 started: Instant::now(),
+                deadline,
             };
             SpawnedTask::spawn(TURN.scope(turn, work))
         })

@@ -31,6 +31,7 @@ mod recover;
 mod registry;
 mod resync;
 mod scrub;
+mod sharing;
 mod status;
 mod verify;
 mod write;
@@ -60,6 +61,16 @@ pub struct Store {
     host: Arc<dyn Host>,
     registry: Arc<dyn Registry>,
     shared: Arc<Shared>,
+}
+
+impl Store {
+    /// The same store, reaching the same record by another way, such as one that a lease guards.
+    pub fn through(&self, registry: Arc<dyn Registry>) -> Self {
+        Self {
+            registry,
+            ..self.clone()
+        }
+    }
 }
 
 struct Shared {

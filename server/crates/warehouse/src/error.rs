@@ -1,9 +1,11 @@
 //! Why a request was not carried out. A bad row is no error: it is named in the receipt.
 
+use serde::{Deserialize, Serialize};
+
 use crate::formats::FormatError;
 
 /// It can be cloned because one failed write fails every batch that shared its log object.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error, Serialize, Deserialize)]
 pub enum Error {
     #[error("{0}")]
     NotFound(String),

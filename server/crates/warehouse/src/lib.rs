@@ -48,6 +48,7 @@ pub use self::{
     },
     open::Options,
     recover::{Recovered, recover},
+    settings::no_site,
     tables::{Scan, Table},
 };
 use self::{settings::Settings, storage::Storage, workers::Workers};

@@ -74,7 +74,7 @@ impl Settings {
     }
 }
 
-fn no_site(id: &str) -> Error {
+pub fn no_site(id: &str) -> Error {
     Error::NotFound(format!("There is no site with the id {id:.80}."))
 }
 

@@ -26,7 +26,7 @@ pub enum Table {
 }
 
 /// All but the first two only let rows be skipped. The caller must still filter.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scan {
     /// Places in the table's schema. The default is all.
     pub columns: Option<Vec<usize>>,

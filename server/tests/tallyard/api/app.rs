@@ -8,15 +8,23 @@ use http::{HeaderMap, Method, Request, Response, header, request};
 use model::people::{NewUser, Role};
 use serde_json::{Value, json};
 use tallyard::{
+    cluster,
     node::{self, Node},
     web,
 };
 use tempfile::TempDir;
 use tower::ServiceExt;
 
+use crate::servers::postgres;
+
 pub const PASSWORD: &str = "a test's password";
 const ADMIN_TOKEN: &str = "the-admin-token-of-the-tests";
 const BOUNDARY: &str = "between-the-parts";
+
+#[test]
+fn every_test_of_the_api_passes_on_postgresql_too() {
+    postgres::repeat_tests("api::");
+}
 
 pub struct TestApp {
     pub node: Node,
@@ -34,8 +42,13 @@ impl TestApp {
         let options = node::Options {
             library: library::Options {
                 data: folder.path().to_owned(),
-                database: None,
+                database: Some(postgres::test_catalog(folder.path())),
                 members: Vec::new(),
+            },
+            cluster: cluster::Options {
+                listen: ([127, 0, 0, 1], 0).into(),
+                advertise: None,
+                secret: None,
             },
             warehouse,
             admin_token: Some(ADMIN_TOKEN.into()),

@@ -23,7 +23,7 @@ const OPEN: [&str; 4] = [
     "POST /session/end",
 ];
 const SEALED: &str = "POST /peer-calls";
-const GUARDED: [(&str, &[Role]); 80] = [
+const GUARDED: [(&str, &[Role]); 84] = [
     ("GET /families", EVERY_ROLE),
     ("POST /families", EDITORS),
     ("GET /families/{id}", EVERY_ROLE),
@@ -107,6 +107,10 @@ const GUARDED: [(&str, &[Role]); 80] = [
     ("DELETE /storage/scrub", &[Admin]),
     ("PUT /storage/scrub/settings", &[Admin]),
     ("GET /audit", &[Admin]),
+    ("GET /nodes", &[Admin]),
+    ("DELETE /nodes/{id}", &[Admin]),
+    ("POST /nodes/{id}/drain", &[Admin]),
+    ("DELETE /nodes/{id}/drain", &[Admin]),
     ("GET /users", &[Admin]),
     ("POST /users", &[Admin]),
     ("PATCH /users/{id}", &[Admin]),

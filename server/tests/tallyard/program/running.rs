@@ -57,9 +57,14 @@ impl<'a> Server<'a> {
     }
 
     pub fn start_at(address: &str, folder: &'a Path, arguments: &[&str]) -> Self {
-        let mut process = tallyard(folder)
-            .args(arguments)
-            .args(["--listen", address])
+        Self::start_as(
+            tallyard(folder).args(arguments).args(["--listen", address]),
+            folder,
+        )
+    }
+
+    pub fn start_as(command: &mut Command, folder: &'a Path) -> Self {
+        let mut process = command
             .env("TALLYARD_ADMIN_TOKEN", ADMIN_TOKEN)
             .stdout(Stdio::piped())
             .stderr(File::create(folder.join("log")).unwrap())
@@ -135,6 +140,12 @@ impl<'a> Server<'a> {
                 .unwrap()
                 .success()
         );
+    }
+
+    /// In user mode, so far. Linux counts a hundred a second.
+    pub fn processor_ticks(&self) -> u64 {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.process.id())).unwrap();
+        stat.split(' ').nth(13).unwrap().parse().unwrap()
     }
 
     pub fn wait(&mut self) -> ExitStatus {

@@ -1,11 +1,13 @@
 //! PostgreSQL, with one superuser who needs a password.
 
 use std::{
-    fs,
+    env, fs,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     os::unix::{
         fs::{MetadataExt, chown},
         process::CommandExt,
     },
+    path::Path,
     process::Command,
 };
 
@@ -34,7 +36,7 @@ impl Postgres {
                 chown(path, Some(NOBODY), Some(NOBODY)).unwrap();
             }
         }
-        let mut server = Self {
+        let server = Self {
             port: Port::claim(),
             folder,
         };
@@ -62,15 +64,15 @@ impl Postgres {
     }
 
     /// Ends it at once, as a crash would.
-    pub fn stop(&mut self) {
+    pub fn stop(&self) {
         let mut stop = self.command("pg_ctl");
         let _ = stop.args(["stop", "--mode=immediate"]).output();
     }
 
     /// Starts it on the data that it had, stopping it first if it runs.
-    pub fn restart(&mut self) {
+    pub fn restart(&self) {
         self.stop();
-        let options = format!("-h 127.0.0.1 -p {} -k '' -F", self.port.number);
+        let options = format!("-h 127.0.0.1 -p {} -k '' -F -N 200", self.port.number);
         let mut start = self.command("pg_ctl");
         self.run(start.args(["start", "--timeout=120", "--log=log", "-o", &options]));
     }
@@ -98,6 +100,43 @@ impl Postgres {
         );
         String::from_utf8(output.stdout).unwrap()
     }
+}
+
+/// Names the server on which [`test_catalog`] makes databases.
+const SHARED_SERVER: &str = "TALLYARD_TEST_POSTGRES";
+
+/// Runs this binary's tests whose names have `filter` once more, with their catalogs on PostgreSQL.
+pub fn repeat_tests(filter: &str) {
+    if env::var_os(SHARED_SERVER).is_some() {
+        return;
+    }
+    let server = Postgres::start(&[]);
+    let mut tests = Command::new(env::current_exe().unwrap());
+    tests.args([filter, "--skip", "sqlite", "--test-threads", "4"]);
+    let output = tests.env(SHARED_SERVER, server.url("")).output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{report}");
+    let made = server.execute(
+        "postgres",
+        "SELECT count(*) FROM pg_database WHERE datname ~ '^test_'",
+    );
+    assert_ne!(made.trim(), "0", "{report}");
+}
+
+/// The URL of a test's catalog, which is the same each time for one `folder`.
+pub fn test_catalog(folder: &Path) -> String {
+    let Ok(server) = env::var(SHARED_SERVER) else {
+        return format!(
+            "sqlite:{}?mode=rwc",
+            folder.join("catalog.sqlite").display()
+        );
+    };
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(folder);
+    let mut create = Command::new(installed("initdb").with_file_name("psql"));
+    create.args(["--command", &format!("CREATE DATABASE test_{hash:x}")]);
+    // It fails if the database is there already.
+    create.arg(format!("{server}postgres")).output().unwrap();
+    format!("{server}test_{hash:x}")
 }
 
 impl Drop for Postgres {

@@ -148,7 +148,9 @@ impl Loading {
         rows: &[Vec<Value>],
     ) -> sqlx::Result<bool> {
         let mut savepoint = transaction.begin().await?;
-        match self.statement(rows).execute(&mut *savepoint).await {
+        let table = &self.count.table;
+        let statement = insertion(table, &self.columns, rows, on_conflict(table));
+        match statement.execute(&mut *savepoint).await {
             Ok(_) => savepoint.commit().await.map(|()| true),
             Err(sqlx::Error::Database(error)) if error.is_foreign_key_violation() => {
                 savepoint.rollback().await.map(|()| false)
@@ -156,35 +158,40 @@ impl Loading {
             Err(error) => Err(error),
         }
     }
+}
 
-    /// A NULL is written out, as PostgreSQL would want to know a bound one's type.
-    fn statement(&self, rows: &[Vec<Value>]) -> Statement {
-        let mut bound = 0;
-        let mut placeholder = |value: &Value| {
-            if value.is_null() {
-                return "NULL".to_owned();
-            }
-            bound += 1;
-            format!("${bound}")
-        };
-        let tuple = |row: &Vec<Value>| Vec::from_iter(row.iter().map(&mut placeholder)).join(", ");
-        let sql = format!(
-            "INSERT INTO {} ({}) VALUES ({}) {}",
-            quoted(&self.count.table),
-            Vec::from_iter(self.columns.iter().map(|name| quoted(name))).join(", "),
-            Vec::from_iter(rows.iter().map(tuple)).join("), ("),
-            on_conflict(&self.count.table),
-        );
-        let bind = |statement: Statement, value: &Value| match value {
-            Value::Null => statement,
-            Value::String(text) => statement.bind(text),
-            number if number.is_i64() => statement.bind(number.as_i64()),
-            number => statement.bind(number.as_f64()),
-        };
-        // The same text may bind other types the next time.
-        let statement = sqlx::query(AssertSqlSafe(sql)).persistent(false);
-        rows.iter().flatten().fold(statement, bind)
-    }
+/// A NULL is written out, as PostgreSQL would want to know a bound one's type.
+pub fn insertion(
+    table: &str,
+    columns: &[String],
+    rows: &[Vec<Value>],
+    on_conflict: &str,
+) -> Statement {
+    let mut bound = 0;
+    let mut placeholder = |value: &Value| {
+        if value.is_null() {
+            return "NULL".to_owned();
+        }
+        bound += 1;
+        format!("${bound}")
+    };
+    let tuple = |row: &Vec<Value>| Vec::from_iter(row.iter().map(&mut placeholder)).join(", ");
+    let sql = format!(
+        "INSERT INTO {} ({}) VALUES ({}) {}",
+        quoted(table),
+        Vec::from_iter(columns.iter().map(|name| quoted(name))).join(", "),
+        Vec::from_iter(rows.iter().map(tuple)).join("), ("),
+        on_conflict,
+    );
+    let bind = |statement: Statement, value: &Value| match value {
+        Value::Null => statement,
+        Value::String(text) => statement.bind(text),
+        number if number.is_i64() => statement.bind(number.as_i64()),
+        number => statement.bind(number.as_f64()),
+    };
+    // The same text may bind other types the next time.
+    let statement = sqlx::query(AssertSqlSafe(sql)).persistent(false);
+    rows.iter().flatten().fold(statement, bind)
 }
 
 /// Recovery has set some rows of these two tables, and those stand.

@@ -18,6 +18,7 @@ const REBUILT: &[&str] = &[
     "log_objects",
     "members",
     "missing_copies",
+    "nodes",
     "objects",
     "owed_lists",
     "packs",

@@ -2,6 +2,7 @@
 
 mod json;
 mod listing;
+mod order;
 mod parsed;
 mod records;
 mod table;
@@ -19,8 +20,8 @@ use futures::{StreamExt, TryStreamExt, stream};
 use object_store::{ObjectMeta, ObjectStore, local::LocalFileSystem, path::Path};
 use store::Bucket;
 
-pub use self::parsed::Parsed;
 use self::{listing::Entry, records::Layout, table::FileTable};
+pub use self::{order::FilesOrder, parsed::Parsed};
 use super::{location::apart_from, source::Cause};
 
 /// For one request with its body.
@@ -31,7 +32,7 @@ const MAX_DOUBTFUL_FILES: usize = 3;
 
 pub struct Files {
     place: Place,
-    parsed: Parsed,
+    pub parsed: Parsed,
     folder: OnceLock<Arc<Folder>>,
 }
 
@@ -58,7 +59,7 @@ enum Format {
 }
 
 #[derive(Clone)]
-struct File {
+pub struct File {
     folder: Arc<Folder>,
     meta: ObjectMeta,
     format: Format,

@@ -7,7 +7,7 @@ use datafusion::{catalog::TableProvider, error::DataFusionError};
 use super::{
     Sources,
     database::{Database, DatabaseTable, Postgres, Sqlite},
-    files::Files,
+    files::{File, Files, Parsed},
     find_table,
     location::Location,
 };
@@ -113,6 +113,17 @@ impl Source {
             }
         }
         Ok(providers)
+    }
+
+    /// Of one table, with no look inside them.
+    pub async fn files(&self, table: &str) -> Result<(Vec<File>, Parsed), QueryError> {
+        let failed = |cause| SourceError::new(&self.name, cause);
+        let Kind::Files(files) = &self.kind else {
+            return Err(failed("it is a database".into()).into());
+        };
+        let all = self.reach(files.tables()).await?;
+        let (_, entry) = find_table(&all, &self.name, table)?;
+        Ok((entry.files().await.map_err(failed)?, files.parsed.clone()))
     }
 
     /// A query gives up its turn meanwhile, so that a source that hangs keeps no others waiting.

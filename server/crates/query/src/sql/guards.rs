@@ -19,13 +19,14 @@ use datafusion::{
     },
 };
 use futures::StreamExt;
+use serde::{Deserialize, Serialize};
 
 use super::long_values::{self, GATHERING};
 
 type Plan = Arc<dyn ExecutionPlan>;
 
 /// With a context to run it in, if the usual one will not do.
-pub async fn physical_plan(
+pub async fn unguarded_plan(
     state: &SessionState,
     optimizer: &Optimizer,
     plan: LogicalPlan,
@@ -41,7 +42,7 @@ pub async fn physical_plan(
             .create_physical_plan(&plan, state)
             .await
     };
-    let (plan, context) = match long_values::bound(&plan)? {
+    Ok(match long_values::bound(&plan)? {
         None => (create(state, plan).await?, None),
         Some((plan, rows)) => {
             let mut state = state.clone();
@@ -51,8 +52,15 @@ pub async fn physical_plan(
                 .set("datafusion.execution.batch_size", &rows.to_string())?;
             (create(&state, plan).await?, Some(state.task_ctx()))
         }
-    };
-    Ok((plan.transform_up(guard)?.data, context))
+    })
+}
+
+pub fn batch_rows(plan: &LogicalPlan) -> Result<usize> {
+    Ok(long_values::bound(plan)?.map_or(super::BATCH_ROWS, |(_, rows)| rows))
+}
+
+pub fn guarded(plan: Plan) -> Result<Plan> {
+    Ok(plan.transform_up(guard)?.data)
 }
 
 fn guard(node: Plan) -> Result<Transformed<Plan>> {
@@ -74,17 +82,17 @@ fn guard(node: Plan) -> Result<Transformed<Plan>> {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Check {
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Check {
     Lengths,
     /// For an operator that keeps all its input, and does not tell the pool.
     Memory,
 }
 
 #[derive(Debug)]
-struct Guard {
-    input: Plan,
-    check: Check,
+pub struct Guard {
+    pub input: Plan,
+    pub check: Check,
 }
 
 impl DisplayAs for Guard {

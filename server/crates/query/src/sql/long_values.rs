@@ -54,11 +54,9 @@ pub fn bound(plan: &LogicalPlan) -> Result<Option<(LogicalPlan, usize)>> {
     if long == 0 {
         return Ok(None);
     }
-    static CHECKED: LazyLock<ScalarUDF> =
-        LazyLock::new(|| Checked(Signature::any(1, Volatility::Immutable)).into());
     let check = |term: Expr| {
         Ok(match grows(&term) {
-            true => Transformed::yes(CHECKED.call(vec![term])),
+            true => Transformed::yes(function().call(vec![term])),
             false => Transformed::no(term),
         })
     };
@@ -67,6 +65,12 @@ pub fn bound(plan: &LogicalPlan) -> Result<Option<(LogicalPlan, usize)>> {
         .transform_up_with_subqueries(|step| step.map_expressions(|it| it.transform_up(check)))?;
     let rows = BATCH_BYTES / MAX_VALUE_BYTES / widest.max(long);
     Ok(Some((plan.data, rows.clamp(1, BATCH_ROWS))))
+}
+
+pub fn function() -> Arc<ScalarUDF> {
+    static CHECKED: LazyLock<Arc<ScalarUDF>> =
+        LazyLock::new(|| Arc::new(Checked(Signature::any(1, Volatility::Immutable)).into()));
+    CHECKED.clone()
 }
 
 fn grows(term: &Expr) -> bool {

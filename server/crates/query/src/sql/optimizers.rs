@@ -26,10 +26,13 @@ const MAX_TERMS: usize = 200_000;
 /// Counting costs as much as a rule does, so only a query that is already slow pays for it.
 const COUNT_AFTER: Duration = Duration::from_millis(50);
 
-pub fn stoppable(builder: SessionStateBuilder) -> SessionStateBuilder {
+pub fn stoppable(builder: SessionStateBuilder, spread_rows: Option<usize>) -> SessionStateBuilder {
     let logical = Optimizer::new().rules.into_iter();
     let physical = PhysicalOptimizer::new().rules.into_iter();
-    let physical = Shortcut(physical.map(|it| Arc::new(Stoppable(it)) as _).collect());
+    let physical = Shortcut {
+        rules: physical.map(|it| Arc::new(Stoppable(it)) as _).collect(),
+        spread_rows,
+    };
     builder
         .with_optimizer_rules(logical.map(|it| Arc::new(Stoppable(it)) as _).collect())
         .with_physical_optimizer_rules(vec![Arc::new(physical)])

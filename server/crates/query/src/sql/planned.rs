@@ -30,6 +30,8 @@ pub struct Planned {
     pub(super) context: Arc<TaskContext>,
     pub(super) words: Words,
     pub(super) scopes: Arc<[Scope]>,
+    /// The library's, as `scopes` show it.
+    pub(super) commit: i64,
     pub(super) limits: Limits,
 }
 
@@ -39,25 +41,46 @@ pub struct Running {
     pub batches: SendableRecordBatchStream,
 }
 
+/// For this node alone.
+pub struct Prepared {
+    pub plan: Arc<dyn ExecutionPlan>,
+    context: Arc<TaskContext>,
+}
+
 impl Planned {
     pub async fn start(&self, most_rows: Option<usize>) -> Result<Running, QueryError> {
-        let started = async {
-            let mut plan = self.plan.clone();
-            let known_rows = self.shortcut.as_ref().and_then(|_| plan.max_rows());
-            let may_pass = |&rows: &usize| known_rows.is_none_or(|known| known > rows);
-            if let Some(rows) = most_rows.filter(may_pass).filter(|_| !self.is_explain()) {
-                // One row more than fits shows that there were more, and a sort need keep no others.
-                plan = LogicalPlanBuilder::from(plan)
-                    .limit(0, Some(rows + 1))?
-                    .build()?;
-            }
+        self.execute(self.prepare(most_rows).await?)
+    }
+
+    pub async fn prepare(&self, most_rows: Option<usize>) -> Result<Prepared, QueryError> {
+        let prepared = async {
+            let plan = self.limited(most_rows)?;
             let optimizer = self.shortcut.as_deref().unwrap_or(self.state.optimizer());
-            let (plan, context) = guards::physical_plan(&self.state, optimizer, plan).await?;
-            let context = context.unwrap_or_else(|| self.context.clone());
-            let batches = execute_stream(plan.clone(), context)?;
-            Ok(Running { plan, batches })
+            let (plan, context) = guards::unguarded_plan(&self.state, optimizer, plan).await?;
+            Ok(Prepared {
+                plan: guards::guarded(plan)?,
+                context: context.unwrap_or_else(|| self.context.clone()),
+            })
         };
-        started.await.map_err(|error| self.explain(error))
+        prepared.await.map_err(|error| self.explain(error))
+    }
+
+    pub fn execute(&self, Prepared { plan, context }: Prepared) -> Result<Running, QueryError> {
+        let batches = execute_stream(plan.clone(), context).map_err(|it| self.explain(it))?;
+        Ok(Running { plan, batches })
+    }
+
+    /// One row more than fits shows that there were more, and a sort need keep no others.
+    pub fn limited(&self, most_rows: Option<usize>) -> Result<LogicalPlan, DataFusionError> {
+        let plan = self.plan.clone();
+        let known_rows = self.shortcut.as_ref().and_then(|_| plan.max_rows());
+        let may_pass = |&rows: &usize| known_rows.is_none_or(|known| known > rows);
+        match most_rows.filter(may_pass).filter(|_| !self.is_explain()) {
+            Some(rows) => LogicalPlanBuilder::from(plan)
+                .limit(0, Some(rows + 1))?
+                .build(),
+            None => Ok(plan),
+        }
     }
 
     pub fn is_explain(&self) -> bool {

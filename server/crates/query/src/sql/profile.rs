@@ -1,6 +1,6 @@
 //! Runs a query for its plan's timings, not for its rows.
 
-use std::{sync::Arc, time::Instant};
+use std::{future::ready, sync::Arc, time::Instant};
 
 use datafusion::physical_plan::{ExecutionPlan, displayable};
 use futures::TryStreamExt;
@@ -18,31 +18,46 @@ impl Sql {
         text: &str,
         snapshot: Arc<Snapshot>,
     ) -> Result<SqlPlan, QueryError> {
-        let started = Instant::now();
+        let (started, listed) = (Instant::now(), self.activity.begin(text));
         let planned = self.plan(text, snapshot).await?;
-        let Running { plan, mut batches } = planned.start(Some(self.limits.rows)).await?;
-        let planning = started.elapsed();
-        let explain = |error| planned.explain(error);
-        while batches.try_next().await.map_err(explain)?.is_some() {}
-        drop(batches);
-
+        let take = |Running { plan, batches }| async move {
+            let planning = started.elapsed();
+            batches.try_for_each(|_| ready(Ok(()))).await?;
+            Ok((plan, planning))
+        };
+        let ((plan, planning), staged) = self.run_anywhere(&planned, &listed.0, take).await?;
         let running = started.elapsed() - planning;
+        let (plan, stages) = match staged {
+            Some(staged) => staged.measured().await,
+            None => (plan, Vec::new()),
+        };
+        listed.0.note_stages(stages.clone());
         let mut steps = Vec::new();
         list(&*plan, 0, &mut steps);
         Ok(SqlPlan {
             planning_ms: planning.as_secs_f64() * 1000.0,
             running_ms: running.as_secs_f64() * 1000.0,
             steps,
+            stages,
         })
     }
 }
 
+/// `None` for a step that only lets a query be stopped or spread.
+pub fn shown_name(step: &dyn ExecutionPlan) -> Option<&str> {
+    match step.name().trim_end_matches("Exec") {
+        "Cooperative" | "Guard" | "Distributed" => None,
+        "DistributedLeaf" => Some("Scan"),
+        name => Some(name),
+    }
+}
+
 fn list(node: &dyn ExecutionPlan, depth: u32, steps: &mut Vec<PlanStep>) {
-    // It only lets a query be stopped.
-    let is_shown = !matches!(node.name(), "CooperativeExec" | "Guard");
+    let is_shown = shown_name(node).is_some();
     if is_shown {
         let line = displayable(node).one_line().to_string();
-        let (name, detail) = line.split_once(": ").unwrap_or((&line, ""));
+        let line = line.trim_start_matches("DistributedLeafExec: ");
+        let (name, detail) = line.split_once(": ").unwrap_or((line, ""));
         let metrics = node.metrics().unwrap_or_default();
         steps.push(PlanStep {
             depth,

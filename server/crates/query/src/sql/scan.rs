@@ -17,15 +17,25 @@ use datafusion::{
 };
 use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
 
-use super::{BATCH_ROWS, tables::LibraryScan};
+use super::{
+    BATCH_ROWS,
+    spread::{Divisible, Order},
+    tables::LibraryScan,
+};
 
+#[derive(Clone)]
 pub struct TableScan {
     /// Its name, and whatever else `EXPLAIN` should say of it.
     table: String,
-    partitions: Vec<Partition>,
+    partitions: Arc<[Partition]>,
     properties: Arc<PlanProperties>,
     metrics: ExecutionPlanMetricsSet,
-    library: Option<LibraryScan>,
+    library: Option<Arc<LibraryScan>>,
+    divisible: Option<Arc<dyn Divisible>>,
+    /// Set in a plan for several nodes. Partitions past its own are empty.
+    width: Option<usize>,
+    /// Set for one node's share.
+    order: Option<Arc<Order>>,
 }
 
 pub struct Partition {
@@ -36,28 +46,57 @@ pub struct Partition {
 
 impl TableScan {
     pub fn new(table: String, schema: SchemaRef, partitions: Vec<Partition>) -> Self {
-        let properties = PlanProperties::new(
-            EquivalenceProperties::new(schema),
-            Partitioning::UnknownPartitioning(partitions.len()),
-            EmissionType::Incremental,
-            Boundedness::Bounded,
-        );
         Self {
             table,
-            partitions,
-            properties: Arc::new(properties),
+            properties: properties(schema, partitions.len()),
+            partitions: partitions.into(),
             metrics: ExecutionPlanMetricsSet::new(),
             library: None,
+            divisible: None,
+            width: None,
+            order: None,
         }
     }
 
     pub(super) fn of_library(self, scan: LibraryScan) -> Self {
-        let library = Some(scan);
-        Self { library, ..self }
+        let scan = Arc::new(scan);
+        let library = Some(scan.clone());
+        Self { library, ..self }.divisible_as(scan)
+    }
+
+    pub fn divisible_as(self, scan: Arc<dyn Divisible>) -> Self {
+        let divisible = Some(scan);
+        Self { divisible, ..self }
+    }
+
+    pub fn ordered_by(self, order: Order) -> Self {
+        let order = Some(order.into());
+        Self { order, ..self }
+    }
+
+    pub(super) fn widened(&self, width: usize) -> Self {
+        let width = width.max(self.partitions.len());
+        Self {
+            properties: properties(self.schema(), width),
+            width: Some(width),
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn divisible(&self) -> Option<&dyn Divisible> {
+        self.divisible.as_deref()
+    }
+
+    pub(super) fn width(&self) -> Option<usize> {
+        self.width
+    }
+
+    pub(super) fn order(&self) -> Option<&Order> {
+        self.order.as_deref()
     }
 
     pub(super) fn library(&self) -> Option<&LibraryScan> {
-        self.library.as_ref()
+        self.library.as_deref()
     }
 
     fn estimate(&self) -> usize {
@@ -66,6 +105,15 @@ impl TableScan {
             .map(|partition| partition.estimate)
             .sum()
     }
+}
+
+fn properties(schema: SchemaRef, partitions: usize) -> Arc<PlanProperties> {
+    Arc::new(PlanProperties::new(
+        EquivalenceProperties::new(schema),
+        Partitioning::UnknownPartitioning(partitions),
+        EmissionType::Incremental,
+        Boundedness::Bounded,
+    ))
 }
 
 pub fn slices(batch: RecordBatch, rows: usize) -> impl Iterator<Item = RecordBatch> {
@@ -105,7 +153,8 @@ impl ExecutionPlan for TableScan {
         context: Arc<TaskContext>,
     ) -> Result<SendableRecordBatchStream> {
         let metrics = BaselineMetrics::new(&self.metrics, partition);
-        let mut batches = (self.partitions[partition].open)();
+        let own = self.partitions.get(partition);
+        let mut batches = own.map_or_else(|| stream::empty().boxed(), |it| (it.open)());
         let rows = context.session_config().batch_size();
         if rows < BATCH_ROWS {
             let split = move |batch| stream::iter(slices(batch, rows).map(Ok));
@@ -133,7 +182,7 @@ impl ExecutionPlan for TableScan {
     ) -> Result<Arc<Statistics>> {
         let rows = args.partition().map_or_else(
             || self.estimate(),
-            |partition| self.partitions[partition].estimate,
+            |partition| self.partitions.get(partition).map_or(0, |it| it.estimate),
         );
         Ok(Arc::new(
             Statistics::new_unknown(&self.schema()).with_num_rows(Precision::Inexact(rows)),

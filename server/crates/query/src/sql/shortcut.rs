@@ -23,7 +23,7 @@ use datafusion::{
     },
 };
 
-use super::{scan::TableScan, tables::LibraryTable};
+use super::{scan::TableScan, spread, tables::LibraryTable};
 
 type Plan = Arc<dyn ExecutionPlan>;
 
@@ -52,19 +52,26 @@ pub fn is_simple(plan: &LogicalPlan) -> Result<bool> {
 /// Moves grouping into the library's scans. It then runs the other optimizers, unless the scan
 /// leaves so little to do that one thread will serve.
 #[derive(Debug)]
-pub struct Shortcut(pub Vec<Arc<dyn PhysicalOptimizerRule + Send + Sync>>);
+pub struct Shortcut {
+    pub rules: Vec<Arc<dyn PhysicalOptimizerRule + Send + Sync>>,
+    /// In a plan for several nodes, a scan of so many rows is divided among them.
+    pub spread_rows: Option<usize>,
+}
 
 impl Shortcut {
     fn run(
         &self,
         plan: Plan,
+        config: &ConfigOptions,
         apply: impl Fn(&dyn PhysicalOptimizerRule, Plan) -> Result<Plan>,
     ) -> Result<Plan> {
-        let grouped = plan.transform_up(group_in_scan)?;
-        if ends_in_little(&grouped.data, grouped.transformed) {
+        let mut grouped = plan.transform_up(group_in_scan)?;
+        if let Some(rows) = self.spread_rows {
+            grouped.data = spread::widen(grouped.data, rows, config.execution.target_partitions)?;
+        } else if ends_in_little(&grouped.data, grouped.transformed) {
             return Ok(grouped.data.transform_up(gather_leaf)?.data);
         }
-        let mut rules = self.0.iter();
+        let mut rules = self.rules.iter();
         rules.try_fold(grouped.data, |plan, rule| apply(&**rule, plan))
     }
 }
@@ -75,11 +82,11 @@ impl PhysicalOptimizerRule for Shortcut {
     }
 
     fn schema_check(&self) -> bool {
-        self.0.iter().all(|rule| rule.schema_check())
+        self.rules.iter().all(|rule| rule.schema_check())
     }
 
     fn optimize(&self, plan: Plan, config: &ConfigOptions) -> Result<Plan> {
-        self.run(plan, |rule, plan| rule.optimize(plan, config))
+        self.run(plan, config, |rule, plan| rule.optimize(plan, config))
     }
 
     fn optimize_with_context(
@@ -87,14 +94,16 @@ impl PhysicalOptimizerRule for Shortcut {
         plan: Plan,
         context: &dyn PhysicalOptimizerContext,
     ) -> Result<Plan> {
-        self.run(plan, |rule, plan| rule.optimize_with_context(plan, context))
+        self.run(plan, context.config_options(), |rule, plan| {
+            rule.optimize_with_context(plan, context)
+        })
     }
 }
 
 fn group_in_scan(node: Plan) -> Result<Transformed<Plan>> {
     let grouped = node.downcast_ref::<AggregateExec>().and_then(|step| {
         let scan = step.input().downcast_ref::<TableScan>()?;
-        scan.library()?.with(step)
+        scan.library()?.with(&node)
     });
     Ok(match grouped {
         Some(leaf) => Transformed::yes(Arc::new(leaf)),

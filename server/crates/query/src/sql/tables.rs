@@ -4,6 +4,7 @@ mod coded;
 mod codes;
 mod condition;
 mod lists;
+mod order;
 mod parameter_column;
 mod reading;
 mod run_counts;
@@ -25,13 +26,13 @@ use datafusion::{
 };
 use library::index::IndexError;
 
-pub use self::parameter_column::ParameterColumn;
 use self::{
     condition::Condition,
     reading::{Conditions, Grain, Reading, Share},
     source::{Fixed, Level, Source, TermColumn},
     summary::Summary,
 };
+pub use self::{order::LibraryOrder, parameter_column::ParameterColumn};
 use super::scan::TableScan;
 use crate::scope::Scope;
 
@@ -68,14 +69,20 @@ const VALUE_COLUMNS: [(&str, Source); 6] = [
 ];
 
 pub fn all(scopes: &Arc<[Scope]>, parameters: &[ParameterColumn]) -> [LibraryTable; 3] {
-    let parameters = parameters.iter().map(|ParameterColumn { name, kind, .. }| {
-        (
-            name.as_str(),
-            Source::Parameter {
-                name: name.clone(),
-                numeric: kind.is_numeric(),
-            },
-        )
+    let typed = |it: &ParameterColumn| (it.name.clone(), it.kind.is_numeric());
+    with_parameters(scopes, parameters.iter().map(typed).collect())
+}
+
+/// Each has a name, and is numeric or not.
+type Parameters = Arc<[(String, bool)]>;
+
+fn with_parameters(scopes: &Arc<[Scope]>, parameters: Parameters) -> [LibraryTable; 3] {
+    let named = parameters.iter().map(|(name, numeric)| {
+        let source = Source::Parameter {
+            name: name.clone(),
+            numeric: *numeric,
+        };
+        (name.as_str(), source)
     });
     let table = |name, grain, columns: Vec<(&str, Source)>| {
         let fields = columns
@@ -88,6 +95,7 @@ pub fn all(scopes: &Arc<[Scope]>, parameters: &[ParameterColumn]) -> [LibraryTab
             grain,
             schema,
             sources,
+            parameters: parameters.clone(),
             scopes: scopes.clone(),
         }
     };
@@ -97,7 +105,7 @@ pub fn all(scopes: &Arc<[Scope]>, parameters: &[ParameterColumn]) -> [LibraryTab
         table(
             types,
             Grain::Type,
-            TYPE_COLUMNS.into_iter().chain(parameters).collect(),
+            TYPE_COLUMNS.into_iter().chain(named).collect(),
         ),
         table(
             values,
@@ -113,6 +121,7 @@ pub struct LibraryTable {
     grain: Grain,
     schema: SchemaRef,
     sources: Vec<Source>,
+    parameters: Parameters,
     scopes: Arc<[Scope]>,
 }
 
@@ -146,23 +155,17 @@ impl TableProvider for LibraryTable {
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let all = || (0..self.sources.len()).collect();
         let projection = projection.cloned().unwrap_or_else(all);
-        let sources = projection.iter().map(|&it| self.sources[it].clone());
-        let reading = Arc::new(Reading {
-            grain: self.grain,
-            schema: Arc::new(self.schema.project(&projection)?),
-            sources: sources.collect(),
-            conditions: self.conditions(state, filters)?,
-            batch_rows: state.config().batch_size(),
-        });
+        let reading = self.reading(state, &projection, filters)?;
         let mut shares = Vec::new();
         for scope in &*self.scopes {
             shares.push(reading.share(scope.clone()).await?);
         }
-        let filters = filters
-            .iter()
-            .map(|it| format!(", where {}", it.human_display()));
         let scan = LibraryScan {
-            label: format!("{}{}", self.name, String::from_iter(filters)),
+            table: self.name,
+            parameters: self.parameters.clone(),
+            projection,
+            filters: filters.to_vec(),
+            grouping: None,
             most_partitions: state.config().target_partitions(),
             reading,
             shares,
@@ -172,6 +175,22 @@ impl TableProvider for LibraryTable {
 }
 
 impl LibraryTable {
+    fn reading(
+        &self,
+        state: &dyn Session,
+        projection: &[usize],
+        filters: &[Expr],
+    ) -> Result<Arc<Reading>> {
+        let sources = projection.iter().map(|&it| self.sources[it].clone());
+        Ok(Arc::new(Reading {
+            grain: self.grain,
+            schema: Arc::new(self.schema.project(projection)?),
+            sources: sources.collect(),
+            conditions: self.conditions(state, filters)?,
+            batch_rows: state.config().batch_size(),
+        }))
+    }
+
     /// Of a filter that depends on nothing but one column's value.
     fn only_column(&self, filter: &Expr) -> Option<usize> {
         let is_foreign = |term: &Expr| {
@@ -211,8 +230,14 @@ impl LibraryTable {
 }
 
 /// What a plan's leaf reads of the library.
+#[derive(Clone)]
 pub struct LibraryScan {
-    label: String,
+    table: &'static str,
+    parameters: Parameters,
+    projection: Vec<usize>,
+    filters: Vec<Expr>,
+    /// The aggregate that it stands for too.
+    grouping: Option<(Arc<dyn ExecutionPlan>, Arc<Summary>)>,
     most_partitions: usize,
     reading: Arc<Reading>,
     shares: Vec<Share>,
@@ -220,23 +245,33 @@ pub struct LibraryScan {
 
 impl LibraryScan {
     fn plan(self) -> TableScan {
-        let reading = self.reading.clone();
-        let read = move |share| reading.clone().batches(share);
-        let partitions = self
-            .reading
-            .partitions(&self.shares, self.most_partitions, read);
-        TableScan::new(self.label.clone(), self.reading.schema.clone(), partitions).of_library(self)
+        let filters = self.filters.iter();
+        let filters = filters.map(|it| format!(", where {}", it.human_display()));
+        let mut label = format!("{}{}", self.table, String::from_iter(filters));
+        let (reading, mut schema) = (self.reading.clone(), self.reading.schema.clone());
+        let summary = self.grouping.as_ref().map(|(_, summary)| summary.clone());
+        if let Some(summary) = &summary {
+            label += ", grouped";
+            schema = summary.schema.clone();
+        }
+        let read = move |share| match &summary {
+            Some(summary) => summary.clone().batches(share),
+            None => reading.clone().batches(share),
+        };
+        let partitions = (self.reading).partitions(&self.shares, self.most_partitions, read);
+        TableScan::new(label, schema, partitions).of_library(self)
     }
 
-    /// A leaf that stands for both this scan and `step`, which reads it.
-    pub fn with(&self, step: &AggregateExec) -> Option<TableScan> {
-        let summary = Arc::new(Summary::new(step, self.reading.clone())?);
-        let (label, schema) = (format!("{}, grouped", self.label), step.schema());
-        let read = move |share| summary.clone().batches(share);
-        let partitions = self
-            .reading
-            .partitions(&self.shares, self.most_partitions, read);
-        Some(TableScan::new(label, schema, partitions))
+    /// A leaf that stands for both this scan and `step`, if that is an aggregate which it can do.
+    pub fn with(&self, step: &Arc<dyn ExecutionPlan>) -> Option<TableScan> {
+        let aggregate = step.downcast_ref::<AggregateExec>();
+        let aggregate = aggregate.filter(|_| self.grouping.is_none())?;
+        let summary = Arc::new(Summary::new(aggregate, self.reading.clone())?);
+        let grouped = Self {
+            grouping: Some((step.clone(), summary)),
+            ..self.clone()
+        };
+        Some(grouped.plan())
     }
 
     pub fn is_filtered(&self) -> bool {

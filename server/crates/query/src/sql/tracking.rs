@@ -15,15 +15,15 @@ use datafusion::{
     physical_plan::ExecutionPlan,
 };
 use futures::{StreamExt, TryStreamExt};
-use warehouse::{Scan, Table, Warehouse};
+use warehouse::{Scan, Table};
 
 use self::type_ids::TypeIds;
 use super::scan::{Partition, TableScan};
-use crate::scope::Scope;
+use crate::{Warehouses, scope::Scope};
 
 pub struct TrackingTable {
     pub table: Table,
-    pub warehouse: Warehouse,
+    pub warehouse: Arc<dyn Warehouses>,
     /// The library, for the types that items are linked to.
     pub scopes: Arc<[Scope]>,
     pub is_for_network: bool,

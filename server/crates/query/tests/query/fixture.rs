@@ -1,4 +1,4 @@
-use std::{path::PathBuf, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use library::{Library, Options, index::Index};
 use model::{family::FamilyId, source::Source, sql::SqlAnswer};
@@ -42,7 +42,8 @@ impl Fixture {
         let engine = Engine::new(
             library.catalog().clone(),
             index.clone(),
-            warehouse.clone(),
+            Arc::new(warehouse.clone()),
+            None,
             folder.path(),
             unhurried(limits),
         )
@@ -97,7 +98,8 @@ impl Fixture {
         self.engine = Engine::new(
             self.library.catalog().clone(),
             self.index.clone(),
-            self.warehouse.clone(),
+            Arc::new(self.warehouse.clone()),
+            None,
             self.folder.path(),
             unhurried(Limits::default()),
         )

@@ -276,7 +276,7 @@ async fn sql_reaches_only_what_was_registered() {
 #[tokio::test]
 async fn one_statement_joins_the_library_with_postgresql_and_parquet_on_s3() {
     let fixture = Fixture::joinery().await;
-    let (mut postgres, mut s3) = (Postgres::start(&["erp"]), S3::start(&["lake"]));
+    let (postgres, mut s3) = (Postgres::start(&["erp"]), S3::start(&["lake"]));
     postgres.execute(
         "erp",
         "CREATE TABLE stock (code text, on_hand int); INSERT INTO stock VALUES ('A1', 4), ('A2', 10)",

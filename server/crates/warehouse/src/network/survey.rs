@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use futures::{FutureExt, TryFutureExt};
+use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::{
@@ -32,6 +33,7 @@ pub trait Answerer: Sync {
     fn merge<'a>(&'a self, question: &'a Question, parts: Vec<Part>) -> Pending<'a, Part>;
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Survey {
     pub part: Part,
     /// What the answer lacks, in sentences.

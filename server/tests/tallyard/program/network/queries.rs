@@ -9,7 +9,7 @@ use super::{ADMIN_TOKEN, CHAIN, Server, call, epc, hear, in_network, pair, until
 #[rustfmt::skip]
 const QUESTIONS: [(&str, &str); 24] = [
     ("SELECT count(*) FROM items ", "count(1) AS c0 FROM items]"),
-    ("SELECT epc, site, zone, class, last_seen FROM items ORDER BY epc", "FROM items ORDER BY c0"),
+    ("SELECT epc, site, zone, class, last_seen FROM items ORDER BY epc", "c4 FROM items]"),
     ("SELECT site, class, count(*), count(zone) FROM items GROUP BY 1, 2 ORDER BY 1, 2", "GROUP BY 1, 2]"),
     ("SELECT count(*) FROM items WHERE site = 'hub'", "WHERE"),
     ("SELECT count(*) FROM items WHERE site = 'nowhere'", "WHERE"),
@@ -31,7 +31,7 @@ const QUESTIONS: [(&str, &str); 24] = [
     ("SELECT i.class, count(*) FROM items i JOIN stays s USING (epc) WHERE s.zone = 'shelf' GROUP BY 1 ORDER BY 1", "= 'shelf'"),
     ("SELECT epc FROM items WHERE last_seen = (SELECT max(last_seen) FROM items ) ORDER BY 1", "max("),
     ("SELECT site || '/' || zone, count(*) FROM stays GROUP BY 1 ORDER BY 1", "FROM stays"),
-    ("SELECT id, rule, epc, site, raised_at FROM alerts ORDER BY id", "FROM alerts ORDER BY"),
+    ("SELECT id, rule, epc, site, raised_at FROM alerts ORDER BY id", "c4 FROM alerts]"),
 ];
 
 /// The site ships nowhere, so that it infers the same on any server.

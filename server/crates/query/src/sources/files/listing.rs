@@ -66,7 +66,7 @@ pub(super) async fn tables(folder: &Arc<Folder>) -> Result<BTreeMap<String, Entr
 
 impl Entry {
     /// By name.
-    pub(super) async fn files(&self) -> Result<Vec<File>, Cause> {
+    pub async fn files(&self) -> Result<Vec<File>, Cause> {
         let folder = &self.folder;
         let mut found = Vec::from_iter(self.file.clone());
         if self.file.is_none() {

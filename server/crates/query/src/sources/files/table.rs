@@ -38,15 +38,25 @@ pub struct FileTable {
     pub(super) parsed: Parsed,
 }
 
+#[derive(Clone)]
+pub(super) struct FileScan {
+    pub table: String,
+    pub rows: usize,
+    pub files: Vec<File>,
+    pub filters: Vec<Expr>,
+    pub wanted: Arc<Wanted>,
+    pub parsed: Parsed,
+}
+
 /// What one scan wants of each file.
-struct Wanted {
-    table: SchemaRef,
-    projection: Vec<usize>,
-    projected: SchemaRef,
+pub(super) struct Wanted {
+    pub source: Arc<str>,
+    pub table: SchemaRef,
+    pub projection: Vec<usize>,
+    pub projected: SchemaRef,
     /// Lets Parquet skip row groups and pages.
     predicate: Option<Arc<dyn PhysicalExpr>>,
     config: SessionConfig,
-    parsed: Parsed,
 }
 
 impl fmt::Debug for FileTable {
@@ -81,50 +91,79 @@ impl TableProvider for FileTable {
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let all = || (0..self.schema.fields().len()).collect();
         let projection = projection.cloned().unwrap_or_else(all);
-        let projected = Arc::new(self.schema.project(&projection)?);
-        let columns = DFSchema::try_from(self.schema.clone())?;
-        let predicate = conjunction(filters.iter().cloned())
-            .and_then(|filter| state.create_physical_expr(filter, &columns).ok());
-        let wanted = Arc::new(Wanted {
-            table: self.schema.clone(),
-            projection,
-            projected: projected.clone(),
-            predicate,
-            config: state.config().clone(),
+        let (source, schema) = (self.source.clone(), self.schema.clone());
+        let scan = FileScan {
+            table: self.name.clone(),
+            rows: self.rows,
+            files: self.files.clone(),
+            filters: filters.to_vec(),
+            wanted: Wanted::new(state, source, schema, projection, filters)?,
             parsed: self.parsed.clone(),
-        });
+        };
+        let plan = scan.plan(state.config().target_partitions());
+        Ok(Arc::new(plan.divisible_as(Arc::new(scan))))
+    }
+}
 
-        let count = self.files.len().min(state.config().target_partitions());
+impl FileScan {
+    pub fn plan(&self, most_partitions: usize) -> TableScan {
+        let count = self.files.len().min(most_partitions);
         let partition = |first: usize| {
             let files: Vec<_> = self.files[first..].iter().step_by(count).cloned().collect();
-            let (wanted, source) = (wanted.clone(), self.source.clone());
-            let open = move || {
-                let (wanted, source) = (wanted.clone(), source.clone());
-                stream::iter(files.clone())
-                    .then(move |file| wanted.clone().read(file))
-                    .try_flatten()
-                    .map_err(move |cause| SourceError::new(&source, cause).into())
-                    .boxed()
-            };
+            let (wanted, parsed) = (self.wanted.clone(), self.parsed.clone());
             Partition {
                 estimate: self.rows / count,
-                open: Box::new(open),
+                open: Box::new(move || wanted.read_all(files.clone(), &parsed)),
             }
         };
-        let label = format!("{self:?}, files={}", self.files.len());
+        let (source, files) = (&self.wanted.source, self.files.len());
+        let label = format!("{source}.{}, files={files}", self.table);
         let partitions = (0..count).map(partition).collect();
-        Ok(Arc::new(TableScan::new(label, projected, partitions)))
+        TableScan::new(label, self.wanted.projected.clone(), partitions)
     }
 }
 
 type Batches = BoxStream<'static, Result<RecordBatch, Cause>>;
 
 impl Wanted {
-    async fn read(self: Arc<Self>, file: File) -> Result<Batches, Cause> {
+    pub fn new(
+        state: &dyn Session,
+        source: Arc<str>,
+        table: SchemaRef,
+        projection: Vec<usize>,
+        filters: &[Expr],
+    ) -> Result<Arc<Self>> {
+        let columns = DFSchema::try_from(table.clone())?;
+        let predicate = conjunction(filters.iter().cloned())
+            .and_then(|filter| state.create_physical_expr(filter, &columns).ok());
+        Ok(Arc::new(Self {
+            source,
+            projected: Arc::new(table.project(&projection)?),
+            table,
+            projection,
+            predicate,
+            config: state.config().clone(),
+        }))
+    }
+
+    pub fn read_all(
+        self: &Arc<Self>,
+        files: Vec<File>,
+        parsed: &Parsed,
+    ) -> BoxStream<'static, Result<RecordBatch>> {
+        let (wanted, source, parsed) = (self.clone(), self.source.clone(), parsed.clone());
+        stream::iter(files)
+            .then(move |file| wanted.clone().read(file, parsed.clone()))
+            .try_flatten()
+            .map_err(move |cause| SourceError::new(&source, cause).into())
+            .boxed()
+    }
+
+    async fn read(self: Arc<Self>, file: File, parsed: Parsed) -> Result<Batches, Cause> {
         if file.format == Format::Parquet {
             return self.parquet(&file).map_err(|error| file.says(error));
         }
-        let batches = stream::iter(self.parsed.batches(&file, &self.table).await?);
+        let batches = stream::iter(parsed.batches(&file, &self.table).await?);
         let conform = move |batch| union::conform(&batch, &self.projected);
         Ok(batches.map(conform).boxed())
     }

@@ -56,7 +56,7 @@ pub struct Share {
     /// In `parameters`, the runs that meet the conditions.
     pub runs: Arc<[u32]>,
     /// Before any other condition.
-    rows: usize,
+    pub rows: usize,
 }
 
 pub type Batches = BoxStream<'static, Result<RecordBatch>>;

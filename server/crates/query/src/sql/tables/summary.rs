@@ -39,7 +39,7 @@ const MAX_TOTALS: usize = 32;
 
 pub struct Summary {
     reading: Arc<Reading>,
-    schema: SchemaRef,
+    pub schema: SchemaRef,
     keys: Vec<Arc<dyn PhysicalExpr>>,
     /// The reading's columns that the keys use, and those that the totals use.
     key_columns: Vec<usize>,
@@ -142,7 +142,7 @@ impl Summary {
     }
 
     /// Whether it asks only how many values each name or kind has.
-    fn only_counts_runs(&self) -> bool {
+    pub fn only_counts_runs(&self) -> bool {
         let counts_rows = |total: &Arc<AggregateFunctionExpr>| {
             let is_constant = |it: &Arc<dyn PhysicalExpr>| {
                 it.downcast_ref::<Literal>()

@@ -6,7 +6,7 @@ use model::storage::{
 };
 use store::Registry;
 
-use crate::fixture::*;
+use super::fixture::*;
 
 #[tokio::test]
 async fn a_drain_finds_rot_on_the_member_that_stays() {

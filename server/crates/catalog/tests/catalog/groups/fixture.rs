@@ -7,7 +7,7 @@ use model::storage::{GroupStatus, MemberState, MemberStatus, NewGroup};
 use store::{Checksum, Error, Key, MemberId, Object, Placement, Store};
 use tempfile::TempDir;
 
-use crate::machine::Machine;
+use super::machine::Machine;
 
 pub struct Fixture {
     store: Store,
@@ -29,7 +29,7 @@ impl Fixture {
     pub async fn new(members: &[&str]) -> Self {
         let folder = TempDir::new().unwrap();
         let root = folder.path().canonicalize().unwrap();
-        let catalog = Catalog::sqlite_url(&root.join("catalog"));
+        let catalog = crate::test_catalog(&root);
         let catalog = Catalog::open(&catalog).await.unwrap();
         let machine = Arc::new(Machine::default());
         let urls = members.iter().map(|it| root.join(it).display().to_string());

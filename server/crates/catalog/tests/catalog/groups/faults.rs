@@ -8,7 +8,7 @@ use model::storage::{
 };
 use store::Error;
 
-use crate::{fixture::*, machine::Trouble};
+use super::{fixture::*, machine::Trouble};
 
 #[tokio::test]
 async fn a_member_that_cannot_take_writes_says_why_and_later_catches_up() {
@@ -160,7 +160,7 @@ async fn a_filled_member_is_adopted_even_with_a_damaged_identity() {
     store.resync().await.unwrap();
     fs::write(store.path("b/member.json"), "rot").unwrap();
 
-    let catalog = catalog::Catalog::sqlite_url(&empty.path().join("catalog"));
+    let catalog = crate::test_catalog(empty.path());
     let catalog = std::sync::Arc::new(catalog::Catalog::open(&catalog).await.unwrap());
     let urls = [store.url("b")];
     let adopted = store::Store::adopt(store.machine.clone(), catalog, empty.path(), &urls);

@@ -5,7 +5,7 @@ use std::{fs, time::Duration};
 use model::storage::{ScrubCounts, ScrubSettings};
 use store::Registry;
 
-use crate::fixture::*;
+use super::fixture::*;
 
 async fn scrub(store: &Fixture) -> [u64; 4] {
     store.start_scrub().await.unwrap();

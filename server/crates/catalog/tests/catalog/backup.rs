@@ -16,7 +16,7 @@ type Shelf = (i64, Option<String>, Option<f64>);
 
 async fn fresh(then: &'static str) -> (Catalog, TempDir) {
     let folder = TempDir::new().unwrap();
-    let url = Catalog::sqlite_url(&folder.path().join("catalog"));
+    let url = crate::test_catalog(folder.path());
     let catalog = Catalog::open(&url).await.unwrap();
     for sql in [LATER_TABLES, then] {
         sqlx::raw_sql(sql).execute(catalog.pool()).await.unwrap();

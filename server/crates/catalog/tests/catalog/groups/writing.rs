@@ -8,7 +8,7 @@ use model::storage::{
 };
 use store::Error;
 
-use crate::{fixture::*, machine::Trouble};
+use super::{fixture::*, machine::Trouble};
 
 #[tokio::test]
 async fn the_default_quorum_is_half_rounded_up() {

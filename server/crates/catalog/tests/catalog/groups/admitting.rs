@@ -5,7 +5,7 @@ use std::{fs, io::ErrorKind, os::unix::fs::symlink};
 use model::storage::MemberState::{Active, Syncing};
 use store::Registry;
 
-use crate::{fixture::*, machine::Trouble};
+use super::{fixture::*, machine::Trouble};
 
 #[tokio::test]
 async fn a_new_member_is_filled_over_several_batches() {

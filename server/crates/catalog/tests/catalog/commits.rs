@@ -10,10 +10,10 @@ use tempfile::TempDir;
 const HOUR: Duration = Duration::from_secs(3600);
 
 async fn open(folder: &TempDir) -> Result<Catalog, OpenError> {
-    Catalog::open(&Catalog::sqlite_url(&folder.path().join("catalog"))).await
+    Catalog::open(&crate::test_catalog(folder.path())).await
 }
 
-async fn fresh() -> (Catalog, TempDir) {
+pub async fn fresh() -> (Catalog, TempDir) {
     let folder = TempDir::new().unwrap();
     (open(&folder).await.unwrap(), folder)
 }
@@ -27,7 +27,7 @@ async fn run(catalog: &Catalog, sql: &'static str) {
 }
 
 #[tokio::test]
-async fn every_connection_syncs_its_commits() {
+async fn every_sqlite_connection_syncs_its_commits() {
     let (catalog, _folder) = fresh().await;
     let mut held = Vec::new();
     for _ in 0..3 {
@@ -44,16 +44,17 @@ async fn a_newer_catalog_is_refused() {
     let (catalog, folder) = fresh().await;
     let newer =
         "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
-                 VALUES (9999, 'from a later release', TRUE, x'00', 0)";
+                 SELECT 9999, 'from a later release', TRUE, checksum, 0
+         FROM _sqlx_migrations WHERE version = 1";
     run(&catalog, newer).await;
     let error = open(&folder).await.unwrap_err();
     assert!(matches!(error, OpenError::Newer(9999)), "{error}");
 }
 
 #[tokio::test]
-async fn a_file_that_is_no_database_is_refused_with_the_cause() {
+async fn a_file_that_is_no_sqlite_database_is_refused_with_the_cause() {
     let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join("catalog"), "notes ".repeat(200)).unwrap();
+    fs::write(folder.path().join("catalog.sqlite"), "notes ".repeat(200)).unwrap();
     let error = open(&folder).await.unwrap_err().to_string();
     assert!(error.contains("not a database"), "{error}");
 }
