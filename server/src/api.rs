@@ -22,6 +22,7 @@ mod sites;
 mod sources;
 mod sql;
 mod storage;
+mod tag_memory;
 mod tokens;
 mod upload;
 mod users;
@@ -100,7 +101,8 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(alerts::acknowledge_alerts));
     let mut site_token_or_supervise = OpenApiRouter::new()
         .routes(routes!(sites::post_reads))
-        .routes(routes!(sites::post_sensor_values));
+        .routes(routes!(sites::post_sensor_values))
+        .routes(routes!(tag_memory::encode_tag_memory));
     let administer = OpenApiRouter::new()
         .routes(routes!(storage::get_storage))
         .routes(routes!(storage::get_verdict))

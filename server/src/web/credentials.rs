@@ -56,7 +56,8 @@ pub(crate) fn roles_with(permission: Permission) -> String {
 pub(crate) async fn identify(access: &Access, headers: &HeaderMap) -> Answer<Option<Caller>> {
     let caller = match (bearer_token(headers), session(headers)) {
         (Some(token), _) if token.is_site_token() && access.site_token(&token).await?.is_some() => {
-            let detail = "A site token can only post its site's reads and sensor values.";
+            let detail = "A site token can only post its site's reads and sensor values, and ask \
+                what to write to its tags.";
             return Err(HttpError::new(StatusCode::FORBIDDEN, detail));
         }
         (Some(token), _) => access.token_caller(&token).await?,

@@ -23,6 +23,7 @@ mod api {
     mod storage;
     mod storage_faults;
     mod stores;
+    mod tag_memory;
     mod tokens;
     mod upload;
     mod users;

@@ -19,8 +19,9 @@ pub fn ReaderUrl(site: String) -> impl IntoView {
         <Panel
             title="Connect a reader"
             hint="Each reader gets a URL of its own, to paste into its webhook settings. The URL \
-                can only post this warehouse's reads and sensor values. If a reader sends a name \
-                of its own, as Impinj's send their hostname, enter that name."
+                can only post this warehouse's reads and sensor values, and its token can also ask \
+                what to write to tags. If a reader sends a name of its own, as Impinj's send \
+                their hostname, enter that name."
         >
             <ApiForm operation=create submit="Make URL"><NameField label="Reader name" /></ApiForm>
             {move || create.value().get()?.ok().map(urls)}

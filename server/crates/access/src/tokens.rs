@@ -15,7 +15,7 @@ const TOKENS_PER_USER: i64 = 100;
 /// Noting every use would turn each read into a synced write.
 const LAST_USE_STEP_MS: i64 = 60_000;
 
-/// Leave to post one site's reads and sensor values.
+/// Leave to post one site's reads and sensor values, and to ask what to write to its tags.
 #[derive(Clone, Debug)]
 pub struct SiteToken {
     pub name: String,

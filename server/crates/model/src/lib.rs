@@ -25,6 +25,7 @@ pub mod site;
 pub mod source;
 pub mod sql;
 pub mod storage;
+pub mod tag_memory;
 pub mod units;
 pub mod upload;
 pub mod verdict;

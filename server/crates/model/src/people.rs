@@ -168,7 +168,8 @@ pub struct Token {
     /// The name of the user that it acts for.
     pub owner: String,
     pub role: Role,
-    /// Set for a site token, which can only post that site's reads and sensor values.
+    /// Set for a site token, which can only post that site's reads and sensor values, and ask what
+    /// to write to its tags.
     pub site: Option<String>,
     pub created_at: DateTime<Utc>,
     pub last_used_at: Option<DateTime<Utc>>,

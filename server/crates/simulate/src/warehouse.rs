@@ -5,15 +5,16 @@ pub mod csv;
 mod floor;
 mod hall;
 mod incidents;
+mod memory;
 mod products;
 mod radio;
 mod repack;
 mod unit;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use fastrand::Rng;
-use model::{epc::Epc, item::ItemKind, rule::Rule, site::Site};
+use model::{epc::Epc, item::ItemKind, rule::Rule, site::Site, tag_memory::UserMemory};
 use track::{Listed, Measurement, Millis, Reads};
 
 pub use self::{chain::Chain, incidents::ROUND_OF_INCIDENTS_S};
@@ -88,6 +89,8 @@ pub struct Second {
     pub arrived: Vec<Tag>,
     /// In the order of their times.
     pub reads: Reads,
+    /// The user memory of the written tags that a dock heard.
+    pub memories: BTreeMap<Epc, UserMemory>,
     pub measurements: Vec<Measurement>,
     /// Each item that changed case, and its new one.
     pub repacked: Vec<(Epc, Epc)>,
@@ -120,6 +123,8 @@ pub struct Warehouse {
     plan: Plan,
     now: Clock,
     halls: Vec<(Hall, Radio)>,
+    /// Apart from the halls', so that goods move and are heard the same whether or not they are written.
+    write_rng: Rng,
 }
 
 impl Warehouse {
@@ -138,6 +143,7 @@ impl Warehouse {
             halls: halls.collect(),
             plan,
             now: 0,
+            write_rng: rng,
         }
     }
 

@@ -19,7 +19,7 @@ use track::Millis;
 pub use self::{
     items::{ItemFile, ListedItem, items},
     measurements::{measurements, recorded_measurements},
-    reads::{Recording, reads},
+    reads::{Heard, Recording, reads},
 };
 
 /// In one body. Real rows of this many would not fit in one.

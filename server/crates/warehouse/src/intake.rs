@@ -8,7 +8,7 @@ use track::{Entry, Measurement};
 
 use crate::{
     Error, Warehouse,
-    formats::{self, Origin},
+    formats::{self, Heard, Origin},
     now_ms,
 };
 
@@ -24,9 +24,9 @@ impl Warehouse {
         body: Bytes,
     ) -> Result<Receipt, Error> {
         self.post(site, reader, body, |body, origin| {
-            let (reads, receipt) = formats::reads(body, origin)?;
-            let is_news = !reads.readers.is_empty();
-            Ok((is_news.then_some(Entry::Reads(reads)), receipt))
+            let (Heard { reads, copies }, receipt) = formats::reads(body, origin)?;
+            let reads = (!reads.readers.is_empty()).then_some(Entry::Reads(reads));
+            Ok((reads.into_iter().chain(copies).collect(), receipt))
         })
         .await
     }
@@ -36,8 +36,8 @@ impl Warehouse {
         self.post(site, None, body, move |body, origin| {
             let (values, mut receipt) = formats::measurements(body, origin)?;
             receipt.warnings.extend(unknown_zones(&layout, &values));
-            let is_news = !values.is_empty();
-            Ok((is_news.then_some(Entry::Measurements(values)), receipt))
+            let values = (!values.is_empty()).then_some(Entry::Measurements(values));
+            Ok((Vec::from_iter(values), receipt))
         })
         .await
     }
@@ -47,7 +47,7 @@ impl Warehouse {
         site: &str,
         reader: Option<&str>,
         body: Bytes,
-        parse: impl FnOnce(&[u8], &Origin) -> Result<(Option<Entry>, Receipt), Error> + Send + 'static,
+        parse: impl FnOnce(&[u8], &Origin) -> Result<(Vec<Entry>, Receipt), Error> + Send + 'static,
     ) -> Result<Receipt, Error> {
         let tracker = self.shared.settings().tracker(site)?;
         let room = tracker.make_room(body.len(), self.shared.options.queue_bytes)?;
@@ -60,9 +60,9 @@ impl Warehouse {
             };
             Ok((parse(&body, &origin)?, room))
         });
-        let ((entry, receipt), room) = parsed.await?;
-        if entry.is_some() {
-            tracker.submit(entry, Some(room)).await?;
+        let ((entries, receipt), room) = parsed.await?;
+        if !entries.is_empty() {
+            tracker.submit(entries, Some(room)).await?;
         }
         Ok(receipt)
     }

@@ -23,6 +23,7 @@ mod recover;
 mod settings;
 mod storage;
 mod tables;
+mod tag_memory;
 mod tracker;
 mod transcripts;
 pub mod webhook;

@@ -71,8 +71,8 @@ pub struct Tracker {
 }
 
 struct Job {
-    /// A job with none is answered once the engine has the current settings.
-    entry: Option<Entry>,
+    /// They share a log object. A job with none is answered once the engine has the current settings.
+    entries: Vec<Entry>,
     room: Option<Room>,
     reply: oneshot::Sender<Result<(), Error>>,
 }
@@ -122,10 +122,19 @@ impl Tracker {
         }
     }
 
-    /// Returns once the entry is in the log and the engine has it.
-    pub async fn submit(&self, entry: Option<Entry>, room: Option<Room>) -> Result<(), Error> {
+    /// Returns once the entries are in the log and the engine has them.
+    pub async fn submit(
+        &self,
+        entries: impl IntoIterator<Item = Entry>,
+        room: Option<Room>,
+    ) -> Result<(), Error> {
         let (reply, answer) = oneshot::channel();
-        let sent = self.jobs.send(Job { entry, room, reply });
+        let entries = entries.into_iter().collect();
+        let sent = self.jobs.send(Job {
+            entries,
+            room,
+            reply,
+        });
         sent.map_err(|_| Error::stopping())?;
         answer.await.unwrap_or_else(|_| {
             Err(Error::Unavailable(format!(

@@ -132,11 +132,23 @@ impl Simulation {
             .map(|bodies| bodies.post(&self.warehouse))
             .collect();
         try_join_all(posts).await?;
+        self.write_tags().await?;
         let draft = self.progress.with_extension("new");
         fs::write(&draft, self.chain.sites()[0].seconds().to_string()).await?;
         fs::rename(&draft, &self.progress)
             .await
             .with_context(|| format!("{} cannot be written", self.progress.display()))
+    }
+
+    async fn write_tags(&mut self) -> Result<(), warehouse::Error> {
+        for site in self.chain.sites_mut() {
+            let tags = site.tags_to_write();
+            if !tags.epcs.is_empty() {
+                let writes = self.warehouse.tag_memory(&site.site().id, tags).await?;
+                site.write_tags(&writes.tags);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -151,7 +163,8 @@ struct Bodies {
 
 impl Bodies {
     fn new(site: String) -> Self {
-        let [items, sensors, reads] = [csv::ITEMS, csv::SENSORS, csv::READS].map(String::from);
+        let [items, sensors, reads] =
+            [csv::ITEMS, csv::SENSORS, csv::READS_WITH_MEMORY].map(String::from);
         Self {
             site,
             items,
@@ -164,7 +177,7 @@ impl Bodies {
     fn add(&mut self, second: &Second) {
         csv::items(&mut self.items, &second.arrived);
         csv::sensors(&mut self.sensors, &self.site, &second.measurements);
-        csv::reads(&mut self.reads, &self.site, &second.reads);
+        csv::reads_with_memory(&mut self.reads, &self.site, second);
         let is_idle = |(place, _): &(u16, String)| {
             second.reads.reads.iter().all(|read| read.reader != *place)
         };
@@ -184,7 +197,7 @@ impl Bodies {
                 .post_measurements(&self.site, self.sensors.into())
                 .await?;
         }
-        if self.reads != csv::READS {
+        if self.reads != csv::READS_WITH_MEMORY {
             warehouse
                 .post_reads(&self.site, None, self.reads.into())
                 .await?;

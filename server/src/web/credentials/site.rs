@@ -1,5 +1,5 @@
-//! Who may post a site's reads and sensor values. Readers differ in what they can send, so a site
-//! token has three ways in.
+//! Who may call the routes of a site's readers and sensors. Readers differ in what they can send, so
+//! a site token has three ways in.
 
 use access::{Access, Secret};
 use axum::{

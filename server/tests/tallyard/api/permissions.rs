@@ -23,7 +23,7 @@ const OPEN: [&str; 4] = [
     "POST /session/end",
 ];
 const SEALED: &str = "POST /peer-calls";
-const GUARDED: [(&str, &[Role]); 84] = [
+const GUARDED: [(&str, &[Role]); 85] = [
     ("GET /families", EVERY_ROLE),
     ("POST /families", EDITORS),
     ("GET /families/{id}", EVERY_ROLE),
@@ -66,6 +66,7 @@ const GUARDED: [(&str, &[Role]); 84] = [
     ("GET /sites/{id}/events", EVERY_ROLE),
     ("POST /sites/{id}/reads", SUPERVISORS),
     ("POST /sites/{id}/sensors", SUPERVISORS),
+    ("POST /sites/{id}/tag-memory", SUPERVISORS),
     ("GET /items", EVERY_ROLE),
     ("POST /items", SUPERVISORS),
     ("GET /items/{epc}", EVERY_ROLE),
@@ -187,12 +188,15 @@ async fn each_role_reaches_its_routes_and_no_others() {
 }
 
 #[tokio::test]
-async fn a_site_token_reaches_two_routes() {
+async fn a_site_token_reaches_three_routes() {
     let (app, _) = depot::open().await;
     let (_, secret) = site_token(&app.user(Admin).await).await;
     for (route, _) in GUARDED {
         let reply = call(&app.bearer(&secret), &route.replace("{id}", "depot")).await;
-        if route.ends_with("/reads") || route.ends_with("/sensors") {
+        if ["/reads", "/sensors", "/tag-memory"]
+            .iter()
+            .any(|end| route.ends_with(end))
+        {
             assert!([200, 400].contains(&reply.status), "{route}: {reply:?}");
         } else {
             reply.assert_problem(403, "can only post");

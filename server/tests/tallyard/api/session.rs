@@ -209,7 +209,7 @@ async fn behind_a_proxy_its_word_tells_clients_apart() {
 }
 
 #[tokio::test]
-async fn the_data_folder_holds_no_secret() {
+async fn a_data_folder_with_sqlite_holds_no_secret() {
     let app = TestApp::new().await;
     let code = app.node.access.new_setup_code().await.unwrap().unwrap();
     let done = set_up(&app.stranger(), code.reveal(), "first admin", PASSWORD).await;

@@ -32,7 +32,8 @@ async fn shelves(catalog: &Catalog) -> Vec<Shelf> {
 async fn backed_up() -> (Vec<u8>, Vec<Shelf>) {
     let (catalog, _folder) = fresh(
         r#"
-        UPDATE shelves SET "order" = 'a ''$1'' "\' || char(10) || '门', load = 2.0;
+        UPDATE shelves SET "order" = 'a ''$1'' "\
+门', load = 2.0;
         INSERT INTO shelves VALUES (9007199254740993, NULL, 0.1), (-1, '7', 1e300);
         INSERT INTO sites (id, definition) VALUES ('gone', '{}');
         INSERT INTO boxes VALUES (1, 'north'), (1, 'gone'), (-1, NULL);

@@ -48,6 +48,10 @@ impl Chain {
         &self.sites
     }
 
+    pub fn sites_mut(&mut self) -> &mut [Warehouse] {
+        &mut self.sites
+    }
+
     /// What happened at each site.
     pub fn step(&mut self) -> Vec<Second> {
         self.advance(Warehouse::step)

@@ -3,12 +3,13 @@
 use std::fmt::Write;
 
 use chrono::{DateTime, SecondsFormat};
-use track::{Measurement, Millis, Reads};
+use track::{Measurement, Millis, Read, Reads};
 
-use super::Tag;
+use super::{Second, Tag};
 
 pub const ITEMS: &str = "epc,kind,product,class\n";
 pub const READS: &str = "time,site,reader,antenna,epc,rssi\n";
+pub const READS_WITH_MEMORY: &str = "time,site,reader,antenna,epc,rssi,user_memory\n";
 pub const SENSORS: &str = "time,site,zone,metric,value\n";
 
 pub fn items(csv: &mut String, tags: &[Tag]) {
@@ -26,18 +27,26 @@ pub fn items(csv: &mut String, tags: &[Tag]) {
 
 pub fn reads(csv: &mut String, site: &str, reads: &Reads) {
     for read in &reads.reads {
-        let reader = &reads.readers[usize::from(read.reader)];
-        let _ = write!(
-            csv,
-            "{},{site},{reader},{},{},",
-            stamp(read.time),
-            read.port,
-            read.epc
-        );
-        let _ = match read.rssi_dbm {
-            Some(rssi) => writeln!(csv, "{rssi}"),
-            None => writeln!(csv),
+        read_cells(csv, site, &reads.readers, read);
+        csv.push('\n');
+    }
+}
+
+pub fn reads_with_memory(csv: &mut String, site: &str, second: &Second) {
+    for read in &second.reads.reads {
+        read_cells(csv, site, &second.reads.readers, read);
+        let _ = match second.memories.get(&read.epc) {
+            Some(memory) => writeln!(csv, ",{memory}"),
+            None => writeln!(csv, ","),
         };
+    }
+}
+
+fn read_cells(csv: &mut String, site: &str, readers: &[String], read: &Read) {
+    let (time, reader) = (stamp(read.time), &readers[usize::from(read.reader)]);
+    let _ = write!(csv, "{time},{site},{reader},{},{},", read.port, read.epc);
+    if let Some(rssi) = read.rssi_dbm {
+        let _ = write!(csv, "{rssi}");
     }
 }
 

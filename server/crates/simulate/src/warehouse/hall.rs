@@ -206,6 +206,8 @@ impl Hall {
                 product,
                 weak,
                 since: now,
+                memory: None,
+                is_written: false,
             },
         )
     }
@@ -219,7 +221,7 @@ impl Hall {
         }
         (unit.area, unit.pallet, unit.hidden_until) = (area, pallet, 0);
         for label in unit.items.iter_mut().chain([&mut unit.label]) {
-            label.since = now;
+            (label.since, label.is_written) = (now, false);
         }
     }
 

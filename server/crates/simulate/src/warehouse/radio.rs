@@ -7,7 +7,7 @@ use track::{Measurement, Millis, Read};
 
 use super::{
     Clock, Plan, Second,
-    floor::{self, AREAS, AreaId, READERS},
+    floor::{self, AREAS, AreaId, DOCKS, READERS},
     hall::Hall,
     unit::Label,
 };
@@ -93,6 +93,12 @@ impl Radio {
                 if let Some(reader) = places[AREAS[area].reader].filter(|_| scans) {
                     for label in unit.items.iter().chain([&unit.label]) {
                         let read = self.hear(label, (area, reader), reach, second.time);
+                        if let Some(memory) = &label.memory
+                            && read.is_some()
+                            && DOCKS.contains(&area)
+                        {
+                            second.memories.insert(label.epc.clone(), memory.clone());
+                        }
                         second.reads.reads.extend(read);
                     }
                 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::{epc::Epc, item::ItemKind};
+use model::{epc::Epc, item::ItemKind, tag_memory::UserMemory};
 
 use super::{
     Clock, Plan, Tag,
@@ -34,6 +34,9 @@ pub struct Label {
     pub weak: bool,
     /// When it came to where it is.
     pub since: Clock,
+    pub memory: Option<UserMemory>,
+    /// A write has been tried since then.
+    pub is_written: bool,
 }
 
 impl Unit {

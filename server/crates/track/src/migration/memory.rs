@@ -8,7 +8,7 @@
 //! | 16, 1, 1, 23, 23 | each run: its rule's fingerprint, whether it is raised and running, and the seconds of this stretch and of earlier ones |
 //! | 24 | a checksum of all that and the EPC |
 
-use model::epc::Epc;
+use model::{epc::Epc, site::ZoneKind};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -17,7 +17,7 @@ use super::{
     receiver::CONTAINER_WAIT_S,
 };
 use crate::{
-    Engine,
+    Engine, Millis,
     candidates::OFFERS,
     clock::{EPOCH_MS, Epoch, Stamp, epoch_of},
     rules::Carried,
@@ -27,7 +27,15 @@ use crate::{
 const VERSION: u8 = 1;
 const HEAD_BYTES: usize = 11;
 const RUN_BYTES: usize = 8;
+const CHECKSUM_BYTES: usize = 3;
 const MAX_RUNS: usize = 15;
+
+// Gen2 memory is written in 16-bit words, so a copy must need no padding.
+const _: () =
+    assert!((HEAD_BYTES + CHECKSUM_BYTES).is_multiple_of(2) && RUN_BYTES.is_multiple_of(2));
+
+/// A copy is used once, so it waits this long after the arrival for its container to be heard.
+const CONTAINER_PATIENCE_MS: Millis = 10_000;
 
 /// 97 days.
 const MAX_S: u64 = (1 << 23) - 1;
@@ -75,12 +83,8 @@ impl Memory {
 
     /// Whatever follows it in the tag's memory is ignored.
     fn decode(epc: &Epc, bytes: &[u8]) -> Option<Self> {
-        let first = bytes.first().filter(|&first| first >> 4 == VERSION)?;
-        let (body, rest) =
-            bytes.split_at_checked(HEAD_BYTES + RUN_BYTES * usize::from(first & 15))?;
-        let (head, runs) = rest
-            .starts_with(&checksum(epc, body))
-            .then(|| body.split_at(HEAD_BYTES))?;
+        let (body, _) = Engine::copy_in(epc, bytes)?.split_last_chunk::<CHECKSUM_BYTES>()?;
+        let (head, runs) = body.split_at(HEAD_BYTES);
         let written = u32::from_be_bytes(*head[3..].first_chunk()?).into();
         let run = |run: &[u8; RUN_BYTES]| {
             let bits = u64::from_be_bytes(*run);
@@ -103,11 +107,29 @@ impl Memory {
     }
 }
 
-fn checksum(epc: &Epc, body: &[u8]) -> [u8; 3] {
+fn checksum(epc: &Epc, body: &[u8]) -> [u8; CHECKSUM_BYTES] {
     fingerprint([epc.bytes(), body].concat())
 }
 
 impl Engine {
+    /// Whether the tag's latest settled stay is at an exit. Only then is its state the one that it
+    /// travels in. None if it has not been heard.
+    pub fn has_reached_exit(&self, epc: &Epc) -> Option<bool> {
+        let tag = &self.tags[self.tags.find(epc)?];
+        let is_exit = |zone| self.layout.zone_at(zone).kind == ZoneKind::Exit;
+        let settled = tag.visit.as_ref().map(|visit| is_exit(visit.zone));
+        settled.or(tag.shown.map(|_| false))
+    }
+
+    /// The copy that a tag's user memory begins with, if it is whole and that tag's own.
+    pub fn copy_in<'a>(epc: &Epc, memory: &'a [u8]) -> Option<&'a [u8]> {
+        let first = memory.first().filter(|&first| first >> 4 == VERSION)?;
+        let body_bytes = HEAD_BYTES + RUN_BYTES * usize::from(first & 15);
+        let copy = memory.get(..body_bytes + CHECKSUM_BYTES)?;
+        let (body, sum) = copy.split_at(body_bytes);
+        (sum == checksum(epc, body)).then_some(copy)
+    }
+
     /// What to write to a tag as it leaves: 14 bytes, and 8 for each rule that is running. None if
     /// the tag is not known, or its state does not fit.
     pub fn tag_memory(&self, epc: &Epc, capacity_bytes: usize) -> Option<Vec<u8>> {
@@ -160,8 +182,11 @@ impl Engine {
         let Some((tag, visit)) = self.tags.get(id).and_then(|tag| Some((tag, tag.here()?))) else {
             return;
         };
+        // A tag that comes back may still hold the copy that it brought the last time.
         let Some(arrived) = (tag.journey.iter())
-            .find(|journey| !journey.is_answered && journey.copied_from.is_none())
+            .find(|journey| {
+                !journey.is_return && !journey.is_answered && journey.copied_from.is_none()
+            })
             .map(|journey| journey.arrived)
             .filter(|arrived| (0..ROAD_MS).contains(&(arrived - memory.written * EPOCH_MS)))
         else {
@@ -170,13 +195,20 @@ impl Engine {
         let beside = self.floor.containers(visit.zone).iter().rev();
         let beside = beside.map(|&other| &self.tags[other].epc);
         let is_named = |epc: &&Epc| fingerprint(epc.bytes()) == memory.container;
-        if let Some(named) = beside.clone().take(OFFERS).find(is_named) {
+        let named = beside.clone().take(OFFERS).find(is_named);
+        let mut has_told = named.is_some();
+        if let Some(named) = named {
             let others = beside.filter(|&epc| epc != named).take(MAX_CONTAINERS - 1);
             let others = others.map(|epc| (Some(epc.clone()), memory.runner_up));
             let weights: Vec<_> = others
                 .chain([(Some(named.clone()), Weight::BEST)])
                 .collect();
             self.inherit_weights(id, &weights);
+        } else if memory.container != [0; 3]
+            && self.settled_until() < arrived + CONTAINER_PATIENCE_MS
+        {
+            let next = self.migration.to_recall.entry(self.closed + 1);
+            return next.or_default().push((id, memory));
         }
         for (print, mut run) in memory.runs {
             let mut rules = self.rules.all.iter();
@@ -187,9 +219,11 @@ impl Engine {
                     .since
                     .is_some_and(|since| since.epoch() * EPOCH_MS + left_ms <= arrived);
                 self.inherit_run(id, &rule.rule.id.clone(), &run);
+                has_told = true;
             }
         }
-        if let Some(journey) = &mut self.tags[id].journey {
+        // The supplier's answer is passed over from here on, so a copy that told nothing must not count.
+        if has_told && let Some(journey) = &mut self.tags[id].journey {
             journey.copied_from = Some(memory.site);
         }
     }

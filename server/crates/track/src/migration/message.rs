@@ -126,6 +126,14 @@ impl Message {
         &self.from
     }
 
+    /// The tags that it may bring to the site, though they have not been heard there.
+    pub fn goods(&self) -> Vec<&Epc> {
+        match &self.body {
+            Body::Ask(_) => Vec::new(),
+            Body::Answer(answer) => answer.records().map(|record| &record.epc).collect(),
+        }
+    }
+
     pub fn encode(&self) -> Vec<u8> {
         let wire = match &self.body {
             Body::Ask(tags) => Wire::Ask(codes::pack(tags)),

@@ -26,7 +26,7 @@ const SCHEMA: Schema<6> = Schema {
         &["typename"],
     ],
     required: &[0],
-    may_end_early: true,
+    must_reach: 0,
     example: "epc,kind,product,class",
 };
 

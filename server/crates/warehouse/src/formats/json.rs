@@ -66,6 +66,17 @@ impl<'a> Object<'a> {
     pub fn inner(&self, names: Names) -> Option<Result<Self, Fault>> {
         self.get(names).map(Self::parse)
     }
+
+    /// The objects in an array. There are none if the field is anything else.
+    pub fn each_inner(&self, names: Names) -> impl Iterator<Item = Self> {
+        let array = self
+            .get(names)
+            .and_then(|text| serde_json::from_str(text).ok());
+        let values: Vec<&'a RawValue> = array.unwrap_or_default();
+        values
+            .into_iter()
+            .filter_map(|value| Self::parse(value.get()).ok())
+    }
 }
 
 /// Offers each object in turn, and never holds more than one.

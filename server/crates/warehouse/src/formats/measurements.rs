@@ -25,7 +25,7 @@ const SCHEMA: Schema<5> = Schema {
         &["value"],
     ],
     required: &[2, 3, VALUE],
-    may_end_early: false,
+    must_reach: VALUE + 1,
     example: "time,zone,metric,value",
 };
 

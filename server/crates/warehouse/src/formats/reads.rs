@@ -1,13 +1,14 @@
 //! Reads, in whichever form a reader or a file gives them.
 
 mod batch;
+mod copies;
 mod events;
 mod recording;
 mod speedway;
 
 use family::text::quoted;
 use model::{epc::Epc, receipt::Receipt, units::Notation};
-use track::{Millis, Reads};
+use track::{Entry, Millis, Reads};
 
 use self::batch::Batch;
 pub use self::recording::Recording;
@@ -32,12 +33,15 @@ const READER: Names = &["reader", "readername", "hostname"];
 const ANTENNA: Names = &["antenna", "antennaport", "port", "antennaid"];
 const EPC: Names = &["epc", "epchex", "idhex"];
 const RSSI: Names = &["rssi", "peakrssi", "rssidbm"];
+const USER_MEMORY: Names = &["usermemory"];
 
 const TIME_COLUMN: usize = 0;
-const SCHEMA: Schema<6> = Schema {
-    columns: [TIME, SITE, READER, ANTENNA, EPC, RSSI],
+const COLUMNS: usize = 7;
+const SCHEMA: Schema<COLUMNS> = Schema {
+    columns: [TIME, SITE, READER, ANTENNA, EPC, RSSI, USER_MEMORY],
     required: &[4],
-    may_end_early: false,
+    // User memory has a checksum of its own.
+    must_reach: COLUMNS - 1,
     example: "time,reader,antenna,epc,rssi",
 };
 
@@ -47,8 +51,15 @@ const MAX_RSSI: f32 = 255.0;
 /// What stands in an export's cell for a strength that was not measured.
 const NOT_MEASURED: [&str; 6] = ["", "-", "n/a", "na", "nan", "null"];
 
+#[derive(Debug)]
+pub struct Heard {
+    pub reads: Reads,
+    /// What the tags brought in their user memory. In the log, these must follow the reads.
+    pub copies: Vec<Entry>,
+}
+
 /// Tells the format from the body. Even an empty one shows that its reader is alive.
-pub fn reads(body: &[u8], origin: &Origin) -> Result<(Reads, Receipt), FormatError> {
+pub fn reads(body: &[u8], origin: &Origin) -> Result<(Heard, Receipt), FormatError> {
     let (text, mut tally) = (decode(body)?, Tally::for_body());
     let reader = cell::text("reader", origin.reader.unwrap_or_default(), MAX_NAME_CHARS)
         .map_err(FormatError::Reader)?;
@@ -66,8 +77,8 @@ pub fn reads(body: &[u8], origin: &Origin) -> Result<(Reads, Receipt), FormatErr
             batch.add(sighting)
         })?;
     }
-    let reads = batch.finish(&mut tally);
-    Ok((reads, tally.into_receipt()))
+    let heard = batch.finish(&mut tally);
+    Ok((heard, tally.into_receipt()))
 }
 
 /// A read, with no more than its body says.
@@ -78,12 +89,14 @@ struct Sighting<'a> {
     port: Option<u16>,
     epc: Epc,
     rssi_dbm: Option<f32>,
+    /// Empty for none.
+    user_memory: &'a str,
 }
 
 impl<'a> Sighting<'a> {
     /// With the place of its site in `sites`.
     fn from_cells(
-        [time, site, reader, antenna, epc, rssi]: [&'a str; 6],
+        [time, site, reader, antenna, epc, rssi, user_memory]: [&'a str; COLUMNS],
         sites: &[&str],
         parse_time: impl Fn(&str) -> Result<Millis, Fault>,
     ) -> Result<(usize, Self), Fault> {
@@ -94,6 +107,7 @@ impl<'a> Sighting<'a> {
             reader,
             port: optional(antenna, port)?,
             rssi_dbm: strength(rssi, 1.0)?,
+            user_memory,
         };
         Ok((site, sighting))
     }

@@ -26,9 +26,9 @@ pub struct Schema<const N: usize> {
     pub columns: [Names; N],
     /// Places in `columns`.
     pub required: &'static [usize],
-    /// Whether a row may end before its last known column. Where programs write the rows, such a
-    /// row was cut, perhaps in the middle of a value.
-    pub may_end_early: bool,
+    /// A row must reach each of the first so many `columns` that its table has. Where programs write
+    /// the rows, one that does not was cut, perhaps in the middle of a value.
+    pub must_reach: usize,
     pub example: &'static str,
 }
 
@@ -102,11 +102,7 @@ impl<const N: usize> Header<N> {
                 .iter()
                 .find_map(|name| keys.iter().position(|key| key == name))
         });
-        let last = places
-            .iter()
-            .flatten()
-            .max()
-            .filter(|_| !schema.may_end_early);
+        let last = places[..schema.must_reach].iter().flatten().max();
         Some(Self {
             cells: cells.into_iter().map(Cow::into_owned).collect(),
             needed: last.map_or(0, |last| last + 1),

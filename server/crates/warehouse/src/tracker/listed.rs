@@ -1,21 +1,26 @@
 //! Tells an engine what the item list says of the tags that it follows, and of no others, so that
 //! it holds nothing for a tag that has long left or has yet to come.
 
-use track::{Engine, Listed, Reads};
+use track::{Engine, Entry, Listed};
 
 use crate::{
     Error,
     item_list::{ItemList, Row},
 };
 
-/// The tags that these reads bring in, as of the upload `number`.
+/// The tags that an entry brings in, as of the upload `number`.
 pub fn arriving(
     engine: &Engine,
     items: &ItemList,
     number: i64,
-    batch: &Reads,
+    entry: &Entry,
 ) -> Result<Vec<Listed>, Error> {
-    let epcs = batch.reads.iter().map(|read| &read.epc);
+    let (reads, told) = match entry {
+        Entry::Reads(batch) => (&batch.reads[..], Vec::new()),
+        Entry::Message(message) => (&[][..], message.goods()),
+        _ => return Ok(Vec::new()),
+    };
+    let epcs = reads.iter().map(|read| &read.epc).chain(told);
     let found = items.find_as_of(number, epcs.filter(|epc| !engine.follows(epc)))?;
     Ok(found.into_iter().map(listed).collect())
 }

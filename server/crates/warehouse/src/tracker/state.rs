@@ -82,8 +82,8 @@ impl State {
             self.given.note(entry);
             let stand_in = self.repeats.stand_in(entry);
             let news = stand_in.as_ref().unwrap_or(entry);
-            if let Entry::Reads(reads) = news {
-                let arriving = listed::arriving(&self.engine, items, upload, reads)?;
+            if let Entry::Reads(_) | Entry::Message(_) = news {
+                let arriving = listed::arriving(&self.engine, items, upload, news)?;
                 self.engine.expect_only(&arriving);
             }
             let events = self.engine.apply(batch.arrived, news);

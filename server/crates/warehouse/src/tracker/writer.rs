@@ -65,7 +65,10 @@ impl<'a> Writer<'a> {
         let last = catalog.log(&self.tracker.id, self.position - 1, 1).await?;
         self.last = last.into_iter().next().map(|(_, object)| object.key);
         while let Some(mut jobs) = self.next_jobs(queue).await {
-            let entries = jobs.iter_mut().filter_map(|job| job.entry.take()).collect();
+            let entries = jobs
+                .iter_mut()
+                .flat_map(|job| job.entries.drain(..))
+                .collect();
             let refuse = |jobs: Vec<Job>, error: &Error| {
                 for job in jobs {
                     job.answer(Err(error.clone()));

@@ -14,6 +14,8 @@ const BODIES: &[&str] = &[
     "// Timestamp, EPC, Hostname\n2026-05-14T10:00:00.7654321+0200;30AA;bench",
     r#"[{"hostname":"a","tagInventoryEvent":{"epc":"MKo=","antennaPort":1}},{"type":"SIMPLE","data":{"idHex":"01"}}]"#,
     "reader_name=%22a%22&line_ending=%0A&field_delim=%2C&field_names=epc%2Ctime&field_values=%2201%22%2C17%0A",
+    r#"{"tagInventoryEvent":{"epcHex":"01","tagMemoryData":[{"memoryBank":"user","tagDataHex":"10AB"}]}}"#,
+    "epc,user_memory\n01,0x1F00 AB\n",
     "zone,metric,value,epc,kind\na,t,\"1,200\",01,case\n",
 ];
 
@@ -30,7 +32,7 @@ proptest! {
             let start = place.index(body.len());
             body.splice(start..body.len().min(start + removed), added.bytes());
         }
-        if let Ok((reads, receipt)) = formats::reads(&body, &ORIGIN) {
+        if let Ok((Heard { reads, .. }, receipt)) = formats::reads(&body, &ORIGIN) {
             prop_assert_eq!(shown(&reads).len() as u64, receipt.accepted);
             prop_assert!(reads.readers.iter().all(|name| !name.is_empty()));
         }

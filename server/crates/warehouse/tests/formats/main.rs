@@ -7,11 +7,12 @@ mod samples;
 mod sensors;
 mod tables;
 mod times;
+mod user_memory;
 
 use chrono::{DateTime, SecondsFormat};
 use model::receipt::Receipt;
 use track::{Millis, Reads};
-use warehouse::formats::{self, FormatError, Origin};
+use warehouse::formats::{self, FormatError, Heard, Origin};
 
 const ORIGIN: Origin = Origin {
     site: "north",
@@ -53,7 +54,7 @@ fn shown(reads: &Reads) -> Vec<String> {
 #[track_caller]
 fn check_reads(body: impl AsRef<[u8]>, origin: Origin, expected: &[&str]) -> Receipt {
     let text = String::from_utf8_lossy(body.as_ref());
-    let (reads, receipt) = formats::reads(body.as_ref(), &origin).expect(&text);
+    let (Heard { reads, .. }, receipt) = formats::reads(body.as_ref(), &origin).expect(&text);
     assert_eq!(shown(&reads), expected, "{text}\n{receipt:?}");
     assert_eq!(receipt.accepted, expected.len() as u64);
     receipt

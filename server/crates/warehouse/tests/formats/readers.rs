@@ -6,7 +6,7 @@ use super::*;
 
 #[track_caller]
 fn check_alive(body: &str, origin: Origin, reader: &str) {
-    let (reads, receipt) = formats::reads(body.as_bytes(), &origin).unwrap();
+    let (Heard { reads, .. }, receipt) = formats::reads(body.as_bytes(), &origin).unwrap();
     assert_eq!(
         (reads.readers, reads.reads, receipt),
         (vec![reader.to_owned()], vec![], Receipt::default())

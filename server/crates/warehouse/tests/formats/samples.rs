@@ -21,7 +21,7 @@ fn each_sample_is_read_whole() {
     ];
     for (name, accepted, last) in cases {
         let body = fs::read(Path::new(&samples).join("readers").join(name)).unwrap();
-        let (reads, receipt) = formats::reads(&body, &from("gate")).unwrap();
+        let (Heard { reads, .. }, receipt) = formats::reads(&body, &from("gate")).unwrap();
         assert_eq!(
             (receipt.accepted, receipt.rejected),
             (accepted, 0),

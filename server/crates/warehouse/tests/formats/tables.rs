@@ -158,7 +158,7 @@ fn names_readers_and_errors_have_limits() {
     ));
 
     let rows: String = (0..2_050).map(|number| format!("r{number},01\n")).collect();
-    let (reads, receipt) =
+    let (Heard { reads, .. }, receipt) =
         formats::reads(format!("reader,epc\n{rows}").as_bytes(), &ORIGIN).unwrap();
     assert_eq!(
         (reads.readers.len(), receipt.rejected, receipt.errors.len()),
@@ -203,7 +203,7 @@ fn the_simulator_s_reads_come_back_as_they_were() {
         let (sent, mut body) = (warehouse.step().reads, simulate::csv::READS.to_owned());
         simulate::csv::reads(&mut body, "north", &sent);
         assert_eq!(
-            shown(&formats::reads(body.as_bytes(), &ORIGIN).unwrap().0),
+            shown(&formats::reads(body.as_bytes(), &ORIGIN).unwrap().0.reads),
             shown(&sent)
         );
     }

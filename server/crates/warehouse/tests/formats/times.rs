@@ -3,7 +3,7 @@
 use super::*;
 
 fn read(heading: &str, time: &str) -> Result<String, String> {
-    let (reads, mut receipt) =
+    let (Heard { reads, .. }, mut receipt) =
         formats::reads(format!("{heading}\tepc\n{time}\t01").as_bytes(), &ORIGIN).unwrap();
     reads
         .reads

@@ -3,6 +3,7 @@
 mod journeys;
 mod listener;
 mod pairing;
+mod tag_memory;
 
 use std::time::Duration;
 
@@ -116,6 +117,31 @@ async fn an_exposure_goes_on_at_the_next_site_of_the_same_server() {
         (1..network.read_bytes).contains(&network.sent_bytes),
         "{network:?}"
     );
+}
+
+#[tokio::test]
+async fn a_case_and_an_item_that_arrive_unheard_keep_their_kind_and_class() {
+    const CASE: u32 = 5;
+    let (server, goods) = (server().await, [FROZEN, 2, 3, 4, CASE]);
+    set_up(&server, shipping(SITE, SOUTH)).await;
+    set_up(&server, site(SOUTH)).await;
+    server.list(&[(CASE, "case,,,,")]).await;
+    let mut reads = stay(0..320, "cold", [STOCK]);
+    for (seconds, zone) in [(0..10, "dock"), (10..100, "warm"), (100..105, "gate")] {
+        reads.extend(stay(seconds, zone, goods));
+    }
+    reads.sort();
+    server.hear(&reads).await;
+    server
+        .hear_at(SOUTH, &stay(300..320, "dock", [2, 3, 4]))
+        .await;
+    until_handed_over(&server).await;
+
+    let heard = server.item(&epc(2)).await.unwrap().item;
+    assert_eq!(heard.container, Some(epc(CASE)));
+    let unheard = server.item(&epc(FROZEN)).await.unwrap();
+    assert_eq!(unheard.item.site.as_deref(), Some(SOUTH));
+    assert!(unheard.rules[0].elapsed_s > 300.0, "{unheard:?}");
 }
 
 async fn two_servers() -> [(Fixture, Listener); 2] {

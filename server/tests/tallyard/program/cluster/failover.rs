@@ -188,9 +188,9 @@ async fn a_holder_that_was_paused_does_no_harm_when_it_wakes() {
     assert!(has_event(&mut events, "event: alert").await);
 
     paused.signal("STOP");
-    // These wait in its sockets, and are the first that it sees when it wakes.
-    let (mut waiting, url) = (JoinSet::new(), paused.url.clone());
-    waiting.spawn(async move { attempt(&url, Method::POST, READS, reads_of(3)).await.0 });
+    // It finds this in its socket when it wakes, or has just begun on it.
+    let url = paused.url.clone();
+    let late_write = tokio::spawn(async move { attempt(&url, Method::POST, READS, reads_of(3)).await });
     assert!(!has_event(&mut events, "event: none").await);
     let send = async || {
         attempt(&second.url, Method::POST, READS, reads_of(2))
@@ -208,7 +208,11 @@ async fn a_holder_that_was_paused_does_no_harm_when_it_wakes() {
 
     paused.signal("CONT");
     assert_eq!(late_look.await.unwrap()["rules"][0]["name"], "Renamed");
-    assert_eq!(waiting.join_all().await, [200]);
+    match late_write.await.unwrap() {
+        (200, _) => {}
+        (503, _) => drop(call(&paused.url, Method::POST, READS, reads_of(3)).await),
+        other => panic!("{other:?}"),
+    }
     let mut events = follow(paused).await;
     call(&paused.url, Method::POST, READS, reads_of(4)).await;
     assert!(has_event(&mut events, "event: alert").await);

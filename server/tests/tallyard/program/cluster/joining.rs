@@ -107,7 +107,7 @@ async fn nodes_that_start_together_make_one_cluster_and_show_each_others_writes(
         Vec::from_iter(answers.map(|answer| answer.unwrap().status()))
     };
     assert_eq!(statuses().await, [200; 3]);
-    let path = format!("/tokens/{}", token["id"].as_str().unwrap());
+    let path = format!("/tokens/{}", token["token"]["id"].as_str().unwrap());
     call(&second.url, Method::DELETE, &path, "").await;
     assert_eq!(statuses().await, [401; 3]);
 

@@ -86,6 +86,7 @@ async fn every_server_answers_as_one_with_all_the_rows_would() {
     until(&plant, |network| network["further"][0]["id"] == "shop").await;
     until(&shop, |network| network["further"][0]["id"] == "plant").await;
 
+    let mut not_pushed = Vec::new();
     for (turn, (sql, asked)) in QUESTIONS.into_iter().enumerate() {
         let (expected, sql) = (pooled.rows(sql), in_network(sql));
         for server in [[&plant, &hub, &shop][turn % 3], &pooled] {
@@ -95,8 +96,11 @@ async fn every_server_answers_as_one_with_all_the_rows_would() {
         }
         let plan = plant.rows(&format!("EXPLAIN {sql}")).to_string();
         let mut questions = plan.split("at_each_server=").skip(1);
-        assert!(questions.any(|it| it.contains(asked)), "{sql}\n{plan}");
+        if !questions.any(|it| it.contains(asked)) {
+            not_pushed.push((sql, plan));
+        }
     }
+    assert_eq!(not_pushed, []);
 
     for (sql, words) in [
         (

@@ -3,7 +3,7 @@
 use datafusion::{
     arrow::datatypes::{DataType, Field},
     common::DFSchema,
-    logical_expr::{Expr, cast, expr::AggregateFunction},
+    logical_expr::{Expr, ExprSchemable, cast, expr::AggregateFunction},
 };
 
 use super::selection::Selection;
@@ -68,7 +68,10 @@ pub fn split(
                 DataType::Duration(_) => DataType::Int64,
                 _ => DataType::Float64,
             };
-            let number = cast(argument.clone(), summed.clone());
+            let number = argument
+                .clone()
+                .cast_to(&summed, &selection.schema()?)
+                .ok()?;
             let sum = add("sum", &number, "sum", &summed)?;
             let count = add("count", argument, "sum", &summed)?;
             // With no rows the sum is NULL, so nothing is divided by zero.

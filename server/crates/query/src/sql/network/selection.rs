@@ -85,9 +85,12 @@ impl Selection {
         all.map(|it| self.write_out(it, input)).collect()
     }
 
+    pub fn schema(&self) -> Option<DFSchema> {
+        self.table.schema().try_into().ok()
+    }
+
     pub fn text(&self, expression: &Expr) -> Option<String> {
-        let columns = DFSchema::try_from(self.table.schema()).ok()?;
-        text::write(expression, &columns, &self.asker.sessions.template)
+        text::write(expression, &self.schema()?, &self.asker.sessions.template)
     }
 
     pub fn texts(&self, expressions: &[Expr]) -> Option<Vec<String>> {

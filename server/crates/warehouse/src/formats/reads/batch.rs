@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use track::{Millis, Read, Reads};
 
-use super::Sighting;
+use super::{Heard, Sighting, copies::Copies};
 use crate::formats::{
     cell::{self, MAX_NAME_CHARS},
     tally::{Fault, Tally},
@@ -17,6 +17,7 @@ const FIRST_PORT: u16 = 1;
 
 pub struct Batch {
     reads: Reads,
+    copies: Copies,
     /// By each name as it is written. The empty name is for reads that have none.
     places: HashMap<String, u16>,
     /// For reads that name none. It may be empty.
@@ -31,6 +32,7 @@ impl Batch {
     pub fn new(reader: String, arrived: Option<Millis>) -> Self {
         Self {
             reads: Reads::default(),
+            copies: Copies::default(),
             places: HashMap::default(),
             reader,
             arrived,
@@ -49,6 +51,10 @@ impl Batch {
         };
         self.lacked_time |= sighting.time.is_none();
         self.lacked_port |= sighting.port.is_none();
+        // A replay has no use for it.
+        if !sighting.user_memory.is_empty() && self.arrived.is_some() {
+            self.copies.add(&read.epc, sighting.user_memory);
+        }
         self.reads.reads.push(read);
         Ok(())
     }
@@ -87,7 +93,7 @@ impl Batch {
             }) as u16
     }
 
-    pub fn finish(mut self, tally: &mut Tally) -> Reads {
+    pub fn finish(mut self, tally: &mut Tally) -> Heard {
         if self.lacked_time {
             tally.warn("Reads with no time were given the time of their arrival.");
         }
@@ -103,7 +109,10 @@ impl Batch {
         if self.reads.readers.is_empty() && !self.reader.is_empty() {
             self.reads.readers.push(self.reader);
         }
-        self.reads
+        Heard {
+            reads: self.reads,
+            copies: self.copies.finish(tally),
+        }
     }
 
     /// A read's reader cannot depend on what else is in its batch, or one that is sent again in

@@ -1,5 +1,7 @@
 //! Reads as JSON: Impinj's events, Zebra's messages, and plain objects with the fields of the CSV.
 
+use std::borrow::Cow;
+
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use family::text::quoted;
 use model::epc::Epc;
@@ -50,10 +52,12 @@ fn take(event: &Object, site: &str, batch: &mut Batch) -> Result<Taken, Fault> {
             hex => cell::epc(&hex)?,
         };
         let rssi_dbm = strength(&tag.text(&["peakrssicdbm"]), 100.0)?;
-        batch.add(sighting(event, &tag, &reader, epc, rssi_dbm)?)?;
+        let memory = impinj_user_memory(&tag);
+        batch.add(sighting(event, &tag, &reader, epc, rssi_dbm, &memory)?)?;
     } else if let Some(tag) = data.filter(|data| !data.text(EPC).is_empty()) {
         let (epc, rssi_dbm) = (cell::epc(&tag.text(EPC))?, strength(&tag.text(RSSI), 1.0)?);
-        batch.add(sighting(event, &tag, &reader, epc, rssi_dbm)?)?;
+        let memory = tag.text(&["user"]);
+        batch.add(sighting(event, &tag, &reader, epc, rssi_dbm, &memory)?)?;
     } else if event.text(EPC).is_empty()
         && !(impinj_type.is_empty() && zebra_type.is_empty())
         && impinj_type != "tagInventory"
@@ -75,6 +79,7 @@ fn sighting<'a>(
     reader: &'a str,
     epc: Epc,
     rssi_dbm: Option<f32>,
+    user_memory: &'a str,
 ) -> Result<Sighting<'a>, Fault> {
     let time = Some(tag.text(TIME))
         .filter(|time| !time.is_empty())
@@ -85,7 +90,20 @@ fn sighting<'a>(
         port: optional(&tag.text(ANTENNA), port)?,
         epc,
         rssi_dbm,
+        user_memory,
     })
+}
+
+/// An event has an entry for each stretch of a bank that the preset reads.
+fn impinj_user_memory<'a>(tag: &Object<'a>) -> Cow<'a, str> {
+    let is_start_of_user_bank = |stretch: &Object| {
+        stretch.text(&["memorybank"]) == "user"
+            && matches!(&*stretch.text(&["wordoffset"]), "" | "0")
+    };
+    let stretch = tag
+        .each_inner(&["tagmemorydata"])
+        .find(is_start_of_user_bank);
+    stretch.map_or_else(Cow::default, |it| it.text(&["tagdatahex"]))
 }
 
 fn from_base64(text: &str) -> Result<Epc, Fault> {

@@ -3,13 +3,13 @@
 use model::receipt::Receipt;
 use track::Reads;
 
-use super::{Batch, SCHEMA, Sighting, TIME_COLUMN};
+use super::{Batch, COLUMNS, SCHEMA, Sighting, TIME_COLUMN};
 use crate::formats::{FormatError, table::Header, tally::Tally, time};
 
 pub struct Recording<'a> {
     sites: &'a [&'a str],
     /// With the number of the next line. None before the first piece.
-    header: Option<(Header<6>, usize)>,
+    header: Option<(Header<COLUMNS>, usize)>,
     tally: Tally,
 }
 
@@ -48,7 +48,7 @@ impl<'a> Recording<'a> {
         self.header = Some((header, rows.line()));
         Ok(batches
             .into_iter()
-            .map(|batch| batch.finish(&mut self.tally))
+            .map(|batch| batch.finish(&mut self.tally).reads)
             .collect())
     }
 
