@@ -2,10 +2,12 @@
 //!
 //! It must pass the checks in `join`. Its `pulse` then keeps it alive, renews its leases, and gives
 //! it a view of the others. A `tenure` is its hold on one duty. One node at a time does the
-//! `tracking`, and the others `forward` to it. Nodes also make a few `calls` to each other.
+//! `tracking`, and the others `forward` to it. Nodes also make a few `calls` to each other. The
+//! `gate` turns requests away while the node cannot serve them.
 
 pub(crate) mod calls;
 pub(crate) mod forward;
+pub(crate) mod gate;
 mod join;
 mod pulse;
 mod status;
@@ -49,6 +51,7 @@ struct Inner {
     http: reqwest::Client,
     view: watch::Sender<View>,
     is_ready: AtomicBool,
+    can_store: AtomicBool,
     /// Another process has taken this node's place.
     replaced: CancellationToken,
     left: CancellationToken,
@@ -92,9 +95,15 @@ impl Cluster {
         self.0.key.is_some()
     }
 
-    pub(crate) fn is_draining(&self) -> bool {
-        let view = self.0.view.borrow();
-        self.own_row(&view.roster).is_some_and(|it| it.is_draining)
+    /// Whether it is draining, and another node is not.
+    pub(crate) fn is_stood_down(&self) -> bool {
+        let roster = &self.0.view.borrow().roster;
+        let is_draining = self.own_row(roster).is_some_and(|it| it.is_draining);
+        is_draining && self.others(roster).any(|it| !it.is_draining)
+    }
+
+    pub(crate) fn is_alone(&self) -> bool {
+        self.others(&self.0.view.borrow().roster).next().is_none()
     }
 
     /// Whether a request comes from a node that has the secret.
@@ -125,7 +134,7 @@ impl query::Nodes for Cluster {
     fn helpers(&self) -> Vec<String> {
         let view = self.0.view.borrow();
         let can_help = |node: &&NodeRow| {
-            node.is_ready && !node.is_draining && node.own.version == self.0.own.version
+            node.condition.is_ready && !node.is_draining && node.own.version == self.0.own.version
         };
         let helpers = self.others(&view.roster).filter(can_help);
         helpers.map(|node| node.own.address.clone()).collect()

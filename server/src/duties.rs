@@ -63,10 +63,14 @@ impl Duties {
             let access = access.clone();
             async move { Ok(access.forget_expired_sessions().await?) }
         });
-        let store = node.library.store().clone();
+        let (store, cluster) = (node.library.store().clone(), node.cluster.clone());
         duties.on_every_node("members", Duration::from_secs(5), move || {
-            let store = store.clone();
-            async move { Ok(store.check().await?) }
+            let (store, cluster) = (store.clone(), cluster.clone());
+            async move {
+                store.check().await?;
+                cluster.check_storage(&store).await;
+                Ok(())
+            }
         });
         for duty in Leased::ALL {
             let runner = Runner {

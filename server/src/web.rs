@@ -29,7 +29,7 @@ use tower_http::{
 
 use crate::{
     api,
-    cluster::{Cluster, Tracking, calls},
+    cluster::{Cluster, Tracking, calls, gate},
     duties::Alarm,
     node::Node,
 };
@@ -78,7 +78,7 @@ pub fn router(node: &Node, options: Options) -> Router {
         .merge(api)
         .layer(from_fn_with_state(
             node.cluster.clone(),
-            Cluster::unless_cut_off,
+            gate::unless_unable,
         ));
     let without_catalog = (assets::router().merge(health::liveness()))
         .method_not_allowed_fallback(problem::wrong_method);

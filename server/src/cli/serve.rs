@@ -25,7 +25,8 @@ use crate::{
 
 /// How long a stop waits for requests that are under way. Supervisors commonly kill after 30 s.
 const GRACE: Duration = Duration::from_secs(20);
-const CLOSING: Duration = Duration::from_secs(5);
+const SAVING: Duration = Duration::from_secs(5);
+const CLOSING: Duration = Duration::from_secs(2);
 const SHORTEST_GOOD_TOKEN: usize = 16;
 
 #[derive(clap::Args)]
@@ -242,17 +243,27 @@ impl Server {
         let asked_again = stop_signal()?;
         tracing::info!("stopping");
         stop.cancel();
+        let (cluster, tracking) = (&self.node.cluster, &self.node.tracking);
+        // The other nodes can no longer reach this one, so the warehouses must not wait for its grace.
+        let hand_over = async {
+            if !cluster.is_alone() {
+                tracking.stop().await;
+            }
+        };
         let finished = tokio::select! {
-            finished = timeout(GRACE, serving) => finished.is_ok(),
+            (finished, ()) = async { tokio::join!(timeout(GRACE, serving), hand_over) } => finished.is_ok(),
             () = asked_again => false,
         };
         if !finished {
             tracing::warn!("requests that were under way are left unanswered");
         }
-        let closed = timeout(CLOSING, async {
+        let saved = async {
             duties.stop().await;
-            self.node.tracking.stop().await;
-            self.node.cluster.leave().await;
+            tracking.stop().await;
+        };
+        timeout(SAVING, saved).await.ok();
+        let closed = timeout(CLOSING, async {
+            cluster.leave().await;
             self.node.library.catalog().close().await;
         });
         let catalog_closed = closed.await.is_ok();

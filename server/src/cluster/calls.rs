@@ -15,8 +15,9 @@ use http::StatusCode;
 use model::cluster::QueryRun;
 use query::Nodes;
 use serde::{Serialize, de::DeserializeOwned};
+use tokio::{net::TcpStream, time::timeout};
 
-use super::Cluster;
+use super::{Cluster, forward::FROM_HEADER};
 use crate::{
     logs::with_causes,
     web::{
@@ -34,6 +35,8 @@ const WORKER: &str = "/worker.WorkerService/{method}";
 pub(super) enum CallError {
     #[error("it has another secret")]
     Refused,
+    #[error("it cannot call back")]
+    OneWay,
     #[error("it did not answer in time")]
     Late,
     #[error("{}", with_causes(.0))]
@@ -55,15 +58,23 @@ async fn require_secret(
     request: Request,
     next: Next,
 ) -> Answer<Response> {
-    if !cluster.admits(request.headers()) {
+    // A request that a node passes on has the key too, but a path that a stranger chose.
+    if !cluster.admits(request.headers()) || request.headers().contains_key(FROM_HEADER) {
         let detail = "This route is for the cluster's own nodes.";
         return Err(HttpError::new(StatusCode::UNAUTHORIZED, detail));
     }
     Ok(next.run(request).await)
 }
 
-async fn find_marks(State(services): State<Services>, Json(mark): Json<u64>) -> impl IntoResponse {
-    Json(services.library.store().find_marks(mark).await)
+/// `None` if the node that is joining cannot be reached. It has its port, but does not answer yet.
+async fn find_marks(
+    State(services): State<Services>,
+    Json((joiner, mark)): Json<(String, u64)>,
+) -> Json<Option<Vec<(i64, bool)>>> {
+    match timeout(Duration::from_secs(3), TcpStream::connect(joiner)).await {
+        Ok(Ok(_)) => Json(Some(services.library.store().find_marks(mark).await)),
+        _ => Json(None),
+    }
 }
 
 async fn list_queries(State(services): State<Services>) -> Json<Vec<QueryRun>> {
@@ -81,7 +92,9 @@ impl Cluster {
         mark: u64,
     ) -> Result<Vec<(i64, bool)>, CallError> {
         // A member that hangs takes ten seconds to say so.
-        self.call(node, MARKS, mark, Duration::from_secs(12)).await
+        let (asked, within) = ((self.address(), mark), Duration::from_secs(15));
+        let found: Option<_> = self.call(node, MARKS, asked, within).await?;
+        found.ok_or(CallError::OneWay)
     }
 
     pub(super) async fn queries_of(&self, node: &str) -> Result<Vec<QueryRun>, CallError> {

@@ -1,6 +1,7 @@
 //! Passes a request about the warehouses to the node that runs them, which checks and audits it.
 
 use std::{
+    future::ready,
     io,
     net::SocketAddr,
     sync::{Arc, Mutex, PoisonError},
@@ -42,7 +43,7 @@ const AREAS: [&str; 8] = [
 ];
 
 /// Once for each node that has passed the request on: the address that it came from.
-const FROM_HEADER: &str = "tallyard-from";
+pub(super) const FROM_HEADER: &str = "tallyard-from";
 
 /// During a handover, two nodes can each take the other for the holder.
 const MAX_HOPS: usize = 3;
@@ -163,7 +164,11 @@ fn relay(
     let kind = headers.get(header::CONTENT_TYPE);
     let chunks = while_held(theirs, holder);
     let body = match kind.is_some_and(|kind| kind == "text/event-stream") {
-        true => Body::from_stream(chunks.take_until(stopping.cancelled_owned())),
+        // Its client connects again, however it ends.
+        true => {
+            let events = chunks.take_while(|chunk| ready(chunk.is_ok()));
+            Body::from_stream(events.take_until(stopping.cancelled_owned()))
+        }
         false => Body::from_stream(chunks),
     };
     // The holder has logged it.

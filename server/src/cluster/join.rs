@@ -89,6 +89,7 @@ impl Cluster {
                 is_cut_off: false,
             }),
             is_ready: AtomicBool::new(false),
+            can_store: AtomicBool::new(false),
             replaced: CancellationToken::new(),
             left: CancellationToken::new(),
         }));
@@ -98,7 +99,15 @@ impl Cluster {
             let library = Library::open_on(catalog.clone(), library).await?;
             if catalog.can_be_shared() {
                 cluster.meet_others(&catalog, library.store()).await?;
+                let next = library
+                    .store()
+                    .next_generation(&catalog.generations().await?)
+                    .await;
+                for (member, generation) in next.map_err(JoinError::NotShared)? {
+                    catalog.note_generation(member, generation).await?;
+                }
             }
+            cluster.check_storage(library.store()).await;
             catalog
                 .add_node(&cluster.0.own, cluster.0.pace.term)
                 .await?;
@@ -150,6 +159,9 @@ impl Cluster {
                         continue;
                     }
                     Err(CallError::Refused) => return Err(JoinError::WrongSecret(address)),
+                    Err(CallError::OneWay) => {
+                        return Err(JoinError::Address(self.address().into()));
+                    }
                     Err(cause) => (JoinError::Unreachable(address, cause.to_string()), PATIENCE),
                 }
             };

@@ -3,16 +3,11 @@
 
 use std::{sync::atomic::Ordering::Relaxed, time::Duration};
 
-use axum::{
-    extract::{Request, State},
-    middleware::Next,
-    response::Response,
-};
-use catalog::Catalog;
+use catalog::{Catalog, Condition};
+use store::Store;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{Cluster, View};
-use crate::web::problem::{Answer, HttpError};
 
 const LONGEST_BEAT: Duration = Duration::from_secs(4);
 
@@ -56,7 +51,11 @@ impl Cluster {
 
     async fn beat_on(&self, catalog: &Catalog) -> Result<(), catalog::Error> {
         let (since, own, term) = (Instant::now(), &self.0.own, self.0.pace.term);
-        if !catalog.beat(&own.run, self.is_ready(), term).await? {
+        let condition = Condition {
+            is_ready: self.is_ready(),
+            can_store: self.0.can_store.load(Relaxed),
+        };
+        if !catalog.beat(&own.run, condition, term).await? {
             self.0.replaced.cancel();
             return Ok(());
         }
@@ -89,6 +88,10 @@ impl Cluster {
         self.beat().await.ok();
     }
 
+    pub(crate) async fn check_storage(&self, store: &Store) {
+        self.0.can_store.store(store.is_writable().await, Relaxed);
+    }
+
     /// Ends if another process takes this node's id or address, or an admin removes it.
     pub async fn until_replaced(&self) {
         self.0.replaced.cancelled().await;
@@ -102,20 +105,5 @@ impl Cluster {
             tracing::warn!(%error, "the other nodes will have to find out that this one has gone");
         }
         catalog.close().await;
-    }
-
-    /// A request would otherwise wait half a minute for a connection.
-    pub(crate) async fn unless_cut_off(
-        State(cluster): State<Self>,
-        request: Request,
-        next: Next,
-    ) -> Answer<Response> {
-        let mut views = cluster.0.view.subscribe();
-        let cut_off = async move { views.wait_for(|view| view.is_cut_off).await.is_ok() };
-        tokio::select! {
-            biased;
-            true = cut_off => Err(HttpError::busy("The catalog does not answer. Try again in a moment.")),
-            response = next.run(request) => Ok(response),
-        }
     }
 }

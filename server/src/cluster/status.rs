@@ -29,11 +29,13 @@ impl Cluster {
             queries.extend(answer.iter().flatten().map(at_node));
         }
         for (node, answer) in roster.nodes.iter().zip(answers) {
+            let described = describe(node, &roster, &queries);
             nodes.push(Node {
                 error: answer
                     .err()
-                    .map(|cause| format!("{} cannot reach it: {cause}.", self.address())),
-                ..describe(node, &roster, &queries)
+                    .map(|cause| format!("{} cannot reach it: {cause}.", self.address()))
+                    .or(described.error),
+                ..described
             });
         }
         queries.sort_by_key(|run| Reverse((run.running, run.started_at)));
@@ -89,7 +91,7 @@ fn describe(node: &NodeRow, roster: &Roster, queries: &[QueryRun]) -> Node {
         (false, _) => NodeState::Down,
         (true, true) if duties.is_empty() && !queries.iter().any(has_part) => NodeState::Drained,
         (true, true) => NodeState::Draining,
-        (true, false) if node.is_ready => NodeState::Active,
+        (true, false) if node.condition.is_ready => NodeState::Active,
         (true, false) => NodeState::Starting,
     };
     Node {
@@ -101,6 +103,7 @@ fn describe(node: &NodeRow, roster: &Roster, queries: &[QueryRun]) -> Node {
         duties,
         started_at: node.started_at,
         last_seen: (!node.is_alive).then_some(node.seen_at),
-        error: None,
+        error: (node.is_alive && !node.condition.can_store)
+            .then(|| "It cannot write to storage. Its log says why.".to_owned()),
     }
 }

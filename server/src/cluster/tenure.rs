@@ -1,6 +1,6 @@
 //! This node's hold on one duty, which its heartbeat renews.
 
-use catalog::Lease;
+use catalog::{Lease, NodeRow};
 use tokio::time::Instant;
 
 use super::{Cluster, View};
@@ -49,10 +49,11 @@ impl Cluster {
         }))
     }
 
-    /// A node that is draining still does the duties that no other could.
+    /// Duties go to the nodes that can write to storage, and of those to the ones that are not draining.
     fn should_rest(&self, view: &View) -> bool {
-        let is_draining = self.own_row(&view.roster).is_some_and(|it| it.is_draining);
-        is_draining && self.others(&view.roster).any(|it| !it.is_draining)
+        let fitness = |node: &NodeRow| (node.condition.can_store, !node.is_draining);
+        let own = self.own_row(&view.roster).map(fitness);
+        view.is_cut_off || self.others(&view.roster).map(fitness).max() > own
     }
 }
 

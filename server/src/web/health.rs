@@ -29,7 +29,7 @@ async fn ready(
         library, cluster, ..
     }): State<Services>,
 ) -> Answer<&'static str> {
-    if cluster.is_draining() {
+    if cluster.is_stood_down() {
         return Err(HttpError::busy("This node is being drained."));
     }
     if !matches!(

@@ -46,7 +46,7 @@ pub fn further(network: &Network) -> AnyView {
     let rows = network.further.iter().map(row).collect_view();
     view! {
         <p class="hint">
-            "Peers' own pairings lead to these. A tag's journey and the schema network cover them too."
+            "Peers' own pairings lead to these. Tags' journeys and queries of the network cover them too."
         </p>
         <Table label="Further away" head>{rows}</Table>
     }

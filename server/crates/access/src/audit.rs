@@ -122,7 +122,7 @@ fn condition(filter: &AuditFilter) -> (String, Vec<String>) {
 async fn write_all(catalog: Catalog, mut queue: mpsc::Receiver<Queued>) {
     let mut batch = Vec::new();
     while queue.recv_many(&mut batch, QUEUE_ENTRIES).await > 0 {
-        if let Err(error) = write(&catalog, &batch).await {
+        if let Err(error) = catalog.in_time(write(&catalog, &batch)).await {
             for (entry, _) in &batch {
                 log_instead(entry, &error);
             }

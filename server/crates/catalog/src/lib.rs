@@ -30,7 +30,11 @@ mod sources;
 mod tag_lists;
 mod transcripts;
 
-use std::{sync::Arc, time::SystemTime};
+use std::{
+    io,
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use chrono::{DateTime, SubsecRound, Utc};
 use sqlx::{Any, AnyPool, Transaction};
@@ -42,7 +46,7 @@ pub use deliveries::{Attempt, Delivery};
 pub use families::{Contents, FamilyRow};
 pub use lease::Lease;
 pub use moving::MoveError;
-pub use nodes::{NodeRow, NodeRun, Roster};
+pub use nodes::{Condition, NodeRow, NodeRun, Roster};
 pub use objects::{Address, Written};
 pub use open::OpenError;
 pub use outbox::{Lane, LaneStatus, Queued};
@@ -56,6 +60,8 @@ pub use site_log::{Progress, Save};
 pub use sources::{SourceRow, TELLTALE_TABLES};
 pub use tag_lists::{ListChange, OwedLists, StoredList, StoredLists};
 pub use transcripts::Transcript;
+
+const LONGEST_CALL: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug)]
 pub struct Catalog {
@@ -81,11 +87,16 @@ impl Catalog {
 
     /// Begins a transaction that will write.
     pub async fn begin(&self) -> sqlx::Result<Transaction<'static, Any>> {
-        let begin = match self.is_sqlite {
+        let begin = match (self.is_sqlite, &self.fence) {
             // SQLite waits for the write lock only if it is asked for before the first read.
-            true => "BEGIN IMMEDIATE",
+            (true, _) => "BEGIN IMMEDIATE",
             // A node that is paused or cut off must not keep its locks for longer than its leases.
-            false => "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '6s'",
+            (false, None) => "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '6s'",
+            // Nor may its transactions hold up a takeover one after the other.
+            (false, Some(_)) => {
+                "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '6s';
+                 SET LOCAL lock_timeout = '5s'"
+            }
         };
         let mut transaction = self.pool.begin_with(begin).await?;
         match &self.fence {
@@ -95,6 +106,19 @@ impl Catalog {
             }
             _ => Ok(transaction),
         }
+    }
+
+    /// For a call that others queue behind. A database that fails over may never answer it, and leave
+    /// its connection open. A write that is given up on may still have been made.
+    pub async fn in_time<T, E: From<sqlx::Error>>(
+        &self,
+        call: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, E> {
+        if self.is_sqlite {
+            return call.await;
+        }
+        let late = |_| Err(sqlx::Error::Io(io::ErrorKind::TimedOut.into()).into());
+        (tokio::time::timeout(LONGEST_CALL, call).await).unwrap_or_else(late)
     }
 
     /// Runs one statement behind the fence, and gives the number of rows that it changed.
@@ -121,6 +145,6 @@ pub fn now() -> DateTime<Utc> {
 }
 
 /// A duration as a number that can be added to a time without overflow.
-fn milliseconds(duration: std::time::Duration) -> i64 {
+fn milliseconds(duration: Duration) -> i64 {
     duration.as_millis().min(i64::MAX as u128 / 2) as i64
 }

@@ -14,7 +14,7 @@ const VALUES_PER_STATEMENT: usize = 4_096;
 
 /// Settings that keep servers off a catalog.
 const MOVED: &str = "moved";
-const RECOVERING: &str = "recovering";
+const MOVING: &str = "moving";
 
 #[derive(Debug, thiserror::Error)]
 pub enum MoveError {
@@ -34,10 +34,15 @@ impl Catalog {
         Ok(has(&mut *self.pool.acquire().await?, MOVED).await?)
     }
 
+    /// Nor one that a move has yet to finish with.
+    pub async fn is_being_moved_to(&self) -> Result<bool, Error> {
+        Ok(has(&mut *self.pool.acquire().await?, MOVING).await?)
+    }
+
     /// Nothing else may be using either catalog.
     pub async fn move_to(&self, new: &Self) -> Result<Vec<TableRows>, MoveError> {
         let (mut from, mut to) = (self.begin().await?, new.begin().await?);
-        let is_resumed = is_under_way(&mut to).await?;
+        let is_resumed = has(&mut to, MOVING).await?;
         if is_under_way(&mut from).await? {
             return Err(MoveError::Incomplete);
         } else if !is_resumed && has(&mut from, MOVED).await? {
@@ -53,11 +58,11 @@ impl Catalog {
             }
         }
         set(&mut to, MOVED, false).await?;
-        set(&mut to, RECOVERING, true).await?;
+        set(&mut to, MOVING, true).await?;
         to.commit().await?;
         set(&mut from, MOVED, true).await?;
         from.commit().await?;
-        set(&mut *new.pool.acquire().await?, RECOVERING, false).await?;
+        set(&mut *new.pool.acquire().await?, MOVING, false).await?;
         Ok(copied)
     }
 }

@@ -1,6 +1,6 @@
 //! The nodes that share this catalog, and their heartbeats.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use chrono::{DateTime, Utc};
 use sqlx::any::AnyRow;
@@ -20,10 +20,18 @@ pub struct NodeRun {
 pub struct NodeRow {
     pub own: NodeRun,
     pub is_alive: bool,
-    pub is_ready: bool,
+    pub condition: Condition,
     pub is_draining: bool,
     pub started_at: DateTime<Utc>,
     pub seen_at: DateTime<Utc>,
+}
+
+/// What a node says of itself with each heartbeat.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Condition {
+    /// It answers, and has indexed the library.
+    pub is_ready: bool,
+    pub can_store: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,9 +87,10 @@ impl Catalog {
             .execute(&mut *transaction)
             .await?;
         sqlx::query(
-            "INSERT INTO nodes (id, run, address, version, is_ready, is_draining, started_ms, seen_ms, expires_ms)
-             VALUES ($1, $2, $3, $4, 0, 0, $5, $5, $6)
+            "INSERT INTO nodes (id, run, address, version, is_ready, can_store, is_draining, started_ms, seen_ms, expires_ms)
+             VALUES ($1, $2, $3, $4, 0, 0, 0, $5, $5, $6)
              ON CONFLICT (id) DO UPDATE SET run = $2, address = $3, version = $4, is_ready = 0,
+                 can_store = 0,
                  started_ms = $5, seen_ms = $5, expires_ms = $6",
         )
         .bind(&node.id)
@@ -97,10 +106,19 @@ impl Catalog {
 
     /// Renews the node and its leases. False if it has been replaced or forgotten. It uses no
     /// transaction, so a node that is paused here holds no lock.
-    pub async fn beat(&self, run: &str, is_ready: bool, term: Duration) -> Result<bool, Error> {
+    pub async fn beat(
+        &self,
+        run: &str,
+        condition: Condition,
+        term: Duration,
+    ) -> Result<bool, Error> {
         let now_ms = self.clock_ms().await?;
-        let node = "UPDATE nodes SET is_ready = $2, seen_ms = $3, expires_ms = $4 WHERE run = $1";
-        let node = sqlx::query(node).bind(run).bind(i64::from(is_ready));
+        let node = "UPDATE nodes SET is_ready = $2, can_store = $3, seen_ms = $4, expires_ms = $5
+                    WHERE run = $1";
+        let node = sqlx::query(node)
+            .bind(run)
+            .bind(i64::from(condition.is_ready));
+        let node = node.bind(i64::from(condition.can_store));
         let node = node.bind(now_ms).bind(now_ms + milliseconds(term));
         if node.execute(&self.pool).await?.rows_affected() == 0 {
             return Ok(false);
@@ -123,7 +141,10 @@ impl Catalog {
                     version: row.parsed("version")?,
                 },
                 is_alive: row.number::<i64>("expires_ms")? > now_ms,
-                is_ready: row.flag("is_ready")?,
+                condition: Condition {
+                    is_ready: row.flag("is_ready")?,
+                    can_store: row.flag("can_store")?,
+                },
                 is_draining: row.flag("is_draining")?,
                 started_at: row.time("started_ms")?,
                 seen_at: row.time("seen_ms")?,
@@ -151,6 +172,21 @@ impl Catalog {
         ] {
             sqlx::query(sql).bind(run).execute(&self.pool).await?;
         }
+        Ok(())
+    }
+
+    /// By member.
+    pub async fn generations(&self) -> Result<BTreeMap<i64, i64>, Error> {
+        let query = sqlx::query_as("SELECT member, generation FROM member_generations");
+        Ok(query.fetch_all(&self.pool).await?.into_iter().collect())
+    }
+
+    pub async fn note_generation(&self, member: i64, generation: i64) -> Result<(), Error> {
+        let query = sqlx::query(
+            "INSERT INTO member_generations (member, generation) VALUES ($1, $2)
+             ON CONFLICT (member) DO UPDATE SET generation = $2",
+        );
+        self.write(query.bind(member).bind(generation)).await?;
         Ok(())
     }
 

@@ -24,26 +24,28 @@ type Result<T> = std::result::Result<T, RegistryError>;
 /// Runs `$work` in a transaction that writes.
 macro_rules! writing {
     ($catalog:ident, |$transaction:ident| $work:expr) => {
-        async {
-            let mut open = $catalog.begin().await?;
-            let $transaction = &mut *open;
-            let outcome = $work.await?;
-            open.commit().await.map(|()| outcome)
-        }
-        .await
-        .map_err(failed)
+        $catalog
+            .in_time(async {
+                let mut open = $catalog.begin().await?;
+                let $transaction = &mut *open;
+                let outcome = $work.await?;
+                open.commit().await.map(|()| outcome)
+            })
+            .await
+            .map_err(failed)
     };
 }
 
 macro_rules! reading {
     ($catalog:ident, |$connection:ident| $work:expr) => {
-        async {
-            let mut open = $catalog.pool.acquire().await?;
-            let $connection = &mut *open;
-            $work.await
-        }
-        .await
-        .map_err(failed)
+        $catalog
+            .in_time(async {
+                let mut open = $catalog.pool.acquire().await?;
+                let $connection = &mut *open;
+                $work.await
+            })
+            .await
+            .map_err(failed)
     };
 }
 

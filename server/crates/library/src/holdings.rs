@@ -76,7 +76,7 @@ impl Holdings {
     /// Deletes the objects of a write that failed, unless it was committed after all.
     pub async fn discard(&self, keys: &[Key]) {
         let discarded = async {
-            if self.catalog.void(keys).await? {
+            if self.catalog.in_time(self.catalog.void(keys)).await? {
                 self.store.delete(keys).await?;
             }
             Ok::<_, Error>(())

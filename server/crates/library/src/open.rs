@@ -25,14 +25,15 @@ pub enum OpenError {
     #[error("The data folder {0} cannot be made: {1}")]
     Folder(PathBuf, std::io::Error),
     #[error(
-        "A recovery into this catalog was cut short. Run the same recover, restore or move-catalog \
-         command again."
+        "A recovery into this catalog was cut short. Run the same recover or restore command again."
     )]
     Recovering,
     #[error(
         "This data folder's catalog has been moved to PostgreSQL. Give its URL with --database."
     )]
     Moved,
+    #[error("A move into this catalog was cut short. Run the same move-catalog command again.")]
+    Moving,
     #[error(transparent)]
     Unreadable(#[from] catalog::Error),
     #[error(transparent)]
@@ -56,6 +57,8 @@ impl Options {
             Err(OpenError::Recovering)
         } else if catalog.has_moved().await? {
             Err(OpenError::Moved)
+        } else if catalog.is_being_moved_to().await? {
+            Err(OpenError::Moving)
         } else {
             Ok(catalog)
         }

@@ -18,11 +18,15 @@ pub const PACKS: &str = "v1/packs";
 pub const FILES: &str = "v1/files";
 
 pub async fn persist(holdings: &Holdings, plan: Plan) -> Result<(), Error> {
+    let catalog = &holdings.catalog;
     mend(holdings, plan.files.iter().chain(&plan.resent).collect()).await?;
     let Some(first_sequence) = plan.lines.first().map(|line| line.sequence) else {
         return Ok(());
     };
-    let last = holdings.catalog.packs(plan.based_on - 1, 1).await?.pop();
+    let last = catalog
+        .in_time(catalog.packs(plan.based_on - 1, 1))
+        .await?
+        .pop();
     let follows = last.map(|pack| pack.key.number());
     let files = unstored(holdings, plan.files, first_sequence).await?;
     let lines = plan.lines;
@@ -77,12 +81,13 @@ pub fn file_key(sequence: i64, checksum: Checksum) -> Key {
 
 /// A file that storage holds already is not written again, unless no good copy of it is in reach.
 async fn mend(holdings: &Holdings, files: HashMap<&Checksum, &Bytes>) -> Result<(), Error> {
+    let catalog = &holdings.catalog;
     let checksums: Vec<_> = files.keys().map(|&&checksum| checksum).collect();
     let mut lacking = HashMap::<_, Vec<_>>::new();
-    for (member, address) in holdings.catalog.missing_copies(&checksums).await? {
+    for (member, address) in catalog.in_time(catalog.missing_copies(&checksums)).await? {
         lacking.entry(address.key).or_default().push(member);
     }
-    let mut stored = holdings.catalog.live_objects(&checksums).await?;
+    let mut stored = catalog.in_time(catalog.live_objects(&checksums)).await?;
     stored.sort_by(|a, b| a.key.cmp(&b.key));
     for Address { group, key } in stored {
         if let Some(&bytes) = files.get(&key.checksum()) {
@@ -100,8 +105,9 @@ async fn unstored(
     mut files: HashMap<Checksum, Bytes>,
     first_sequence: i64,
 ) -> Result<Vec<Object>, Error> {
+    let catalog = &holdings.catalog;
     let checksums: Vec<_> = files.keys().copied().collect();
-    for stored in holdings.catalog.live_objects(&checksums).await? {
+    for stored in catalog.in_time(catalog.live_objects(&checksums)).await? {
         files.remove(&stored.key.checksum());
     }
     let objects = files.into_iter().map(|(checksum, bytes)| Object {
@@ -116,8 +122,9 @@ async fn unstored(
 /// `objects` are the files and then the pack. The pack is written last, so that whoever finds it
 /// on a member without the catalog finds its files too.
 async fn write(holdings: &Holdings, objects: &[Object], mut commit: Commit) -> Result<(), Error> {
+    let catalog = &holdings.catalog;
     let (files, pack) = objects.split_at(commit.files.len());
     commit.placement = holdings.store.put(&[files, pack]).await?;
-    holdings.catalog.commit(&commit).await?;
+    catalog.in_time(catalog.commit(&commit)).await?;
     Ok(())
 }

@@ -80,8 +80,9 @@ impl Plan {
         holdings: &Holdings,
         requests: &[Request<'_>],
     ) -> Result<(Self, Vec<Outcome>), Error> {
-        let based_on = holdings.catalog.commit_number().await?;
-        let known = Known::load(&holdings.catalog, requests).await?;
+        let catalog = &holdings.catalog;
+        let based_on = catalog.in_time(catalog.commit_number()).await?;
+        let known = Known::load(catalog, requests).await?;
         let mut planner = Planner {
             holdings,
             plan: Self {
@@ -244,8 +245,9 @@ impl Planner<'_> {
         Ok(match self.plan.lines.last() {
             Some(line) => line.sequence + 1,
             None => {
-                (self.holdings.catalog)
-                    .reserve_sequences(self.most_records)
+                let catalog = &self.holdings.catalog;
+                catalog
+                    .in_time(catalog.reserve_sequences(self.most_records))
                     .await?
             }
         })

@@ -27,7 +27,7 @@ pub struct Node {
     pub started_at: DateTime<Utc>,
     /// Its last heartbeat, once it is down.
     pub last_seen: Option<DateTime<Utc>>,
-    /// Why the node that answered could not reach it.
+    /// What is wrong with it, though it is alive.
     pub error: Option<String>,
 }
 

@@ -1,10 +1,14 @@
 //! Shows that two nodes reach the same members. A copy of a member has its identity, but not a
-//! file that was written a moment ago.
+//! file that was written a moment ago, nor the generation that the original has reached since.
+
+use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use futures::future::join_all;
 
 use crate::{Error, MemberId, Store, medium::STAGING, member::Member};
+
+const GENERATION: &str = "generation";
 
 impl Store {
     /// Leaves the mark `number` on every member, has another node look for it with
@@ -46,6 +50,38 @@ impl Store {
             ))));
         }
         Ok(Ok(()))
+    }
+
+    /// Fails if a member has an earlier generation than is `known` of it. Otherwise gives each member
+    /// a new one, which the caller must then record.
+    pub async fn next_generation(
+        &self,
+        known: &BTreeMap<i64, i64>,
+    ) -> Result<Vec<(i64, i64)>, Error> {
+        let (layout, mut next) = (self.layout(), Vec::new());
+        for member in layout.members().filter(|member| member.is_readable()) {
+            let Ok(found) = async { member.medium()?.peek(GENERATION).await }.await else {
+                continue;
+            };
+            let found = found.and_then(|it| str::from_utf8(&it).ok()?.trim().parse().ok());
+            let known = known.get(&member.id.0).copied().unwrap_or(0);
+            if found.is_some_and(|found: i64| found < known) {
+                return Err(Error::Refused(format!(
+                    "The storage member {} is an older copy of the one that a node last started on. \
+                     If it is all that is left of that, delete its file {GENERATION}.",
+                    member.location
+                )));
+            }
+            next.push((member, found.unwrap_or(known) + 1));
+        }
+        let mut written = Vec::new();
+        for (member, generation) in next {
+            let file = vec![(GENERATION.to_owned(), format!("{generation}\n").into())];
+            if async { member.medium()?.write(file).await }.await.is_ok() {
+                written.push((member.id.0, generation));
+            }
+        }
+        Ok(written)
     }
 
     /// For each member that can be read, whether it has the mark.

@@ -1,6 +1,8 @@
 //! Changing sites, rules and the item list. An edit counts once the catalog has it. Each site's log
 //! then gets it ahead of any later read, after a crash too.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use futures::future::join_all;
 use model::{
@@ -10,7 +12,7 @@ use model::{
 };
 use tokio::task::spawn_blocking;
 
-use crate::{Error, Warehouse, formats, tracker::Tracker, webhook};
+use crate::{Error, Shared, Warehouse, formats, settings, tracker::Tracker, webhook};
 
 impl Warehouse {
     pub fn site(&self, id: &str) -> Result<SavedSite, Error> {
@@ -115,15 +117,18 @@ impl Warehouse {
         edit: impl Future<Output = Result<T, Error>> + Send + 'static,
     ) -> Result<T, Error> {
         let shared = &self.shared;
-        let turn = shared.editing.clone().lock_owned().await;
+        let mut is_in_doubt = shared.editing.clone().lock_owned().await;
         if shared.stop.is_cancelled() {
             return Err(Error::stopping());
         }
         // In a task of its own, a dropped request cannot part the catalog from the settings.
         let own = shared.clone();
         let edited = shared.tasks.spawn(async move {
-            let _turn = turn;
-            let outcome = edit.await?;
+            own.clear_doubt(&mut is_in_doubt).await?;
+            let outcome = edit.await;
+            *is_in_doubt = matches!(outcome, Err(Error::Unavailable(_)));
+            own.clear_doubt(&mut is_in_doubt).await?;
+            let outcome = outcome?;
             own.transcribe_rules().await;
             Ok::<_, Error>(outcome)
         });
@@ -132,6 +137,26 @@ impl Warehouse {
         // A site that cannot be written to now catches up when it can.
         join_all(settings.trackers.values().map(|site| site.catch_up())).await;
         Ok(outcome)
+    }
+}
+
+impl Shared {
+    /// A commit whose answer was lost may have gone through, so the catalog is read again.
+    pub(crate) async fn clear_doubt(self: &Arc<Self>, is_in_doubt: &mut bool) -> Result<(), Error> {
+        if !*is_in_doubt {
+            return Ok(());
+        }
+        let (sites, rules) = settings::definitions(&self.storage.catalog).await?;
+        let (shared, items) = (self.clone(), self.settings().items.clone());
+        let items = spawn_blocking(move || items.current(&shared.storage, &shared.options.scratch));
+        let items = items.await??;
+        self.change_sites(|it| (it.sites, it.rules, it.items) = (sites, rules, items));
+        let settings = self.settings();
+        for id in (settings.sites.keys()).filter(|&id| !settings.trackers.contains_key(id)) {
+            Tracker::start(self, id);
+        }
+        *is_in_doubt = false;
+        Ok(())
     }
 }
 

@@ -67,7 +67,8 @@ struct Shared {
     options: Options,
     settings: RwLock<Arc<Settings>>,
     /// Held from an edit's first look at the settings until they show it.
-    editing: Arc<Mutex<()>>,
+    /// It is set while the catalog may have an edit that they lack.
+    editing: Arc<Mutex<bool>>,
     parsers: Workers,
     /// For work that goes through every tag, and for work on a few.
     searches: Workers,

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
+use catalog::Catalog;
 use model::{rule::Rule, site::Site};
 use serde::de::DeserializeOwned;
 
@@ -33,9 +34,7 @@ impl Settings {
         directory: Directory,
         scratch: PathBuf,
     ) -> Result<Self, Error> {
-        let sites = parse::<Site>(&storage.catalog.sites().await?)?.into_iter();
-        let rules = parse::<Rule>(&storage.catalog.rules().await?)?.into_iter();
-        let sites = sites.map(|site| (site.id.clone(), site.into())).collect();
+        let (sites, rules) = definitions(&storage.catalog).await?;
         let peers = Peer::load_all(&storage.catalog).await?;
         let storage = storage.clone();
         let items = tokio::task::spawn_blocking(move || ItemList::load(&storage, &scratch));
@@ -44,7 +43,7 @@ impl Settings {
             sites,
             peers,
             directory: directory.into(),
-            rules: rules.map(|rule| (rule.id.clone(), rule)).collect(),
+            rules,
             items: items.await??.into(),
             trackers: BTreeMap::new(),
         })
@@ -72,6 +71,17 @@ impl Settings {
         let trackers = self.trackers.values();
         trackers.filter(move |tracker| site.is_none_or(|site| *site == *tracker.id))
     }
+}
+
+type ById<T> = BTreeMap<String, T>;
+
+pub async fn definitions(catalog: &Catalog) -> Result<(ById<Arc<Site>>, ById<Rule>), Error> {
+    let sites = parse::<Site>(&catalog.sites().await?)?.into_iter();
+    let rules = parse::<Rule>(&catalog.rules().await?)?.into_iter();
+    Ok((
+        sites.map(|site| (site.id.clone(), site.into())).collect(),
+        rules.map(|rule| (rule.id.clone(), rule)).collect(),
+    ))
 }
 
 pub fn no_site(id: &str) -> Error {

@@ -16,6 +16,7 @@ const REBUILT: &[&str] = &[
     "leases",
     "list_state",
     "log_objects",
+    "member_generations",
     "members",
     "missing_copies",
     "nodes",

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use catalog::{Catalog, NodeRun};
+use catalog::{Catalog, Condition, NodeRun};
 
 use crate::commits::fresh;
 
@@ -38,7 +38,12 @@ async fn a_heartbeat_renews_a_node_and_the_leases_that_it_has_not_released() {
     let roster = catalog.roster().await.unwrap();
     assert!(!roster.nodes[0].is_alive && roster.leases.is_empty());
 
-    assert!(catalog.beat("first", true, HOUR).await.unwrap());
+    assert!(
+        catalog
+            .beat("first", Condition::default(), HOUR)
+            .await
+            .unwrap()
+    );
     assert!(catalog.roster().await.unwrap().nodes[0].is_alive);
     assert_eq!(holders(&catalog).await, ["first"]);
 }
@@ -51,7 +56,12 @@ async fn a_restart_ends_the_last_run_but_not_a_drain() {
     catalog.set_node_draining("a", true).await.unwrap();
 
     catalog.add_node(&node("a", "second"), HOUR).await.unwrap();
-    assert!(!catalog.beat("first", true, HOUR).await.unwrap());
+    assert!(
+        !catalog
+            .beat("first", Condition::default(), HOUR)
+            .await
+            .unwrap()
+    );
     assert!(catalog.under(&lease.unwrap()).begin().await.is_err());
     let roster = catalog.roster().await.unwrap();
     assert!(roster.nodes[0].is_draining && roster.leases.is_empty());

@@ -39,12 +39,17 @@ impl Known {
                 collections.insert(upload.draft.name.collection_key.clone());
             }
         }
-        let collections = catalog.collections(&Vec::from_iter(collections)).await?;
+        let collections = catalog
+            .in_time(catalog.collections(&Vec::from_iter(collections)))
+            .await?;
         let mut known = Self {
             families,
             collections: collections.into_iter().collect(),
         };
-        for row in catalog.families_named(&known.name_keys()).await? {
+        for row in catalog
+            .in_time(catalog.families_named(&known.name_keys()))
+            .await?
+        {
             known
                 .families
                 .entry(row.name_key.clone())

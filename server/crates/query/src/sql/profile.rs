@@ -48,6 +48,7 @@ pub fn shown_name(step: &dyn ExecutionPlan) -> Option<&str> {
     match step.name().trim_end_matches("Exec") {
         "Cooperative" | "Guard" | "Distributed" => None,
         "DistributedLeaf" => Some("Scan"),
+        "SortExec(TopK)" => Some("Sort"),
         name => Some(name),
     }
 }

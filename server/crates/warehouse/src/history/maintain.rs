@@ -31,8 +31,9 @@ impl Warehouse {
         let merged = merged.await?;
         let voided = catalog.void_retired_parts(self.shared.options.retired_for);
         voided.await?;
-        // Storage may have been down when the rules were last edited.
-        if let Ok(_turn) = self.shared.editing.try_lock() {
+        // The catalog or storage may have been down at the last edit.
+        if let Ok(mut is_in_doubt) = self.shared.editing.try_lock() {
+            self.shared.clear_doubt(&mut is_in_doubt).await?;
             self.shared.transcribe_rules().await;
         }
         merged

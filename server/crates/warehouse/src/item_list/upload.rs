@@ -26,11 +26,7 @@ impl ItemList {
         file: ItemFile,
     ) -> Result<Arc<Self>, Error> {
         let objects = storage.wait(storage.catalog.item_lists())?;
-        // They differ if an upload was committed, and only the catalog's answer was lost.
-        let list = match objects.last() {
-            Some(&(number, _)) if number != self.number() => Self::load(storage, scratch)?.into(),
-            _ => self.clone(),
-        };
+        let list = self.current(storage, scratch)?;
         // Engines may have had uploads that a recovery did not find.
         let floor = storage.wait(storage.catalog.recovered_floor())?;
         let number = list.number().max(floor) + 1;
@@ -55,6 +51,18 @@ impl ItemList {
         storage.wait(storage.catalog.add_item_list(after, number, &object))?;
         let runs = kept.iter().cloned().chain([run.into()]).collect();
         Ok(Self { runs }.into())
+    }
+
+    /// Another list, if an upload was committed and only the catalog's answer was lost. Blocks.
+    pub fn current(
+        self: &Arc<Self>,
+        storage: &Storage,
+        scratch: &Path,
+    ) -> Result<Arc<Self>, Error> {
+        Ok(match storage.wait(storage.catalog.item_lists())?.last() {
+            Some(&(number, _)) if number != self.number() => Self::load(storage, scratch)?.into(),
+            _ => self.clone(),
+        })
     }
 
     /// Each run is left more than twice the size of the next, so a row is rewritten only a few times.

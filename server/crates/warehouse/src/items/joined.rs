@@ -29,18 +29,29 @@ pub fn join(mut accounts: Vec<ItemDetail>) -> Option<ItemDetail> {
         whole.stays.extend_from_slice(&other.stays);
         whole.alerts.extend_from_slice(&other.alerts);
     }
-    if others.iter().all(|other| other.stays.is_empty()) {
-        return Some(whole);
+    if others.iter().any(|other| !other.stays.is_empty()) {
+        whole.stays.sort_by_key(|stay| stay.entered_at);
+        (whole.stays).drain(..whole.stays.len().saturating_sub(MAX_STAYS));
+        whole.alerts.sort_by_key(|alert| Reverse(alert.raised_at));
+        whole.alerts.truncate(ALERTS_PER_PAGE as usize);
+        let exposures = accounts.iter().flat_map(|account| &account.exposures);
+        let metrics: BTreeSet<_> = exposures.map(|exposure| &exposure.metric).collect();
+        let joined = |metric: &String| exposure(&accounts, &whole, metric);
+        whole.exposures = metrics.into_iter().filter_map(joined).collect();
     }
-    whole.stays.sort_by_key(|stay| stay.entered_at);
-    (whole.stays).drain(..whole.stays.len().saturating_sub(MAX_STAYS));
-    whole.alerts.sort_by_key(|alert| Reverse(alert.raised_at));
-    whole.alerts.truncate(ALERTS_PER_PAGE as usize);
-    let exposures = accounts.iter().flat_map(|account| &account.exposures);
-    let metrics: BTreeSet<_> = exposures.map(|exposure| &exposure.metric).collect();
-    let joined = |metric: &String| exposure(&accounts, &whole, metric);
-    whole.exposures = metrics.into_iter().filter_map(joined).collect();
+    end_passed_stays(&mut whole);
     Some(whole)
+}
+
+/// A site may not know that a tag has left. Its stay there ended when it came to the next, at the latest.
+fn end_passed_stays(whole: &mut ItemDetail) {
+    let mut next_began = None;
+    for stay in whole.stays.iter_mut().rev() {
+        if whole.item.site.as_ref() != Some(&stay.site) {
+            stay.left_at = stay.left_at.or(next_began);
+        }
+        next_began = Some(stay.entered_at);
+    }
 }
 
 /// At any time, the values are those of the server whose stay began last.

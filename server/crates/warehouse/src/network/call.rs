@@ -37,6 +37,7 @@ pub enum Call {
     /// Takes up an invitation, and is sealed with its key. The reply is the inviter's sites.
     Join {
         url: String,
+        inviter_url: String,
         key: PublicKey,
         sites: Vec<SiteCard>,
     },
@@ -52,6 +53,8 @@ pub enum Call {
     Trace(Epc),
     /// The reply is a [`super::hubs::Report`].
     Gather(Gather),
+    /// Whether it is still at work on one.
+    Ping,
 }
 
 /// Where a server is called, and whose reply counts.

@@ -149,11 +149,16 @@ impl Directory {
         Ok(newer)
     }
 
-    /// The titles of these servers' sites, as a list in a sentence. None if they have no sites.
+    /// The titles of these servers' sites, as a list in a sentence. A server with none goes by its address.
     pub fn name_sites(&self, servers: &BTreeSet<ServerId>) -> Option<String> {
-        let cards = servers.iter().filter_map(|&id| self.card(id));
-        let titles: BTreeSet<_> = cards.flat_map(Card::titles).collect();
-        (!titles.is_empty()).then(|| Vec::from_iter(titles).join(", "))
+        let mut names = BTreeSet::new();
+        for card in servers.iter().filter_map(|&id| self.card(id)) {
+            names.extend(
+                card.titles()
+                    .chain(card.sites.is_empty().then_some(&*card.url)),
+            );
+        }
+        (!names.is_empty()).then(|| Vec::from_iter(names).join(", "))
     }
 }
 

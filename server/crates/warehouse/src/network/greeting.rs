@@ -13,7 +13,7 @@ use model::{
 };
 use tokio::{
     sync::Mutex,
-    time::{Instant, timeout},
+    time::{Instant, sleep, timeout},
 };
 use tokio_util::task::AbortOnDropHandle;
 
@@ -55,9 +55,7 @@ async fn keep_greeting(shared: Arc<Shared>, peer: Arc<Peer>) {
     let mut edited = shared.network.edited.subscribe();
     // The peer may have yet to hear that it is one.
     if catalog::now() < peer.row.added_at + shared.options.first_retry {
-        timeout(shared.options.first_retry, edited.changed())
-            .await
-            .ok();
+        sleep(shared.options.first_retry).await;
     }
     loop {
         let error = greet(&shared, peer.key.id()).await.err();

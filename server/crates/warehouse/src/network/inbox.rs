@@ -81,9 +81,19 @@ impl Warehouse {
         });
         let is_invited = peer.as_ref().is_some_and(|peer| peer.row.url.is_none());
         let body = match (parsed.await?, peer) {
-            (Call::Join { url, key, sites }, Some(invited)) if is_invited => {
-                wire::to_bytes(&self.welcome(&invited, &url, key, sites).await?)
-            }
+            (
+                Call::Join {
+                    url,
+                    inviter_url,
+                    key,
+                    sites,
+                },
+                Some(invited),
+            ) if is_invited => wire::to_bytes(
+                &self
+                    .welcome(&invited, &url, &inviter_url, key, sites)
+                    .await?,
+            ),
             (call, _) if is_invited || matches!(call, Call::Join { .. }) => {
                 let misplaced = "An invitation serves to join, and only an invitation does.";
                 Err(Error::Invalid(misplaced.into()))
@@ -101,6 +111,7 @@ impl Warehouse {
                 wire::to_bytes(&deliver(shared, &to, messages, may_send).await?)
             }
             (Call::Share(packed), _) => wire::to_bytes(&lists::take_shared(shared, packed).await?),
+            (Call::Ping, _) => wire::to_bytes(&()),
             (Call::Trace(epc), _) => wire::to_bytes(&self.own_trace(&epc).await?),
             (Call::Gather(errand), _) => {
                 wire::to_bytes(&survey::take_part(shared, answerer, errand).await?)

@@ -65,7 +65,7 @@ impl Warehouse {
     pub(super) async fn own_trace(&self, epc: &Epc) -> Result<Trace, Error> {
         let mut detail = self.own_item(epc).await?;
         for alert in detail.iter_mut().flat_map(|detail| &mut detail.alerts) {
-            alert.delivery_error = None;
+            (alert.delivery_error, alert.acknowledged_by, alert.note) = (None, None, None);
         }
         Trace::new(lists::list_of(&self.shared, epc).await?, detail.as_ref())
     }

@@ -51,7 +51,7 @@ impl Warehouse {
         };
         self.edit_peers(async move {
             make_room(&shared).await?;
-            note_own_url(&shared, code.url).await?;
+            propose_own_url(&shared, code.url).await?;
             Ok(shared.storage.catalog.put_peer(&row).await?)
         })
         .await?;
@@ -65,9 +65,10 @@ impl Warehouse {
         let id = invitation.id().to_string();
         check_is_new(&shared, &url, key)?;
         make_room(&shared).await?;
-        note_own_url(&shared, own_url.clone()).await?;
+        propose_own_url(&shared, own_url.clone()).await?;
         let join = Call::Join {
-            url: own_url,
+            url: own_url.clone(),
+            inviter_url: url.clone(),
             key: shared.network.key.public(),
             sites: own_sites(&shared).await?,
         };
@@ -75,8 +76,11 @@ impl Warehouse {
         let joined = call_as(&shared, &invitation, &inviter, &join, CALL_TIMEOUT);
         let sites: Vec<_> = joined.await.map_err(Error::Invalid)?;
         let row = new_row(&id, key, Some(&inviter.url), &sites)?;
-        self.edit_peers(async move { Ok(shared.storage.catalog.put_peer(&row).await?) })
-            .await?;
+        self.edit_peers(async move {
+            note_own_url(&shared, own_url).await?;
+            Ok(shared.storage.catalog.put_peer(&row).await?)
+        })
+        .await?;
         // So that the next query covers both networks. If it fails, a later greeting says why.
         greet(&self.shared, key.id()).await.ok();
         let mut peers = self.network().await?.peers.into_iter();
@@ -98,18 +102,19 @@ impl Warehouse {
         &self,
         invited: &Peer,
         url: &str,
+        own_url: &str,
         key: PublicKey,
         sites: Vec<SiteCard>,
     ) -> Result<Vec<SiteCard>, Error> {
         let (url, shared) = (check_url(url)?, self.shared.clone());
         let row = new_row(&invited.row.id, key, Some(&url), &sites)?;
-        let own = own_sites(&shared).await?;
+        let (own, own_url) = (own_sites(&shared).await?, check_url(own_url)?);
         self.edit_peers(async move {
             check_is_new(&shared, &url, key)?;
             let invited = shared.settings().peer(&row.id);
             let is_open = invited.is_some_and(|invited| !has_lapsed(&invited.row));
             if is_open && shared.storage.catalog.put_peer(&row).await? {
-                return Ok(own);
+                return note_own_url(&shared, own_url).await.map(|()| own);
             }
             Err(Error::Invalid(format!(
                 "A code works once, and for {INVITATION_HOURS} hours. Make a new one."
@@ -196,6 +201,19 @@ async fn make_room(shared: &Shared) -> Result<(), Error> {
         )));
     }
     Ok(())
+}
+
+/// An address that no pairing has yet proved must not take the place of one that the network uses.
+async fn propose_own_url(shared: &Shared, url: String) -> Result<(), Error> {
+    match shared
+        .settings()
+        .peers
+        .iter()
+        .any(|it| it.row.url.is_some())
+    {
+        true => Ok(()),
+        false => note_own_url(shared, url).await,
+    }
 }
 
 async fn note_own_url(shared: &Shared, url: String) -> Result<(), Error> {

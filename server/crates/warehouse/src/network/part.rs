@@ -4,7 +4,7 @@ use arrow::{
     array::RecordBatch,
     buffer::Buffer,
     datatypes::{Schema, SchemaRef},
-    ipc::{reader::StreamDecoder, writer::StreamWriter},
+    ipc::{self, reader::StreamDecoder, writer::StreamWriter},
 };
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,9 @@ use crate::Error;
 /// Before it is compressed.
 pub const MAX_PART_BYTES: usize = 100_000_000;
 
+/// In one column of a batch, which is far more than a query makes.
+const MAX_BATCH_VALUES: i64 = 4_000_000;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Part(Vec<u8>);
 
@@ -22,6 +25,7 @@ pub struct PartWriter(StreamWriter<Vec<u8>>);
 impl Part {
     pub fn open(&self) -> Result<(SchemaRef, Vec<RecordBatch>), Error> {
         let mut bytes = Buffer::from_vec(wire::expand(&self.0, MAX_PART_BYTES)?);
+        check_headers(&bytes).ok_or_else(wire::malformed)?;
         let (mut decoder, mut batches) = (StreamDecoder::new(), Vec::new());
         while !bytes.is_empty() {
             batches.extend(decoder.decode(&mut bytes).map_err(|_| wire::malformed())?);
@@ -53,6 +57,26 @@ impl PartWriter {
     }
 }
 
+/// Arrow would allocate whatever a compressed buffer, or a column of NULLs, claims to need.
+fn check_headers(mut stream: &[u8]) -> Option<()> {
+    loop {
+        let (length, rest) = stream.strip_prefix(&[0xff; 4])?.split_first_chunk()?;
+        let (header, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+        if header.is_empty() {
+            return rest.is_empty().then_some(());
+        }
+        let message = ipc::root_as_message(header).ok()?;
+        let in_dictionary = || message.header_as_dictionary_batch()?.data();
+        if let Some(batch) = message.header_as_record_batch().or_else(in_dictionary) {
+            let nodes = batch.nodes().into_iter().flatten();
+            let mut lengths = nodes.map(|node| node.length()).chain([batch.length()]);
+            let is_modest = lengths.all(|length| (0..=MAX_BATCH_VALUES).contains(&length));
+            (is_modest && batch.compression().is_none()).then_some(())?;
+        }
+        stream = rest.get(usize::try_from(message.bodyLength()).ok()?..)?;
+    }
+}
+
 fn check_size(bytes: &[u8]) -> Result<(), Error> {
     if bytes.len() > MAX_PART_BYTES {
         return Err(Error::TooLarge(format!(
@@ -62,4 +86,35 @@ fn check_size(bytes: &[u8]) -> Result<(), Error> {
         )));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use arrow::array::{ArrayRef, NullArray};
+
+    use super::*;
+
+    fn nulls(rows: usize) -> Part {
+        let column: ArrayRef = Arc::new(NullArray::new(rows));
+        let batch = RecordBatch::try_from_iter([("c0", column)]).unwrap();
+        let mut writer = PartWriter::new(&batch.schema()).unwrap();
+        writer.write(&batch).unwrap();
+        writer.finish().unwrap()
+    }
+
+    #[test]
+    fn a_part_that_is_cut_short_or_claims_too_many_rows_is_refused() {
+        assert_eq!(nulls(7).open().unwrap().1[0].num_rows(), 7);
+        assert!(nulls(1 << 40).open().is_err());
+        let whole = wire::expand(&nulls(7).0, MAX_PART_BYTES).unwrap();
+        for length in 0..whole.len() {
+            assert!(
+                Part(wire::compress(&whole[..length]).unwrap())
+                    .open()
+                    .is_err()
+            );
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, time::Duration};
 
 use futures::{FutureExt, TryFutureExt};
 use serde::{Deserialize, Serialize};
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 use super::{
     call::{Call, call_within},
@@ -24,6 +24,9 @@ const LONGEST_ERRAND: Duration = Duration::from_secs(600);
 /// later still, and its news goes back the same way.
 const SETTLING_ROUNDS: u32 = 4;
 const SETTLING_ROUND: Duration = Duration::from_secs(2);
+
+const PING_EVERY: Duration = Duration::from_secs(2);
+const PING_PATIENCE: Duration = Duration::from_secs(4);
 
 /// Runs a [`Question`]'s queries. [`Error::Invalid`] and [`Error::TooLarge`] fail the whole query,
 /// and any other error leaves this server out of its answer.
@@ -72,7 +75,10 @@ impl Warehouse {
         let part = match report.part.take() {
             Some(part) => part,
             // With no other server's rows to give, this one's failure is the query's.
-            None => answerer.answer(question).await?,
+            None => {
+                report.missing.remove(&hub.id());
+                answerer.answer(question).await?
+            }
         };
         let lacking = directory.name_sites(&report.missing).map(|sites| {
             format!("These sites' servers did not answer, so their rows are missing: {sites}.")
@@ -165,7 +171,13 @@ impl Hub for ThisServer<'_> {
                     part: Some(part),
                     ..Report::default()
                 };
-                self.answerer.answer(question).map_ok(report).boxed()
+                let answer = self.answerer.answer(question);
+                answer
+                    .map_ok_or_else(
+                        |error| Err(self.own_up(error)),
+                        move |part| Ok(report(part)),
+                    )
+                    .boxed()
             }
         }
     }
@@ -174,9 +186,37 @@ impl Hub for ThisServer<'_> {
         self.answerer.merge(question, parts)
     }
 
+    /// A server that hangs would keep its branches waiting until no time was left for them.
     fn pass_on(&self, to: ServerId, gather: Gather, within: Duration) -> Pending<'_, Report> {
-        let called =
-            async move { call_within(self.shared, to, &Call::Gather(gather), within).await };
-        called.map_err(Error::Unavailable).boxed()
+        let until_silent = async move {
+            loop {
+                sleep(PING_EVERY).await;
+                if let Err(cause) =
+                    call_within::<()>(self.shared, to, &Call::Ping, PING_PATIENCE).await
+                {
+                    return cause;
+                }
+            }
+        };
+        Box::pin(async move {
+            let call = Call::Gather(gather);
+            tokio::select! {
+                report = call_within(self.shared, to, &call, within) => report.map_err(Error::Unavailable),
+                cause = until_silent => Err(Error::Unavailable(cause)),
+            }
+        })
+    }
+}
+
+impl ThisServer<'_> {
+    /// The fault may lie in this server's rows or limits.
+    fn own_up(&self, error: Error) -> Error {
+        let sites = (self.shared.directory()).name_sites(&BTreeSet::from([self.id()]));
+        match (error, sites) {
+            (Error::Invalid(fault) | Error::TooLarge(fault), Some(sites)) => {
+                Error::Invalid(format!("On the server of {sites}: {fault}"))
+            }
+            (error, _) => error,
+        }
     }
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use catalog::AlertChange;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
-use track::{Entry, Reads};
+use track::Entry;
 
 use super::{
-    Job, Tracker,
+    Job, Tracker, listed,
     state::{Batch, Outcome},
 };
 use crate::{Error, Shared};
@@ -54,9 +54,7 @@ async fn apply(
     let applied = tracker.with_state(move |state| {
         let outcome = state.apply(&site.id, &batch, size_bytes, &items)?;
         for entry in &batch.entries {
-            if let Entry::Reads(Reads { reads, .. }) = entry {
-                (own.network.lists).note_reads(reads.iter().map(|read| &read.epc));
-            }
+            own.network.lists.note_tags(listed::brought(entry));
         }
         site.unsaved_rows.send_replace(state.recent.len());
         Ok::<_, Error>((state.position, outcome))
@@ -69,14 +67,13 @@ async fn apply(
 
     let catalog = &shared.storage.catalog;
     if !messages.is_empty() {
-        catalog
-            .queue_messages(&tracker.id, position, &messages)
-            .await?;
+        let queued = catalog.queue_messages(&tracker.id, position, &messages);
+        catalog.in_time(queued).await?;
         shared.network.messages_queued.notify_one();
     }
     if !alerts.is_empty() {
         let recorded = catalog.record_alerts(&tracker.id, position, &alerts);
-        recorded.await?;
+        catalog.in_time(recorded).await?;
         let ids = alerts.iter().map(AlertChange::id);
         tracker.feed.note_alerts(ids);
         shared.deliveries_queued.notify_one();

@@ -1,6 +1,7 @@
 //! Tells an engine what the item list says of the tags that it follows, and of no others, so that
 //! it holds nothing for a tag that has long left or has yet to come.
 
+use model::epc::Epc;
 use track::{Engine, Entry, Listed};
 
 use crate::{
@@ -8,20 +9,24 @@ use crate::{
     item_list::{ItemList, Row},
 };
 
-/// The tags that an entry brings in, as of the upload `number`.
+/// The tags that may be at the site after this entry: those heard, and those that a supplier tells of.
+pub fn brought(entry: &Entry) -> impl Iterator<Item = &Epc> {
+    let (reads, told) = match entry {
+        Entry::Reads(batch) => (&batch.reads[..], Vec::new()),
+        Entry::Message(message) => (&[][..], message.goods()),
+        _ => (&[][..], Vec::new()),
+    };
+    reads.iter().map(|read| &read.epc).chain(told)
+}
+
+/// Those of them that are new to the engine, as of the upload `number`.
 pub fn arriving(
     engine: &Engine,
     items: &ItemList,
     number: i64,
     entry: &Entry,
 ) -> Result<Vec<Listed>, Error> {
-    let (reads, told) = match entry {
-        Entry::Reads(batch) => (&batch.reads[..], Vec::new()),
-        Entry::Message(message) => (&[][..], message.goods()),
-        _ => return Ok(Vec::new()),
-    };
-    let epcs = reads.iter().map(|read| &read.epc).chain(told);
-    let found = items.find_as_of(number, epcs.filter(|epc| !engine.follows(epc)))?;
+    let found = items.find_as_of(number, brought(entry).filter(|epc| !engine.follows(epc)))?;
     Ok(found.into_iter().map(listed).collect())
 }
 

@@ -110,7 +110,8 @@ async fn save(shared: &Arc<Shared>, tracker: &Tracker, sealed: Arc<Sealed>) -> R
             written => break written?,
         }
     };
-    shared.storage.catalog.save(&tracker.id, &save).await?;
+    let catalog = &shared.storage.catalog;
+    catalog.in_time(catalog.save(&tracker.id, &save)).await?;
     let saved = tracker.with_state(move |state| {
         (state.archived, state.saving) = (sealed.through, None);
         drop(sealed);

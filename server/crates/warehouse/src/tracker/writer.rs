@@ -148,7 +148,7 @@ impl<'a> Writer<'a> {
         let appended = storage
             .catalog
             .append_log(site, position, &object, read_bytes);
-        appended
+        (storage.catalog.in_time(appended))
             .await
             .map_err(|error| Failure::InDoubt(error.into()))?;
 

@@ -144,6 +144,20 @@ fn crashes_at_random_points_change_no_table() {
 }
 
 #[tokio::test]
+async fn an_edit_that_fails_leaves_the_settings_as_the_catalog_has_them() {
+    let server = Fixture::new().await;
+    // As if its commit had gone through, and then the connection had broken.
+    let kept = keep_out_of_warm();
+    let insert = format!("INSERT INTO rules (id, definition) VALUES ('keep-out', '{kept}')");
+    server.sql(&insert).await;
+    server
+        .sql("CREATE TRIGGER lost BEFORE INSERT ON rules BEGIN SELECT RAISE(FAIL, 'lost'); END")
+        .await;
+    assert!(server.put_rule(rule(kept.clone())).await.is_err());
+    assert_eq!(server.rules().rules, [rule(kept)]);
+}
+
+#[tokio::test]
 async fn batches_whose_answers_were_lost_change_no_table_when_sent_again() {
     let (once, twice) = (Fixture::new().await, Fixture::new().await);
     for (server, times) in [(&once, 1), (&twice, 2)] {

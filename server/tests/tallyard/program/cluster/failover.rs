@@ -190,7 +190,8 @@ async fn a_holder_that_was_paused_does_no_harm_when_it_wakes() {
     paused.signal("STOP");
     // It finds this in its socket when it wakes, or has just begun on it.
     let url = paused.url.clone();
-    let late_write = tokio::spawn(async move { attempt(&url, Method::POST, READS, reads_of(3)).await });
+    let late_write =
+        tokio::spawn(async move { attempt(&url, Method::POST, READS, reads_of(3)).await });
     assert!(!has_event(&mut events, "event: none").await);
     let send = async || {
         attempt(&second.url, Method::POST, READS, reads_of(2))

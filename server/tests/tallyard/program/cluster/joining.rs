@@ -5,8 +5,8 @@ use std::{process::Command, thread};
 use reqwest::Method;
 use serde_json::json;
 
-use super::{ADMIN_TOKEN, Rack, Server, call, nodes, open_depot, rows};
-use crate::{doors, program::running::expect_exit};
+use super::{ADMIN_TOKEN, READS, Rack, Server, call, nodes, open_depot, reads_of, rows, until};
+use crate::{doors, program::running::expect_exit, servers::Port};
 
 #[track_caller]
 fn check_refused(command: &mut Command, words: &str) {
@@ -48,6 +48,10 @@ async fn a_node_that_does_not_share_the_members_or_the_secret_is_refused() {
         "has another",
     );
     check_refused(&mut with_secret(""), "give them all the same");
+    let closed = Port::claim();
+    let mut misnamed = rack.bare_command(1);
+    misnamed.args(["--advertise", &format!("127.0.0.1:{}", closed.number)]);
+    check_refused(&mut misnamed, "Other nodes could not reach this one");
     assert_eq!(nodes(&first.url).await.len(), 1);
 
     for path in ["/cluster/scan", "/worker.WorkerService/ExecuteTask"] {
@@ -55,6 +59,37 @@ async fn a_node_that_does_not_share_the_members_or_the_secret_is_refused() {
         let request = request.header("tallyard-cluster-key", "0".repeat(64));
         assert_eq!(request.send().await.unwrap().status(), 401, "{path}");
     }
+}
+
+#[test]
+fn a_copy_of_a_member_is_noticed_though_no_two_nodes_run_at_once() {
+    let rack = Rack::new(&[]);
+    let run = |place: usize| {
+        let mut node = Server::start_as(&mut rack.bare_command(place), &rack.folders[place]);
+        node.signal("TERM");
+        node.wait();
+    };
+    run(0);
+    let [original, other] = [0, 1].map(|place| rack.folders[place].join("data"));
+    std::fs::create_dir(&other).unwrap();
+    copy(&original.join("members"), &other);
+    run(1);
+    check_refused(&mut rack.bare_command(0), "is an older copy");
+}
+
+#[tokio::test]
+async fn a_node_that_has_lost_its_members_leaves_the_duties_to_one_that_has_not() {
+    let rack = Rack::new(&[]);
+    let start =
+        |place: usize| Server::start_as(&mut rack.bare_command(place), &rack.folders[place]);
+    let mut sound = start(0);
+    open_depot(&sound.url).await;
+    sound.signal("TERM");
+    sound.wait();
+    let (unmounted, _sound) = (start(1), start(0));
+    let holder = async || rack.holder(&unmounted.url).await;
+    until("the sound node takes over", holder, |&place| place == 0).await;
+    call(&unmounted.url, Method::POST, READS, reads_of(1)).await;
 }
 
 #[tokio::test]

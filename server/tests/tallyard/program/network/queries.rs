@@ -109,20 +109,21 @@ async fn every_server_answers_as_one_with_all_the_rows_would() {
         ),
         (
             "SELECT sum(CAST(zone AS INT)) FROM network.stays WHERE site = 'shop'",
-            "Cannot cast",
+            "On the server of SHOP: Cannot cast",
         ),
     ] {
         let refusal = refusal(&plant, "/sql", json!({"sql": sql})).await;
         assert!(refusal.contains(words), "{refusal}");
     }
 
-    // The shop is reached without its hub.
-    drop(hub);
+    // The shop is reached without its hub, which hangs.
+    hub.signal("STOP");
     let sql = "SELECT DISTINCT site FROM network.stays ORDER BY 1";
     let answer = call(&plant, Method::POST, "/sql", json!({"sql": sql})).await;
     let gap = "These sites' servers did not answer, so their rows are missing: HUB.";
     assert_eq!(answer["rows"], json!([["plant"], ["shop"]]));
     assert_eq!(answer["warnings"], json!([gap]));
+    drop(hub);
     let export = json!({"sql": sql, "format": "csv"});
     let refusal = refusal(&plant, "/sql/export", export).await;
     assert!(

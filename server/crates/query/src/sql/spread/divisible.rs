@@ -13,6 +13,7 @@ use datafusion::{
         coop::CooperativeExec,
         limit::{GlobalLimitExec, LocalLimitExec},
         projection::ProjectionExec,
+        recursive_query::RecursiveQueryExec,
     },
 };
 use datafusion_distributed::{
@@ -46,10 +47,12 @@ pub enum Order {
     Files(FilesOrder),
 }
 
-/// A query that only lists a table's first rows ends sooner than other nodes could begin.
+/// A query that only lists a table's first rows ends sooner than other nodes could begin. A
+/// recursive one runs its steps many times, and a stage runs once.
 pub fn is_large(plan: &Plan, least_rows: usize) -> bool {
     let is_large = |step: &Plan| Ok(large_scan(step, least_rows).is_some());
-    plan.exists(is_large).unwrap_or(false) && !only_lists(plan)
+    let recurs = plan.exists(|step| Ok(step.is::<RecursiveQueryExec>()));
+    plan.exists(is_large).unwrap_or(false) && !only_lists(plan) && !recurs.unwrap_or(true)
 }
 
 fn only_lists(step: &Plan) -> bool {

@@ -28,6 +28,9 @@ use crate::{Engine, Inner, scope::Scope, sql::long_values};
 
 const TERMS_HEADER: &str = "tallyard-query";
 
+/// With the index. Past this, the node that asks does better alone.
+const LONGEST_CATCH_UP: Duration = Duration::from_secs(3);
+
 /// What every task of one query keeps to.
 pub struct Terms {
     pub time_left: Duration,
@@ -68,7 +71,10 @@ async fn session(engine: Weak<Inner>, mut task: WorkerQueryContext) -> Result<Se
             .sql
             .runtime
             .spawn(async move { index.snapshot().await });
-        snapshot = caught_up.await.map_err(external)?.map_err(external)?;
+        let caught_up = timeout(LONGEST_CATCH_UP, caught_up)
+            .await
+            .map_err(external)?;
+        snapshot = caught_up.map_err(external)?.map_err(external)?;
     }
 
     let mut state = engine.sql.sessions.template.clone();

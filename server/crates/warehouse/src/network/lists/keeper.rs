@@ -42,7 +42,7 @@ pub struct Heard {
 }
 
 impl Lists {
-    pub fn note_reads<'a>(&self, epcs: impl Iterator<Item = &'a Epc>) {
+    pub fn note_tags<'a>(&self, epcs: impl Iterator<Item = &'a Epc>) {
         if self.seats().is_alone() {
             return;
         }
@@ -105,25 +105,33 @@ async fn keep_up(shared: &Arc<Shared>, shared_among: &mut Arc<Seats>) -> Result<
     if shared_among.is_alone() {
         return Ok(());
     }
-    let upload = Some(shared.settings().items.number());
-    let (epcs, has_checked_all) = {
+    let items = shared.settings().items.clone();
+    let (epcs, checked) = {
         let heard = &mut *lists.heard();
-        let has_checked_all = mem::replace(&mut heard.checked_all, upload) == upload;
-        if !has_checked_all || heard.settled.len() > MAX_SETTLED {
+        let checked = heard.checked_all.replace(items.number());
+        if checked.is_none() || heard.settled.len() > MAX_SETTLED {
             heard.settled = HashSet::default();
         }
         for epc in &heard.to_check {
             heard.settled.remove(&heard.hasher.hash_one(epc));
         }
-        (mem::take(&mut heard.to_check), has_checked_all)
+        (mem::take(&mut heard.to_check), checked)
     };
-    if has_checked_all && epcs.is_empty() {
+    if checked == Some(items.number()) && epcs.is_empty() {
         return Ok(());
     }
     let shared = shared.clone();
-    spawn_blocking(move || match has_checked_all {
-        true => check_some(&shared, epcs),
-        false => check_all(&shared),
+    spawn_blocking(move || {
+        let Some(checked) = checked else {
+            let tags = Roster::new(&shared, Scope::All)?;
+            return enter_all(
+                &shared,
+                tags.map(|tag| tag.map(|it| (it.epc.clone(), it.last_seen()))),
+            );
+        };
+        check_some(&shared, epcs)?;
+        let listed = items.changed(checked, items.number());
+        enter_all(&shared, listed.map(|row| row.map(|(epc, _)| (epc, None))))
     })
     .await?
 }
@@ -168,9 +176,10 @@ fn check_some(shared: &Shared, epcs: HashSet<Epc>) -> Result<(), Error> {
 }
 
 /// Blocks.
-fn check_all(shared: &Shared) -> Result<(), Error> {
-    let tags = Roster::new(shared, Scope::All)?;
-    let mut tags = tags.map(|tag| tag.map(|tag| (tag.epc.clone(), tag.last_seen())));
+fn enter_all(
+    shared: &Shared,
+    mut tags: impl Iterator<Item = Result<(Epc, Option<Millis>), Error>>,
+) -> Result<(), Error> {
     loop {
         let some: Vec<_> = (tags.by_ref().take(LISTS_AT_ONCE)).collect::<Result<_, _>>()?;
         if some.is_empty() {

@@ -7,7 +7,7 @@ use warehouse::{Scan, Table};
 
 use super::{
     listener::{Listener, pair},
-    server,
+    server, shipping,
 };
 use crate::fixture::*;
 
@@ -89,6 +89,7 @@ async fn lists_are_handed_to_servers_that_join_and_from_those_that_leave() {
     }
     let detail = line[5].server.item(&epc(0)).await.unwrap();
     assert_eq!(detail.item.site.as_deref(), Some("s1"));
+    assert_eq!(detail.stays[0].left_at, Some(detail.stays[1].entered_at));
     let far = detail.far_sites.iter().find(|site| site.id == "s0");
     assert_eq!(far.unwrap().url, line[0].listener.url);
 
@@ -138,4 +139,34 @@ async fn only_the_server_that_heard_a_tag_last_counts_it() {
     hear(&line[0], 200..210).await;
     hear(&line[1], 150..160).await;
     until_counted(&line, &[TAGS.len(), 0, 0, 0]).await;
+}
+
+#[tokio::test]
+async fn a_tag_that_is_handed_over_unheard_is_counted_at_its_new_site() {
+    let mut line = Vec::new();
+    grow(&mut line, 4).await;
+    let (supplier, customer) = (&line[0].server, &line[1].server);
+    supplier.put_site(shipping("s0", "s1")).await.unwrap();
+    for server in [supplier, customer] {
+        server.list(&[(0, "case,,,,")]).await;
+    }
+    let is_linked = async || !customer.network().await.unwrap().links.is_empty();
+    eventually("the customer knows its supplier", is_linked).await;
+    let mut reads = stay(0..320, "cold", [99]);
+    for (seconds, zone) in [(0..10, "dock"), (10..100, "warm"), (100..105, "gate")] {
+        reads.extend(stay(seconds, zone, TAGS));
+    }
+    reads.sort();
+    supplier.hear_at("s0", &reads).await;
+    customer.hear_at("s1", &stay(300..320, "dock", 0..7)).await;
+    until_counted(&line, &[1, TAGS.len(), 0, 0]).await;
+}
+
+#[tokio::test]
+async fn a_code_that_is_never_used_leaves_a_servers_address_as_it_was() {
+    let mut line = Vec::new();
+    grow(&mut line, 3).await;
+    line[2].server.invite("http://localhost:1").await.unwrap();
+    let proved = format!("own_key WHERE url = '{}'", line[2].listener.url);
+    assert_eq!(line[2].server.count(&proved).await, 1);
 }
