@@ -5,7 +5,7 @@ use std::sync::Arc;
 use model::site::{Site, ZoneKind};
 use serde::{Deserialize, Serialize};
 
-use crate::{Millis, clock::EPOCH_MS, outages::Pulse};
+use crate::{Millis, adjacency::shelves_beside, clock::EPOCH_MS, outages::Pulse};
 
 pub type ZoneId = u16;
 pub type AntennaId = u16;
@@ -35,6 +35,8 @@ pub struct Zone {
     /// The longest among its antennas.
     pub period_s: i64,
     pub readers: Vec<ReaderId>,
+    /// The shelves next to it on the floor map.
+    pub beside: Vec<ZoneId>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -62,7 +64,10 @@ impl Layout {
         self.site.clone_from(&site.id);
         self.ships_to.clone_from(&site.ships_to);
         self.zone_count = site.zones.len();
-        self.zones.iter_mut().for_each(|zone| zone.readers.clear());
+        for zone in &mut self.zones {
+            zone.readers.clear();
+            zone.beside.clear();
+        }
         for reader in &mut self.readers {
             reader.pulse.period_ms = 0;
         }
@@ -72,11 +77,18 @@ impl Layout {
                 kind: zone.kind,
                 period_s: 1,
                 readers: Vec::new(),
+                beside: Vec::new(),
             };
             match self.zone(&zone.id) {
                 Some(known) => self.zones[usize::from(known)] = fresh,
                 None if self.zones.len() < MAX_NAMED => self.zones.push(fresh),
                 None => {}
+            }
+        }
+        for zone in &site.zones {
+            let beside = shelves_beside(zone, site).filter_map(|other| self.zone(&other.id));
+            if let Some(id) = self.zone(&zone.id) {
+                self.zones[usize::from(id)].beside = beside.collect();
             }
         }
         self.antennas

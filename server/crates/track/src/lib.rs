@@ -5,6 +5,7 @@
 //! `presence` and `absence` (moves and stays) → `rules` (alerts). `migration` carries state between sites.
 
 mod absence;
+mod adjacency;
 mod candidates;
 mod clock;
 mod convoys;
@@ -55,7 +56,7 @@ pub use self::{
 };
 
 /// The first byte of a checkpoint.
-const CHECKPOINT_VERSION: u8 = 1;
+const CHECKPOINT_VERSION: u8 = 2;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Engine {

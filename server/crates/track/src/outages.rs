@@ -46,6 +46,14 @@ impl Engine {
         self.readers_of(zone).next().is_some() && self.readers_of(zone).all(is_down)
     }
 
+    /// Whether a shelf that is dark has an antenna that reaches this zone. Its goods may then be
+    /// heard from here alone.
+    pub(crate) fn is_beside_the_dark(&self, zone: ZoneId) -> bool {
+        let antennas = self.radio.listeners(zone);
+        let mut others = antennas.filter_map(|antenna| self.layout.antenna_at(antenna).zone);
+        others.any(|other| other != zone && self.is_dark(other))
+    }
+
     /// Whether a shelf's readers have all been heard from throughout their last several scans.
     pub(crate) fn has_been_listened_to(&self, zone: ZoneId) -> bool {
         let now = self.settled_until();

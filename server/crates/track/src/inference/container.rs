@@ -85,8 +85,9 @@ impl Container {
         let mut logs = Sums::default();
         // The members that were missed speak against the zones that would have heard them.
         let missed = (self.members as f32 - votes.voters).max(0.0);
+        let missing = |zone| MISS_SAY * missed * air.scans.silence(zone, epoch - 1, epoch);
         for (zone, log) in votes.logs.as_mut_slice() {
-            *log -= MISS_SAY * missed * air.scans.silence(*zone, epoch - 1, epoch);
+            *log -= missing(*zone);
         }
         let best = votes
             .logs
@@ -98,7 +99,13 @@ impl Container {
             let rate = 1.0 - (-air.scans.silence(zone, epoch - 1, epoch)).exp();
             votes.voters >= QUORUM * rate * self.members as f32
         });
-        let Some((_, best)) = quorate else { return own };
+        let Some((_, best)) = quorate else {
+            // Where a shelf's reader is down, only they tell a stray read of its tag from a move.
+            for (zone, odds) in own?.iter() {
+                logs.add(zone, odds.ln() - missing(zone).min(MEMBERS_SAY));
+            }
+            return Some(Evidence::from_logs(logs.as_mut_slice()));
+        };
         let say = MEMBERS_SAY.min(SAY_PER_MEMBER * votes.voters);
         for &mut (zone, log) in votes.logs.as_mut_slice() {
             logs.add(zone, (log - best + say).max(0.0));

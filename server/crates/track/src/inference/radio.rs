@@ -71,6 +71,8 @@ struct ZoneCounts {
 struct Link {
     antenna: AntennaId,
     home: bool,
+    /// The antenna is aimed at the next shelf on the floor map.
+    beside: bool,
     trials: f32,
     hits: f32,
     dbm: Mean,
@@ -122,6 +124,7 @@ impl ZoneCounts {
             self.links.push(Link {
                 antenna,
                 home: false,
+                beside: false,
                 trials,
                 hits: 0.0,
                 dbm: Mean::default(),
@@ -160,6 +163,7 @@ impl Radio {
                 let link = Link {
                     antenna: id,
                     home: true,
+                    beside: false,
                     trials: 0.0,
                     hits: 0.0,
                     dbm: Mean::default(),
@@ -168,8 +172,22 @@ impl Radio {
                 self.zones[usize::from(zone)].links.push(link);
             }
         }
+        self.link_shelves_beside(layout);
         self.reach.resize_with(layout.antennas.len(), Vec::new);
         self.derive();
+    }
+
+    fn link_shelves_beside(&mut self, layout: &Layout) {
+        let links = self.zones.iter_mut().flat_map(|counts| &mut counts.links);
+        links.for_each(|link| link.beside = false);
+        for (id, antenna) in (0..).zip(&layout.antennas) {
+            let Some(home) = antenna.zone else { continue };
+            for &zone in &layout.zone_at(home).beside {
+                let counts = &mut self.zones[usize::from(zone)];
+                let place = counts.link(id, layout);
+                counts.links[place].beside = true;
+            }
+        }
     }
 
     pub fn reach(&self, antenna: AntennaId) -> &[Reach] {
@@ -180,6 +198,14 @@ impl Radio {
 
     pub fn reaches(&self, antenna: AntennaId, zone: ZoneId) -> bool {
         self.reach(antenna).iter().any(|reach| reach.zone == zone)
+    }
+
+    /// The antennas that reach a zone.
+    pub fn listeners(&self, zone: ZoneId) -> impl Iterator<Item = AntennaId> {
+        let links = self.zones[usize::from(zone)].links.iter();
+        links
+            .map(|link| link.antenna)
+            .filter(move |&antenna| self.reaches(antenna, zone))
     }
 
     /// Whether an antenna of one zone hears the other.
@@ -350,7 +376,20 @@ impl Radio {
         }
     }
 
+    /// The rate at which the site's antennas have heard the shelves next to their own. It is the
+    /// guess for a shelf that has had no goods, whose first would else be claimed by a neighbour.
+    fn rate_beside(&self) -> f32 {
+        let links = self.zones.iter().flat_map(|counts| &counts.links);
+        let (sum, count) = links
+            .filter(|link| link.beside)
+            .fold((0.0, 0.0), |(hits, trials), link| {
+                (hits + link.hits, trials + link.trials)
+            });
+        Mean { sum, count }.or_guess(STRAY_RATE)
+    }
+
     fn derive(&mut self) {
+        let rate_beside = self.rate_beside();
         let home_dbm = self.home_dbm.sum / self.home_dbm.count.max(1.0);
         self.stray_dbm = self.away_dbm.or_guess(home_dbm - HOME_GAIN_DB);
         self.spread_db = self
@@ -372,6 +411,8 @@ impl Radio {
             for link in &counts.links {
                 let (rate, dbm) = if link.home {
                     (HOME_RATE, home_dbm)
+                } else if link.beside && link.mirrored == 0.0 {
+                    (rate_beside, self.stray_dbm)
                 } else {
                     (STRAY_RATE.max(link.mirrored), self.stray_dbm)
                 };

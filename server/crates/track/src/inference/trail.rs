@@ -87,6 +87,14 @@ impl Trail {
         self.0.iter().map(|mark| &mark.hit)
     }
 
+    /// The zone and the power of each hit from the epoch `from` on.
+    pub fn powers(&self, from: Epoch) -> impl Iterator<Item = (ZoneId, f32)> {
+        let marks = self.0.iter().rev();
+        marks
+            .take_while(move |mark| mark.epoch >= from)
+            .map(|mark| (mark.zone, mark.power))
+    }
+
     /// By the hits up to `until`, since what a lesson tells must not decide whether it is taken.
     /// A zone that has not heard the tag since this one first did may be one that it has left.
     fn leads(&self, zone: ZoneId, until: Epoch) -> bool {

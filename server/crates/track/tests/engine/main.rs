@@ -2,6 +2,7 @@ mod chaos;
 mod containers;
 mod depot;
 mod forgetting;
+mod neighbours;
 mod network;
 mod outages;
 mod places;
