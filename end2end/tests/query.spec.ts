@@ -96,7 +96,7 @@ test("names are completed from the keyboard, and undo takes a completion back", 
 test("the guide inserts names, and remembers what was run", async ({ page }) => {
   const tables = region(page, "Tables");
   await page.getByLabel("SQL").fill("SELECT ");
-  await tables.getByText("stays", { exact: true }).click();
+  await tables.getByText("stays", { exact: true }).first().click();
   await tables.getByRole("button", { name: "entered_at timestamp" }).click();
   await page.keyboard.type(" FROM ");
   await button(tables, "Insert stays").click();

@@ -11,6 +11,7 @@ mod replay;
 mod reset_password;
 mod restore;
 mod serve;
+mod server;
 mod sql;
 mod terminal;
 

@@ -14,7 +14,7 @@ use library::Library;
 use model::people::{NewToken, User};
 
 use self::simulation::Simulation;
-use super::serve::{Server, Settings};
+use super::server::{Server, Settings};
 use crate::{node, web};
 
 const SEED: u64 = 1;

@@ -109,7 +109,7 @@ async fn every_server_answers_as_one_with_all_the_rows_would() {
         ),
         (
             "SELECT sum(CAST(zone AS INT)) FROM network.stays WHERE site = 'shop'",
-            "On the server of SHOP: Cannot cast",
+            "On the server of SHOP: Cast error",
         ),
     ] {
         let refusal = refusal(&plant, "/sql", json!({"sql": sql})).await;
