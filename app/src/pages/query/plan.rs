@@ -41,8 +41,8 @@ pub fn Plan(plan: SqlPlan) -> impl IntoView {
     );
     let rows = plan.steps.into_iter().map(row).collect_view();
     view! {
-        <p class="hint" role="status">{summary}</p>
         {stage_table(&plan.stages)}
+        <p class="hint" role="status">{summary}</p>
         <div class="steps"><Table label="Plan" head>{rows}</Table></div>
     }
 }
