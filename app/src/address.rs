@@ -78,6 +78,24 @@ pub fn zone(site_id: &str, zone: &str) -> String {
     with_query(&site(site_id), &[("zone", zone)])
 }
 
+/// The dashboard with only one type's goods, and those in `zone` listed.
+pub fn shelf(site_id: &str, zone: &str, type_id: &str, type_label: &str) -> String {
+    let goods = [("type_id", type_id), ("label", type_label)];
+    with_query(&self::zone(site_id, zone), &goods)
+}
+
+pub fn family_stock(id: FamilyId) -> String {
+    with_query(&family(id), &[("tab", "stock")])
+}
+
+/// Each column is a family, and one of its types or else the empty name.
+pub fn comparison(columns: impl IntoIterator<Item = (FamilyId, String)>) -> String {
+    let fields = columns
+        .into_iter()
+        .flat_map(|(id, name)| [("id", id.to_string()), ("type", name)]);
+    with_query("/compare", &Vec::from_iter(fields))
+}
+
 pub fn item(epc: &Epc) -> String {
     format!("/items/{epc}")
 }

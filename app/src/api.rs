@@ -4,10 +4,12 @@ mod cluster;
 mod events;
 #[cfg(feature = "hydrate")]
 mod fetch;
+mod health;
 mod network;
 mod query;
 mod remote;
 mod sources;
+mod stock;
 mod storage;
 mod transport;
 mod upload;
@@ -15,6 +17,7 @@ mod warehouse;
 
 pub(crate) use cluster::NodeStep;
 pub(crate) use events::{Event, Events};
+pub(crate) use health::shared_export_file;
 use http::Method;
 use leptos::prelude::expect_context;
 use model::{
@@ -27,6 +30,7 @@ use model::{
     },
     problem::Problem,
     revision::{Changes, Revisions},
+    selection::{FamilyIds, SelectionChange, SelectionOutcome},
     sql::{SqlAnswer, SqlRequest},
 };
 pub(crate) use query::{export_file, saved_export_file};
@@ -34,7 +38,7 @@ pub(crate) use remote::{Operation, Remote, fetched, load, operation, watch, watc
 use serde::{Serialize, de::DeserializeOwned};
 pub(crate) use storage::{Loss, Step, Target};
 pub use transport::Transport;
-pub(crate) use upload::{upload, upload_items, upload_sheet};
+pub(crate) use upload::{Inlet, upload, upload_sheet};
 pub(crate) use warehouse::{SiteNames, site_route};
 
 use crate::address::with_query;
@@ -53,6 +57,15 @@ impl Api {
 
     pub async fn library(self, filter: LibraryFilter) -> Answer<LibraryPage> {
         self.get(with_query("/families", &filter)).await
+    }
+
+    pub async fn family_ids(self, filter: LibraryFilter) -> Answer<FamilyIds> {
+        self.get(with_query("/families/ids", &filter)).await
+    }
+
+    pub async fn change_families(self, change: SelectionChange) -> Answer<SelectionOutcome> {
+        self.call(Method::POST, "/families/changes", json(change))
+            .await
     }
 
     pub async fn family(self, id: FamilyId, revision: Option<u32>) -> Answer<StoredFamily> {
@@ -113,8 +126,7 @@ impl Api {
     }
 
     pub async fn revoke_token(self, id: String) -> Answer<()> {
-        self.call(Method::DELETE, format!("/tokens/{id}"), Vec::new())
-            .await
+        self.delete(format!("/tokens/{id}")).await
     }
 
     pub async fn users(self) -> Answer<Users> {
@@ -134,6 +146,10 @@ impl Api {
         self.call(Method::GET, path, Vec::new()).await
     }
 
+    async fn delete(self, path: String) -> Answer<()> {
+        self.call(Method::DELETE, path, Vec::new()).await
+    }
+
     async fn call<T: DeserializeOwned>(
         self,
         method: Method,
@@ -151,6 +167,11 @@ impl Api {
 /// Where a browser gets a family's `original`, `catalog`, `json` or `thumbnail`.
 pub(crate) fn family_file(id: FamilyId, revision: u32, file: &str) -> String {
     format!("{ROOT}/families/{id}/{file}?revision={revision}")
+}
+
+/// Where a form posts the `ids` of families, to get them as a zip.
+pub(crate) fn archive_file() -> String {
+    format!("{ROOT}/families/archive")
 }
 
 /// A problem that the page found, rather than the server.

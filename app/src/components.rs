@@ -1,9 +1,12 @@
 //! The parts that pages share.
 
 mod bar;
+mod confirm;
 mod copy;
 mod field;
+mod file;
 mod form;
+mod goods;
 mod heading;
 pub mod icon;
 mod loaded;
@@ -12,14 +15,19 @@ mod pager;
 mod search;
 mod select;
 mod table;
+mod tabs;
 mod tag;
 mod thumbnail;
 mod time;
+pub mod value;
 
 pub use bar::Bar;
+pub use confirm::Confirmed;
 pub use copy::CopyField;
-pub use field::{Field, NameField, NewPasswordField, RoleOptions};
+pub use field::{Field, LinesField, NameField, NewPasswordField, RoleOptions};
+pub use file::{FileButton, Received, Sent};
 pub use form::{ApiForm, Refusal, read_form, use_hydrated};
+pub use goods::{shelves, type_link};
 pub use heading::{Brand, Heading, PageTitle, Panel};
 pub use icon::Icon;
 pub use loaded::{Empty, Failed, Loaded};
@@ -28,6 +36,7 @@ pub use pager::{Pager, Paging};
 pub use search::{AddressForm, Search, use_go};
 pub use select::{Select, choices};
 pub use table::{Choice, Table, number_heading, text_heading};
+pub use tabs::PageTabs;
 pub use tag::TagLink;
 pub use thumbnail::Thumbnail;
 pub use time::{CLOCK, DAY_AND_CLOCK, Time};

@@ -62,10 +62,12 @@ fn Sections() -> impl IntoView {
     });
     view! {
         <nav aria-label="Main">
-            <Section href="/" within=&["/families"] icon=icon::GRID>"Library"</Section>
+            <Section href="/" within=&["/families", "/compare"] icon=icon::GRID>"Library"</Section>
             <Section href="/parameters" icon=icon::SLIDERS>"Parameters"</Section>
+            <Section href="/health" icon=icon::PULSE>"Health"</Section>
             <Section href="/query" icon=icon::PROMPT>"Query"</Section>
             {upload}
+            <Section href="/stock" icon=icon::BOXES>"Stock"</Section>
             <Section href="/warehouses" within=&WAREHOUSE_PATHS icon=icon::WAREHOUSE>
                 "Warehouses"
             </Section>

@@ -16,6 +16,7 @@ pub fn App() -> impl IntoView {
     leptos_meta::provide_meta_context();
     Session::provide();
     provide_context(pages::Uploads::new());
+    provide_context(pages::Selection::default());
     Effect::new(mark_hydrated);
 
     view! { <Router><Pages /></Router> }
@@ -31,9 +32,18 @@ fn Pages() -> impl IntoView {
             <ParentRoute path=path!("") view=|| view! { <Frame><Outlet /></Frame> } ssr=Async>
                 <Route path=path!("") view=pages::Library />
                 <Route path=path!("/families/:id") view=pages::Family />
+                <Route path=path!("/compare") view=pages::Compare />
                 <Route path=path!("/upload") view=pages::Upload />
                 <Route path=path!("/parameters") view=pages::Parameters />
                 <Route path=path!("/parameters/values") view=pages::Values />
+                <Route path=path!("/parameters/shared") view=pages::SharedParameters />
+                <Route path=path!("/parameters/aliases") view=pages::Aliases />
+                <Route path=path!("/health") view=pages::Findings />
+                <Route path=path!("/health/standards") view=pages::Standards />
+                <Route path=path!("/stock") view=pages::Links />
+                <Route path=path!("/stock/suggestions") view=pages::Suggestions />
+                <Route path=path!("/stock/schedules") view=pages::Schedules />
+                <Route path=path!("/stock/schedule") view=pages::Schedule />
                 <Route path=path!("/query") view=pages::Composer />
                 <Route path=path!("/query/sql") view=pages::SqlEditor />
                 <Route path=path!("/query/saved") view=pages::SavedList />

@@ -80,6 +80,11 @@ pub fn unused(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
     name
 }
 
+/// A file's name without its extension.
+pub fn stem(file: &str) -> &str {
+    file.rsplit_once('.').map_or(file, |(stem, _)| stem)
+}
+
 pub fn size(bytes: u64) -> String {
     bytesize::ByteSize(bytes).display().si().to_string()
 }

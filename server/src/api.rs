@@ -3,12 +3,17 @@
 
 mod account;
 mod alerts;
+mod aliases;
+mod archive;
 mod audit;
 mod batch;
 mod downloads;
+mod epcis;
 mod events;
 mod families;
+mod health;
 mod items;
+mod links;
 mod metrics;
 mod network;
 mod nodes;
@@ -17,7 +22,10 @@ mod parameters;
 mod room;
 mod rules;
 mod saved;
+mod schedules;
+mod selection;
 mod session;
+mod shared;
 mod sites;
 mod sources;
 mod sql;
@@ -54,6 +62,15 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(families::get_family))
         .routes(routes!(families::list_revisions))
         .routes(routes!(families::list_changes))
+        .routes(routes!(families::get_family_stock))
+        .routes(routes!(selection::list_family_ids))
+        .routes(routes!(archive::download_archive))
+        .routes(routes!(health::list_findings))
+        .routes(routes!(health::list_standards))
+        .routes(routes!(health::list_breaches))
+        .routes(routes!(aliases::list_aliases))
+        .routes(routes!(shared::list_shared_parameters))
+        .routes(routes!(shared::export_shared_parameters))
         .routes(routes!(downloads::download_original))
         .routes(routes!(downloads::download_catalog))
         .routes(routes!(downloads::download_json))
@@ -79,6 +96,12 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(events::follow_site))
         .routes(routes!(items::list_items))
         .routes(routes!(items::get_item))
+        .routes(routes!(links::get_tag_link))
+        .routes(routes!(links::list_links))
+        .routes(routes!(links::list_link_suggestions))
+        .routes(routes!(schedules::list_schedules))
+        .routes(routes!(schedules::compare_schedule))
+        .routes(routes!(epcis::list_epcis_events))
         .routes(routes!(rules::list_rules))
         .routes(routes!(alerts::list_alerts))
         .routes(routes!(network::get_network))
@@ -93,7 +116,14 @@ pub(crate) fn router(services: Services) -> Router {
         .routes(routes!(upload::upload_families))
         .routes(routes!(sources::put_sheet, sources::remove_sheet))
         .routes(routes!(families::retire_family))
-        .routes(routes!(families::restore_family));
+        .routes(routes!(families::restore_family))
+        .routes(routes!(selection::change_families))
+        .routes(routes!(health::put_standard, health::delete_standard))
+        .routes(routes!(aliases::put_alias, aliases::delete_alias))
+        .routes(routes!(shared::put_shared_file, shared::delete_shared_file));
+    let link_goods = OpenApiRouter::new()
+        .routes(routes!(links::post_links, links::delete_link))
+        .routes(routes!(schedules::put_schedule, schedules::delete_schedule));
     let supervise = OpenApiRouter::new()
         .routes(routes!(sites::put_site))
         .routes(routes!(items::post_items))
@@ -145,6 +175,7 @@ pub(crate) fn router(services: Services) -> Router {
         .merge(sealed)
         .merge(needing(Permission::Read, read))
         .merge(needing(Permission::EditLibrary, edit_library))
+        .merge(needing(Permission::LinkGoods, link_goods))
         .merge(needing(Permission::Supervise, supervise))
         .merge(site_token_or_supervise.route_layer(site_guard))
         .merge(needing(Permission::Administer, administer));

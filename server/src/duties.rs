@@ -58,6 +58,16 @@ impl Duties {
                 Ok(index.maintain().await?)
             }
         });
+        let (engine, tracking) = (node.engine.clone(), node.tracking.clone());
+        duties.on_every_node("choices", Duration::from_secs(1), move || {
+            let (engine, warehouse) = (engine.clone(), tracking.here());
+            async move {
+                match warehouse {
+                    Some(warehouse) => Ok(engine.choose_for(&warehouse).await?),
+                    None => Ok(()),
+                }
+            }
+        });
         let access = node.access.clone();
         duties.on_every_node("sessions", Duration::from_secs(60 * 60), move || {
             let access = access.clone();

@@ -4,11 +4,13 @@ use futures::{StreamExt, channel::mpsc};
 use model::{
     alert::Alert,
     live::{Snapshot, Update},
+    stock::Goods,
 };
 use wasm_bindgen::{JsCast, closure::Closure};
 use web_sys::{EventSource, MessageEvent};
 
 use super::site_route;
+use crate::address::with_query;
 
 const NAMES: [&str; 4] = ["snapshot", "update", "alert", "error"];
 
@@ -27,8 +29,8 @@ pub struct Events {
 }
 
 impl Events {
-    pub fn open(site: &str) -> Option<Self> {
-        let source = EventSource::new(&site_route(site, "events")).ok()?;
+    pub fn open(site: &str, goods: &Goods) -> Option<Self> {
+        let source = EventSource::new(&with_query(&site_route(site, "events"), goods)).ok()?;
         // It is emptied after each event, before the browser delivers the next.
         let (sender, received) = mpsc::unbounded();
         let listener: Closure<dyn Fn(web_sys::Event)> =

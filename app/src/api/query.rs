@@ -43,8 +43,7 @@ impl Api {
     }
 
     pub async fn delete_query(self, id: i64) -> Answer<()> {
-        self.call(Method::DELETE, format!("/queries/{id}"), Vec::new())
-            .await
+        self.delete(format!("/queries/{id}")).await
     }
 }
 

@@ -21,8 +21,7 @@ impl Api {
     }
 
     pub async fn remove_source(self, name: String) -> Answer<()> {
-        self.call(Method::DELETE, source_path(&name), Vec::new())
-            .await
+        self.delete(source_path(&name)).await
     }
 
     pub async fn sheets(self) -> Answer<Sheets> {
@@ -30,8 +29,7 @@ impl Api {
     }
 
     pub async fn remove_sheet(self, name: String) -> Answer<()> {
-        self.call(Method::DELETE, sheet_path(&name), Vec::new())
-            .await
+        self.delete(sheet_path(&name)).await
     }
 }
 

@@ -1,14 +1,17 @@
 //! Sending files from a browser, by `XMLHttpRequest` since `fetch` reports no progress.
 
 use js_sys::Promise;
-use model::{receipt::Receipt, source::Sheet, upload::UploadAnswer};
+use model::{source::Sheet, upload::UploadAnswer};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FormData, ProgressEvent, XmlHttpRequest};
 
-use super::{Answer, ROOT, no_answer, read_answer, sources::sheet_path};
-use crate::address::with_query;
+use super::{
+    Answer, ROOT, health::shared_file_path, no_answer, read_answer, sources::sheet_path,
+    stock::schedule_path,
+};
+use crate::{address::with_query, text::stem};
 
 /// Sends each file under its path. `on_progress` is told the share sent so far, from 0 to 1.
 pub async fn upload<'a>(
@@ -25,12 +28,32 @@ pub async fn upload<'a>(
     send_file("POST", "/families", send, on_progress).await
 }
 
-pub async fn upload_items(file: &File, on_progress: impl Fn(f64) + 'static) -> Answer<Receipt> {
-    let send = |request: &XmlHttpRequest| {
-        request.set_request_header("Content-Type", "text/csv")?;
-        request.send_with_opt_blob(Some(file))
-    };
-    send_file("POST", "/items", send, on_progress).await
+/// A route that takes one file as its whole body.
+#[derive(Clone, Copy)]
+pub enum Inlet {
+    Items,
+    Links,
+    Schedule,
+    SharedParameters,
+}
+
+impl Inlet {
+    /// What is kept under a name has the file's, without its extension.
+    pub async fn send<T: DeserializeOwned>(
+        self,
+        file: &File,
+        on_progress: impl Fn(f64) + 'static,
+    ) -> Answer<T> {
+        let name = file.name();
+        let (method, path) = match self {
+            Self::Items => ("POST", "/items".to_owned()),
+            Self::Links => ("POST", "/links".to_owned()),
+            Self::Schedule => ("PUT", schedule_path(stem(&name))),
+            Self::SharedParameters => ("PUT", shared_file_path(stem(&name))),
+        };
+        let send = |request: &XmlHttpRequest| request.send_with_opt_blob(Some(file));
+        send_file(method, &path, send, on_progress).await
+    }
 }
 
 pub async fn upload_sheet(

@@ -10,6 +10,7 @@ use model::{
     network::{FarSite, Network},
     rule::{Rule, Rules},
     site::{SavedSite, Site, Sites},
+    stock::Goods,
 };
 use serde::{Deserialize, Serialize};
 
@@ -31,12 +32,14 @@ impl Api {
         self.call(Method::PUT, path, json(site)).await
     }
 
-    pub async fn snapshot(self, id: String) -> Answer<Snapshot> {
-        self.get(format!("{}/live", site_path(&id))).await
+    pub async fn snapshot(self, id: String, goods: Goods) -> Answer<Snapshot> {
+        self.get(with_query(&format!("{}/live", site_path(&id)), &goods))
+            .await
     }
 
-    pub async fn items(self, filter: ItemFilter) -> Answer<Items> {
-        self.get(with_query("/items", &filter)).await
+    pub async fn items(self, filter: ItemFilter, goods: Goods) -> Answer<Items> {
+        self.get(with_query(&with_query("/items", &filter), &goods))
+            .await
     }
 
     pub async fn item(self, epc: String) -> Answer<ItemDetail> {
@@ -53,7 +56,7 @@ impl Api {
     }
 
     pub async fn delete_rule(self, id: String) -> Answer<()> {
-        self.call(Method::DELETE, rule_path(&id), Vec::new()).await
+        self.delete(rule_path(&id)).await
     }
 
     pub async fn alerts(self, filter: AlertFilter) -> Answer<Alerts> {

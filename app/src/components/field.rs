@@ -3,11 +3,28 @@
 use leptos::prelude::*;
 use model::people::{MAX_NAME_CHARS, MIN_PASSWORD_CHARS, Role};
 
-use crate::text::capitalized;
+use crate::text::{capitalized, escaped};
 
 #[component]
 pub fn Field(label: &'static str, children: Children) -> impl IntoView {
     view! { <label class="field"><span>{label}</span>{children()}</label> }
+}
+
+/// A list, with an entry on each line.
+#[component]
+pub fn LinesField(
+    label: &'static str,
+    name: &'static str,
+    lines: Vec<String>,
+    #[prop(optional)] placeholder: &'static str,
+) -> impl IntoView {
+    let text = lines.join("\n");
+    let text = if cfg!(feature = "ssr") {
+        escaped(&text)
+    } else {
+        text
+    };
+    view! { <Field label><textarea name=name rows="4" placeholder=placeholder>{text}</textarea></Field> }
 }
 
 /// The name of a user or a token.

@@ -10,6 +10,7 @@ pub fn Icon(path: &'static str) -> impl IntoView {
 
 pub const ALERT: &str = "M8 2 14.5 13.5h-13zM8 6.5v3M8 11.5v.01";
 pub const BELL: &str = "M2.5 11.5h11L12 9V6.5a4 4 0 0 0-8 0V9zM6.5 13.75h3";
+pub const BOXES: &str = "M1.75 8.5H8v5.25H1.75zM8 8.5h6.25v5.25H8zM4.9 3.25h6.2V8.5H4.9zM8 3.25V5";
 pub const CHECK: &str = "m3 8.5 3.5 3.5L13 4.5";
 pub const CLOSE: &str = "m4 4 8 8M12 4l-8 8";
 pub const CUBE: &str =
@@ -29,6 +30,7 @@ pub const PEOPLE: &str = "M6 2.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5M1.5 13.5c0-
 pub const PERSON: &str = "M8 2.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5M3 13.5c0-4.5 10-4.5 10 0";
 pub const PLUS: &str = "M8 3v10M3 8h10";
 pub const PROMPT: &str = "m2.5 4 4 4-4 4M8.5 12.5h5";
+pub const PULSE: &str = "M1.5 8.5h3l2-5.5 3 10 2-4.5h3";
 pub const ROWS: &str = "M2.5 3.5h11M2.5 8h11M2.5 12.5h11";
 pub const SEARCH: &str = "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.5 10.5 14 14";
 pub const SLIDERS: &str = "M2 4.5h8M10 2.5v4M12.5 4.5H14M2 11.5h1.5M6 9.5v4M6 11.5h8";

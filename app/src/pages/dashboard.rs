@@ -5,6 +5,7 @@ mod feed;
 mod figures;
 mod floor;
 mod flow;
+mod goods;
 mod health;
 mod live;
 mod map;
@@ -17,7 +18,7 @@ use std::time::Duration;
 pub use floor::{Area, Floor, fitted};
 pub use health::is_heard;
 use leptos::prelude::*;
-use model::{live::Snapshot, people::Permission};
+use model::{people::Permission, stock::Goods};
 use serde::{Deserialize, Serialize};
 
 use self::{
@@ -25,6 +26,7 @@ use self::{
     feed::{Feed, Freshness, Staleness},
     figures::Figures,
     flow::FlowChart,
+    goods::Opening,
     live::Live,
     map::FloorPanel,
     moves::LatestMoves,
@@ -34,7 +36,7 @@ use self::{
 use crate::{
     address::{self, use_query_or_default, use_segment, with_query},
     api::{SiteNames, load},
-    components::{Heading, Loaded},
+    components::{Heading, Loaded, Notice, Tone},
     session::Session,
     timer,
 };
@@ -47,7 +49,10 @@ pub fn Dashboard() -> impl IntoView {
         site: use_segment("id"),
         shown: use_query_or_default(),
     };
-    let snapshot = load(move || state.site.get(), |api, id| api.snapshot(id));
+    let snapshot = load(
+        move || (state.site.get(), state.shown.read().goods()),
+        Opening::fetch,
+    );
     // A screen on a wall has nobody to press "Try again".
     Effect::new(move || {
         if matches!(&*snapshot.read(), Some(Err(problem)) if problem.status >= 500) {
@@ -56,8 +61,8 @@ pub fn Dashboard() -> impl IntoView {
     });
     view! {
         <div class="dashboard">
-            <Loaded data=snapshot heading="Warehouse" let:snapshot>
-                <Board snapshot=Snapshot::clone(&snapshot) state />
+            <Loaded data=snapshot heading="Warehouse" let:opening>
+                <Board opening=Opening::clone(&opening) state />
             </Loaded>
             <Show when=move || state.shown.read().zone.is_some()><ZoneSheet state /></Show>
         </div>
@@ -65,19 +70,31 @@ pub fn Dashboard() -> impl IntoView {
 }
 
 #[component]
-fn Board(snapshot: Snapshot, state: State) -> impl IntoView {
+fn Board(opening: Opening, state: State) -> impl IntoView {
+    let Opening {
+        snapshot,
+        goods,
+        refusal,
+        queries,
+    } = opening;
+    let is_whole = goods.is_all();
+    let refusal = refusal.map(
+        |it| view! { <Notice tone=Tone::Warning>{it.detail} " All goods are shown."</Notice> },
+    );
     let id = snapshot.site.id.clone();
     let live = Live::new(snapshot);
-    let feed = Feed::follow(id.clone(), live);
+    let feed = Feed::follow(id.clone(), goods, live);
     let may_set_up = Session::current().may(Permission::Supervise);
     let title = Memo::new(move |_| SiteNames::title(&live.site.read()));
     let heading = move || {
         let items = with_query("/items", &[("site", &id)]);
-        let setup = address::site_setup(&id);
+        let (setup, chooser) = (address::site_setup(&id), goods::chooser(state, &queries));
         view! {
             <Heading title=title.get()>
                 <Freshness feed live />
-                <a class="button end" href=items>"Items"</a>
+                <span class="end"></span>
+                {chooser}
+                <a class="button" href=items>"Items"</a>
                 {may_set_up.then(|| view! { <a class="button" href=setup>"Set up"</a> })}
             </Heading>
         }
@@ -85,11 +102,15 @@ fn Board(snapshot: Snapshot, state: State) -> impl IntoView {
     view! {
         {heading}
         <Staleness feed live />
+        {refusal}
         <div class="board" class:stale=move || feed.is_stale()>
-            <Figures live />
+            <Figures live is_whole />
             <div class="board-wide">
                 <FloorPanel live state />
-                <div class="board-pair"><FlowChart live /><Readers live /></div>
+                <div class="board-pair">
+                    {is_whole.then(|| view! { <FlowChart live /> })}
+                    <Readers live />
+                </div>
             </div>
             <div class="board-side"><OpenAlerts live /><LatestMoves live /></div>
         </div>
@@ -112,6 +133,23 @@ struct Shown {
     /// The zone whose tags are listed, and the page of them.
     zone: Option<String>,
     page: Option<u32>,
+    /// A saved query, or a type and what to call it, whose goods alone are shown.
+    query: Option<i64>,
+    type_id: Option<String>,
+    label: Option<String>,
+}
+
+impl Shown {
+    fn goods(&self) -> Goods {
+        Goods {
+            query: self.query,
+            type_id: self.type_id.clone(),
+        }
+    }
+
+    fn show_all_goods(&mut self) {
+        (self.query, self.type_id, self.label) = (None, None, None);
+    }
 }
 
 impl State {

@@ -3,14 +3,15 @@
 mod belief;
 mod exposure;
 mod journey;
+mod linked;
 
 use leptos::prelude::*;
 use model::{
     alert::{Alert, AlertFilter},
-    browse::LibraryFilter,
     item::{ItemDetail, ItemKind, RuleProgress},
 };
 
+use self::linked::LinkedType;
 use super::{
     alerts::{Acknowledge, AlertTable, Picked},
     items::{ItemTable, presence_badge, title},
@@ -30,7 +31,7 @@ pub fn Item() -> impl IntoView {
         |api, epc| api.clone().named(api.item(epc)),
     );
     let picked = Picked::new();
-    let panels = move |(detail, names): &(ItemDetail, SiteNames)| {
+    let now = move |(detail, names): &(ItemDetail, SiteNames)| {
         let names = &names.clone().with_far(&detail.far_sites);
         let warning = |text: String| view! { <Notice tone=Tone::Warning>{text}</Notice> };
         view! {
@@ -40,6 +41,12 @@ pub fn Item() -> impl IntoView {
                 {belief::location(detail, names)}
                 {belief::container(detail)}
             </div>
+        }
+        .into_any()
+    };
+    let past = move |(detail, names): &(ItemDetail, SiteNames)| {
+        let names = &names.clone().with_far(&detail.far_sites);
+        view! {
             {progress(&detail.rules)}
             {detail.exposures.iter().map(exposure::chart).collect_view()}
             {journey::journey(detail, names)}
@@ -50,7 +57,9 @@ pub fn Item() -> impl IntoView {
     };
     view! {
         <div class="item stack">
-            <Loaded data=found heading="Item" let:found>{panels(&found)}</Loaded>
+            <Loaded data=found heading="Item" let:found>{now(&found)}</Loaded>
+            <LinkedType epc />
+            <Loaded data=found secondary=true let:found>{past(&found)}</Loaded>
             <Acknowledge picked on_done=move |_| found.refetch() />
         </div>
     }
@@ -61,13 +70,6 @@ fn overview(detail: &ItemDetail) -> AnyView {
     let fact =
         |name: &'static str, value: AnyView| view! { <div><dt>{name}</dt><dd>{value}</dd></div> };
     let code = |text: String| view! { <code>{text}</code> }.into_any();
-    let family = detail.family.clone().map(|family| {
-        let filter = LibraryFilter {
-            q: format!("\"{family}\""),
-            ..Default::default()
-        };
-        view! { <a href=with_query("/", &filter)>{family}</a> }.into_any()
-    });
     let (title, kind) = (title(&item), capitalized(item.kind.as_str()));
     let (has_product, presence) = (item.product.is_some(), item.presence);
     view! {
@@ -79,8 +81,6 @@ fn overview(detail: &ItemDetail) -> AnyView {
             {fact("EPC", code(item.epc.to_string()))}
             {item.uri.map(|uri| fact("URI", code(uri)))}
             {item.class.map(|class| fact("Class", class.into_any()))}
-            {family.map(|family| fact("Family", family))}
-            {detail.type_name.clone().map(|name| fact("Type", name.into_any()))}
         </dl>
     }
     .into_any()

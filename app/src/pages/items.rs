@@ -3,7 +3,10 @@
 mod table;
 
 use leptos::prelude::*;
-use model::item::{ITEMS_PER_PAGE, ItemFilter};
+use model::{
+    item::{ITEMS_PER_PAGE, ItemFilter},
+    stock::Goods,
+};
 pub use table::{ItemTable, is_container_unknown, presence_badge, title, zone_link};
 
 use crate::{
@@ -55,7 +58,7 @@ pub fn Found(path: &'static str) -> impl IntoView {
         |api, asked| async {
             let mut filter = asked?;
             filter.site.take_if(|site| site.is_empty());
-            api.clone().named(api.items(filter)).await
+            api.clone().named(api.items(filter, Goods::default())).await
         },
     );
     let results = move |found: &(model::item::Items, SiteNames)| {

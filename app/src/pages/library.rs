@@ -1,24 +1,28 @@
 //! The library: a search, facets and conditions on the left, and the families that pass them.
 
+mod actions;
 mod chips;
 mod condition;
 mod facets;
 mod results;
+mod selection;
 mod state;
 
 use leptos::prelude::*;
 use model::browse::{Facet, LibraryFilter, LibraryPage};
 
+pub use self::selection::Selection;
 use self::{
+    actions::Actions,
     chips::Chips,
     condition::NewCondition,
-    facets::{FacetGroup, Retired},
+    facets::{FacetGroup, InStock, Retired},
     results::Results,
     state::{Layout, State},
 };
 use crate::{
     address::use_query,
-    api::{Remote, load},
+    api::{Remote, load, operation},
     components::{Choice, Heading, Icon, Loaded, Search, Select, icon},
     text::counted,
 };
@@ -38,9 +42,10 @@ const SORTS: [(&str, &str); 7] = [
 pub fn Library() -> impl IntoView {
     let state = State::from_address();
     let filter = use_query::<LibraryFilter>();
+    let change = operation(|api, change| api.change_families(change));
     let page = load(
-        move || filter.get(),
-        |api, filter| async { api.library(filter?).await },
+        move || (filter.get(), change.version().get()),
+        |api, (filter, _)| async { api.library(filter?).await },
     );
 
     view! {
@@ -69,6 +74,7 @@ pub fn Library() -> impl IntoView {
                     <Chips state />
                 </div>
                 <Loaded data=page let:page><Results state page /></Loaded>
+                <Actions state change />
             </section>
         </div>
     }
@@ -79,11 +85,15 @@ fn Filters(state: State, page: Remote<LibraryPage>) -> impl IntoView {
     view! {
         <aside class="filters" aria-label="Filters">
             <label class="filters-toggle button"><input type="checkbox" />"Show filters"</label>
+            <Loaded data=page secondary=true let:page>
+                <InStock state total=page.in_stock_total />
+            </Loaded>
             <FacetGroup state page facet=Facet::Category />
             <FacetGroup state page facet=Facet::Material />
             <NewCondition state />
             <FacetGroup state page facet=Facet::Manufacturer />
             <FacetGroup state page facet=Facet::Collection />
+            <FacetGroup state page facet=Facet::Tag />
             <FacetGroup state page facet=Facet::Release />
             <Loaded data=page secondary=true let:page>
                 <Retired state total=page.retired_total />

@@ -1,6 +1,8 @@
 //! Every parameter name in the library, with its kind and use.
 
+mod aliases;
 mod histogram;
+mod shared;
 mod values;
 
 use std::sync::Arc;
@@ -11,17 +13,24 @@ use model::{
     kind::Kind,
     parameters::{ParameterFilter, ParameterPage, ParameterUse},
 };
-pub use values::Values;
 
+pub use self::{
+    aliases::{Aliases, new_alias},
+    shared::SharedParameters,
+    values::Values,
+};
 use crate::{
     address::{self, use_query, use_query_or_default, with_query},
     api::load,
     components::{
-        Badge, Bar, Empty, Heading, Loaded, Pager, Paging, Search, Select, Table, icon,
+        Badge, Bar, Empty, Heading, Loaded, PageTabs, Pager, Paging, Search, Select, Table, icon,
         number_heading, text_heading,
     },
     text::{count, counted},
 };
+
+const SHARED: &str = "/parameters/shared";
+const ALIASES: &str = "/parameters/aliases";
 
 #[component]
 pub fn Parameters() -> impl IntoView {
@@ -44,19 +53,30 @@ pub fn Parameters() -> impl IntoView {
                     <Kinds filter kinds=page.kinds.clone() />
                 </Loaded>
             </Heading>
+            {tabs()}
             <Loaded data=page let:page><Names filter page /></Loaded>
         </div>
     }
+}
+
+fn tabs() -> impl IntoView {
+    const PAGES: [(&str, &str); 3] = [
+        ("/parameters", "Names"),
+        (SHARED, "Shared"),
+        (ALIASES, "Aliases"),
+    ];
+    view! { <PageTabs label="Parameters" pages=&PAGES /> }
 }
 
 fn href(filter: ParameterFilter) -> String {
     with_query("/parameters", &filter)
 }
 
-/// The library, narrowed to the families that meet `condition`.
+/// The library, narrowed to the families that meet `condition` under its very name.
 fn families_href(condition: Condition, category: Option<String>) -> String {
     let mut filter = LibraryFilter {
         category: category.into_iter().collect(),
+        exact: true,
         ..Default::default()
     };
     filter.set_conditions(vec![condition]);
@@ -130,9 +150,7 @@ fn Names(filter: Memo<ParameterFilter>, page: Arc<ParameterPage>) -> impl IntoVi
 }
 
 fn row(usage: &ParameterUse, most: u64) -> impl IntoView + use<> {
-    let english = usage
-        .english_name
-        .clone()
+    let english = (usage.alias.clone().or(usage.english_name.clone()))
         .map(|name| view! { <Badge text=name /> });
     view! {
         <tr>

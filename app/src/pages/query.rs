@@ -30,7 +30,7 @@ pub use self::{
 };
 use crate::{
     address::{use_query_or_default, with_query},
-    components::Heading,
+    components::{Heading, PageTabs},
 };
 
 const COMPOSER: &str = "/query";
@@ -129,19 +129,11 @@ pub(super) fn joining(schema: &str, table: &str, units: UnitSystem) -> String {
 
 #[component]
 pub fn QueryHeading() -> impl IntoView {
-    let path = use_location().pathname;
-    let tab = move |(href, label): (&'static str, &'static str)| {
-        let current = move || (*path.read() == href).then_some("page");
-        view! { <a href=href aria-current=current>{label}</a> }
-    };
-    let tabs = [
+    const PAGES: [(&str, &str); 4] = [
         (COMPOSER, "Compose"),
         (EDITOR, "Editor"),
         (SAVED, "Saved"),
         (SHEETS, "Sheets"),
     ];
-    view! {
-        <Heading title="Query" />
-        <nav class="tabs" aria-label="Query">{tabs.map(tab)}</nav>
-    }
+    view! { <Heading title="Query" /> <PageTabs label="Query" pages=&PAGES /> }
 }

@@ -2,6 +2,7 @@
 
 mod fields;
 mod form;
+mod parameters;
 mod sentence;
 
 use std::sync::Arc;
@@ -20,7 +21,7 @@ use super::alerts::AlertTabs;
 use crate::{
     address::{use_query_or_default, with_query},
     api::{Operation, SiteNames, load, operation},
-    components::{Badge, Empty, Heading, Icon, Loaded, Notice, Refusal, Tone, icon, use_hydrated},
+    components::{Badge, Confirmed, Empty, Heading, Icon, Loaded, Notice, Refusal, Tone, icon},
     session::Session,
 };
 
@@ -118,16 +119,11 @@ fn list(rules: &[Rule], names: &SiteNames, delete: Operation<String, ()>) -> Any
 }
 
 fn changes(rule: &Rule, delete: Operation<String, ()>) -> impl IntoView + use<> {
-    let (id, hydrated) = (rule.id.clone(), use_hydrated());
+    let id = rule.id.clone();
     let href = with_query(PATH, &[("edit", &id)]);
     let question = format!("Delete “{}”? Its open alerts will clear.", rule_name(rule));
-    let confirm = move |_| {
-        if window().confirm_with_message(&question).unwrap_or(false) {
-            delete.dispatch(id.clone());
-        }
-    };
     view! {
         <a class="button small" href=href>"Edit"</a>
-        <button class="small" disabled=move || !hydrated.get() on:click=confirm>"Delete"</button>
+        <Confirmed question on_yes=move || drop(delete.dispatch(id.clone())) />
     }
 }

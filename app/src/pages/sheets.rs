@@ -17,7 +17,7 @@ use super::query::{QueryHeading, joining};
 use crate::{
     address,
     api::{Operation, load, operation},
-    components::{Empty, Loaded, Notice, Refusal, Time, Tone, icon},
+    components::{Confirmed, Empty, Loaded, Notice, Refusal, Time, Tone, icon},
     session::Session,
     text::counted,
 };
@@ -66,12 +66,7 @@ fn entry(sheet: Sheet, units: UnitSystem, remove: Option<Operation<String, ()>>)
     let join = joining(SHEETS, &sheet.name, units);
     let delete = remove.map(|remove| {
         let question = format!("Delete {table}? Queries that use it will fail.");
-        let confirm = move |_| {
-            if window().confirm_with_message(&question).unwrap_or(false) {
-                remove.dispatch(sheet.name.clone());
-            }
-        };
-        view! { <button class="small" on:click=confirm>"Delete"</button> }
+        view! { <Confirmed question on_yes=move || drop(remove.dispatch(sheet.name.clone())) /> }
     });
     let column = |SheetColumn {
                       name,

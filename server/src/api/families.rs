@@ -6,6 +6,7 @@ use model::{
     browse::{LibraryFilter, LibraryPage},
     family::{FamilyId, StoredFamily},
     revision::{Changes, Revisions},
+    stock::FamilyStock,
 };
 use serde::Deserialize;
 
@@ -76,6 +77,20 @@ pub(super) async fn list_changes(
     Path((id, revision)): Path<(FamilyId, u32)>,
 ) -> Answer<Json<Changes>> {
     Ok(Json(services.library.changes(id, revision).await?))
+}
+
+/// How many of each of a family's types are on hand, by site and zone.
+#[utoipa::path(
+    get, path = "/families/{id}/stock", tag = "stock",
+    params(("id" = String, Path)),
+    responses((status = OK, description = "The types that have any", body = FamilyStock)),
+)]
+pub(super) async fn get_family_stock(
+    State(services): State<Services>,
+    Path(id): Path<FamilyId>,
+) -> Answer<Json<FamilyStock>> {
+    services.library.revisions(id).await?;
+    Ok(Json(services.engine.family_stock(id).await?))
 }
 
 /// Takes a family out of searches and queries. Nothing is erased.

@@ -1,15 +1,19 @@
 //! The item list, and what is known of each tag.
 
-use axum::Extension;
+use std::sync::Arc;
+
+use axum::{Extension, extract::State};
 use model::{
     epc::Epc,
     item::{ItemDetail, ItemFilter, Items},
     receipt::Receipt,
+    stock::Goods,
 };
 use warehouse::Warehouse;
 
-use super::{audit, batch::Batch};
+use super::{audit, batch::Batch, rules::choose_now};
 use crate::web::{
+    Services,
     extract::{Json, Path, Query},
     problem::Answer,
 };
@@ -17,14 +21,21 @@ use crate::web::{
 /// Finds tags by EPC, URI or product, and by where they are.
 #[utoipa::path(
     get, path = "/items", tag = "items",
-    params(ItemFilter),
+    params(ItemFilter, Goods),
     responses((status = OK, description = "One page", body = Items)),
 )]
 pub(super) async fn list_items(
+    State(services): State<Services>,
     Extension(warehouse): Extension<Warehouse>,
     Query(filter): Query<ItemFilter>,
+    Query(goods): Query<Goods>,
 ) -> Answer<Json<Items>> {
-    Ok(Json(warehouse.items(&filter).await?))
+    let only = services
+        .engine
+        .goods(&warehouse, &goods)
+        .await?
+        .map(Arc::new);
+    Ok(Json(warehouse.items_among(&filter, only).await?))
 }
 
 /// Where a tag is and on what evidence, with its stays, exposures and alerts.
@@ -50,10 +61,15 @@ pub(super) async fn get_item(
     responses((status = OK, description = "What was kept", body = Receipt)),
 )]
 pub(super) async fn post_items(
+    State(services): State<Services>,
     Extension(warehouse): Extension<Warehouse>,
     batch: Batch,
 ) -> Answer<Json<Receipt>> {
-    let receipt = warehouse.post_items(batch.bytes()).await?;
+    let find = services.engine.type_finder().await?;
+    let receipt = warehouse
+        .post_linked_items(batch.bytes(), Some(find))
+        .await?;
+    choose_now(&services, &warehouse).await;
     let (accepted, rejected) = (receipt.accepted, receipt.rejected);
     audit::note(format!(
         "Listed items: {accepted} accepted, {rejected} rejected"

@@ -27,6 +27,8 @@ const SMALL_BATCHES: usize = 256;
 const LONGEST_BATCH_WAIT: Duration = Duration::from_secs(10);
 /// Leaves half of the usual limit on open files for everything else.
 const STREAMS: usize = 500;
+/// Each takes a thread for as long as its download lasts.
+const ARCHIVES: usize = 4;
 
 #[derive(Clone)]
 pub(crate) struct Room {
@@ -36,6 +38,7 @@ pub(crate) struct Room {
     small_batches: Arc<Semaphore>,
     large_batches: Arc<Semaphore>,
     streams: Arc<Semaphore>,
+    archives: Arc<Semaphore>,
 }
 
 impl Default for Room {
@@ -47,6 +50,7 @@ impl Default for Room {
             small_batches: Arc::new(Semaphore::new(SMALL_BATCHES)),
             large_batches: Arc::new(Semaphore::new(2 * MAX_BATCH_BYTES as usize)),
             streams: Arc::new(Semaphore::new(STREAMS)),
+            archives: Arc::new(Semaphore::new(ARCHIVES)),
         }
     }
 }
@@ -76,6 +80,15 @@ impl Room {
     /// An archive's size says nothing of its files', so archives are unpacked one at a time.
     pub(super) async fn for_unpacking(&self) -> Answer<OwnedSemaphorePermit> {
         wait(&self.unpacking, 1).await
+    }
+
+    pub(super) fn for_archive(&self) -> Answer<OwnedSemaphorePermit> {
+        let place = self.archives.clone().try_acquire_owned();
+        place.map_err(|_| {
+            HttpError::busy(format!(
+                "{ARCHIVES} zips are being sent, which is the limit. Try again shortly."
+            ))
+        })
     }
 
     pub(super) async fn for_batch(&self, bytes: u64) -> Answer<OwnedSemaphorePermit> {

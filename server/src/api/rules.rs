@@ -1,7 +1,7 @@
 //! The rules that raise alerts.
 
 use access::Caller;
-use axum::{Extension, response::NoContent};
+use axum::{Extension, extract::State, response::NoContent};
 use model::{
     people::Permission,
     rule::{Rule, Rules},
@@ -10,6 +10,7 @@ use warehouse::Warehouse;
 
 use super::{audit, take_id};
 use crate::web::{
+    Services,
     extract::{Json, Path},
     problem::Answer,
 };
@@ -37,17 +38,30 @@ pub(super) async fn list_rules(
     responses((status = OK, description = "The rule", body = Rule)),
 )]
 pub(super) async fn put_rule(
+    State(services): State<Services>,
     Extension(warehouse): Extension<Warehouse>,
     Path(id): Path<String>,
     Json(mut rule): Json<Rule>,
 ) -> Answer<Json<Rule>> {
     take_id(&mut rule.id, id)?;
+    rule.check().map_err(warehouse::Error::Invalid)?;
+    if let Some(asked) = rule.parameters.clone() {
+        services.engine.check_choice(asked).await?;
+    }
     let rule = warehouse.put_rule(rule).await?;
+    choose_now(&services, &warehouse).await;
     // The webhook's URL may be a secret.
     let webhook = rule.webhook.as_ref().map_or("", |_| ", with a webhook");
     let kind = serde_json::json!(rule.kind);
     audit::note(format!("Saved the rule {}{webhook}: {kind}", rule.id));
     Ok(Json(rule))
+}
+
+/// So that an edit counts for the reads that follow its answer. If this fails, the duty catches up.
+pub(super) async fn choose_now(services: &Services, warehouse: &Warehouse) {
+    if let Err(error) = services.engine.choose_for(warehouse).await {
+        tracing::warn!(%error, "rules that choose by parameter are behind");
+    }
 }
 
 /// Deletes a rule. Its alerts are kept.

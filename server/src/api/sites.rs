@@ -1,15 +1,17 @@
 //! Sites, and what their readers and sensors post.
 
-use axum::Extension;
+use axum::{Extension, extract::State};
 use model::{
     live::Snapshot,
     receipt::Receipt,
     site::{SavedSite, Site, Sites},
+    stock::Goods,
 };
 use warehouse::Warehouse;
 
 use super::{audit, batch::Batch, take_id};
 use crate::web::{
+    Services,
     extract::{Json, Path, Query},
     problem::Answer,
 };
@@ -66,14 +68,21 @@ pub(super) async fn put_site(
 /// What the site's dashboard shows now.
 #[utoipa::path(
     get, path = "/sites/{id}/live", tag = "sites",
-    params(("id" = String, Path)),
+    params(("id" = String, Path), Goods),
     responses((status = OK, description = "As the event stream's first event", body = Snapshot)),
 )]
 pub(super) async fn get_live(
+    State(services): State<Services>,
     Extension(warehouse): Extension<Warehouse>,
     Path(id): Path<String>,
+    Query(goods): Query<Goods>,
 ) -> Answer<Json<Snapshot>> {
-    Ok(Json(warehouse.snapshot(&id).await?))
+    Ok(Json(
+        match services.engine.goods(&warehouse, &goods).await? {
+            Some(only) => warehouse.snapshot_of(&id, only.into()).await?,
+            None => warehouse.snapshot(&id).await?,
+        },
+    ))
 }
 
 #[derive(serde::Deserialize, utoipa::IntoParams)]

@@ -41,7 +41,8 @@ struct FileBytes(Vec<u8>);
 /// Adds or revises families.
 ///
 /// Takes Revit families and templates, type catalogs, JSON, JSON Lines and zip archives of these.
-/// One bad file does not fail the rest. What the answer reports as stored is on disk.
+/// One bad file does not fail the rest, and a family that breaks a standard is kept with a warning.
+/// What the answer reports as stored is on disk.
 #[utoipa::path(
     post, path = "/families", tag = "families",
     request_body(content((UploadForm = "multipart/form-data"), (String = "application/x-ndjson"))),
@@ -77,9 +78,27 @@ pub(super) async fn upload_families(
     let entries = entries.inspect(move |_| {
         let _held = &held;
     });
-    let results = services.library.upload(&caller.me.name, entries).await?;
+    let mut results = services.library.upload(&caller.me.name, entries).await?;
     audit::note(in_words(&results));
+    note_breaches(&services, &mut results).await;
     Ok(Json(UploadAnswer { results }))
+}
+
+/// The families are stored by now, so a check that fails must not fail the upload.
+async fn note_breaches(services: &Services, results: &mut [UploadResult]) {
+    let ids = results.iter().filter_map(|result| result.id).collect();
+    let breaches = services.engine.breaches(ids).await;
+    for result in results {
+        match (result.id, &breaches) {
+            (None, _) => {}
+            (Some(id), Ok(breaches)) => result
+                .warnings
+                .extend(breaches.get(&id).into_iter().flatten().cloned()),
+            (Some(_), Err(error)) => result
+                .warnings
+                .push(format!("It was not checked against the standards. {error}")),
+        }
+    }
 }
 
 fn in_words(results: &[UploadResult]) -> String {

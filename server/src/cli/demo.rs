@@ -1,6 +1,7 @@
 //! `tallyard demo`: a server with a generated library, simulated warehouses, and an admin who needs
 //! no set-up.
 
+mod librarian;
 mod simulation;
 
 use std::{
@@ -8,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use access::{Access, Secret};
+use access::{Access, Caller, Secret};
 use anyhow::{Context, bail};
 use library::Library;
 use model::people::{NewToken, User};
@@ -43,16 +44,19 @@ pub(super) async fn run(args: Args) -> anyhow::Result<()> {
         members: Vec::new(),
     };
     let server = Server::open(args.settings, library, None).await?;
+    let warehouse = server.node.tracking.here();
+    let warehouse = warehouse.context("Another server runs the demo's warehouses.")?;
+    let (user, password) = admin(&server.node.access).await?;
+    let caller = sign_in(&server.node.access, &user).await?;
     if fs::metadata(&marker)?.len() == 0 {
         println!("Generating {FAMILIES} families...");
         fill(&server.node.library).await?;
+        librarian::set_up(&server.node.engine, &warehouse, &caller.me).await?;
         fs::write(
             &marker,
             "This folder holds a generated library, and can be deleted.\n",
         )?;
     }
-    let warehouse = server.node.tracking.here();
-    let warehouse = warehouse.context("Another server runs the demo's warehouses.")?;
     let simulation = Simulation::open(warehouse, progress).await?;
     tokio::spawn(
         server
@@ -62,8 +66,7 @@ pub(super) async fn run(args: Args) -> anyhow::Result<()> {
             .run_until_cancelled_owned(simulation.run()),
     );
 
-    let (user, password) = admin(&server.node.access).await?;
-    let token = new_token(&server.node.access, &user).await?;
+    let token = new_token(&server.node.access, &caller).await?;
     let is_private = server.address.ip().is_loopback();
     let url = server.url();
     let how = if is_private {
@@ -125,14 +128,16 @@ async fn admin(access: &Access) -> anyhow::Result<(User, Secret)> {
     Ok(access.reset_password(USER).await?)
 }
 
-async fn new_token(access: &Access, user: &User) -> anyhow::Result<String> {
+async fn sign_in(access: &Access, user: &User) -> anyhow::Result<Caller> {
     let session = access.start_session(&user.id).await?;
     let caller = access.session_caller(&session).await?;
-    let caller = caller
-        .context("The demo's account was disabled. Delete its data folder to start afresh.")?;
-    for earlier in access.tokens(&caller).await? {
+    caller.context("The demo's account was disabled. Delete its data folder to start afresh.")
+}
+
+async fn new_token(access: &Access, caller: &Caller) -> anyhow::Result<String> {
+    for earlier in access.tokens(caller).await? {
         if earlier.name == TOKEN {
-            access.revoke_token(&caller, &earlier.id).await?;
+            access.revoke_token(caller, &earlier.id).await?;
         }
     }
     let new = NewToken {
@@ -140,5 +145,5 @@ async fn new_token(access: &Access, user: &User) -> anyhow::Result<String> {
         role: None,
         site: None,
     };
-    Ok(access.create_token(&caller, new).await?.secret)
+    Ok(access.create_token(caller, new).await?.secret)
 }

@@ -31,10 +31,12 @@ use crate::web::{
 };
 
 /// The first parts of the paths whose handlers need the `Warehouse`.
-const AREAS: [&str; 8] = [
+const AREAS: [&str; 10] = [
     "alerts",
+    "epcis",
     "invitations",
     "items",
+    "links",
     "network",
     "peer-calls",
     "peers",

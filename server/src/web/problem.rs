@@ -153,6 +153,7 @@ impl From<library::Error> for HttpError {
     fn from(error: library::Error) -> Self {
         match error {
             library::Error::NotFound(_) => Self::not_found(error.to_string()),
+            library::Error::Invalid(detail) => Self::bad_request(detail),
             _ if error.is_temporary() => Self::unavailable(&error),
             _ => Self::internal(&error),
         }

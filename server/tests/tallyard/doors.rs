@@ -13,6 +13,17 @@ pub fn json(name: &str, material: &str) -> Value {
     ]})
 }
 
+/// A door in `collection`. Each type is a name, and its parameters as text by name.
+pub fn with(collection: &str, name: &str, types: &[(&str, Value)]) -> Value {
+    let parameter =
+        |(name, value): (String, Value)| json!({"name": name, "kind": "text", "value": value});
+    let each = |(name, values): &(&str, Value)| {
+        let values = values.as_object().unwrap().clone().into_iter();
+        json!({"name": name, "parameters": Vec::from_iter(values.map(parameter))})
+    };
+    json!({"name": name, "collection": collection, "category": "Doors", "types": Vec::from_iter(types.iter().map(each))})
+}
+
 /// The same door as a Revit file.
 pub fn rfa(name: &str, material: &str) -> Vec<u8> {
     let mut door = json(name, material);

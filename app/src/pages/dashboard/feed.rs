@@ -4,7 +4,7 @@ use std::{pin::pin, time::Duration};
 
 use futures::future::{Either, join, select};
 use leptos::{ev, prelude::*, task::spawn_local_scoped_with_cancellation};
-use model::{live::HEARTBEAT_S, problem::Problem};
+use model::{live::HEARTBEAT_S, problem::Problem, stock::Goods};
 
 use super::live::Live;
 use crate::{
@@ -35,7 +35,7 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub fn follow(site: String, live: Live) -> Self {
+    pub fn follow(site: String, goods: Goods, live: Live) -> Self {
         let feed = Self {
             status: RwSignal::new(Status::Connecting),
             refusal: RwSignal::default(),
@@ -49,7 +49,12 @@ impl Feed {
                 feed.status.set(Status::Paused);
             } else {
                 feed.status.set(Status::Connecting);
-                spawn_local_scoped_with_cancellation(feed.run(api.clone(), site.clone(), live));
+                spawn_local_scoped_with_cancellation(feed.run(
+                    api.clone(),
+                    site.clone(),
+                    goods.clone(),
+                    live,
+                ));
             }
         });
         feed
@@ -59,10 +64,10 @@ impl Feed {
         self.status.get() == Status::Stale
     }
 
-    async fn run(self, api: Api, site: String, live: Live) {
+    async fn run(self, api: Api, site: String, goods: Goods, live: Live) {
         let mut pause = FIRST_PAUSE;
         loop {
-            if let Some(mut events) = Events::open(&site) {
+            if let Some(mut events) = Events::open(&site, &goods) {
                 while let Some(Some(event)) = within(PATIENCE, events.next()).await {
                     live.apply(event);
                     pause = FIRST_PAUSE;
@@ -82,15 +87,19 @@ impl Feed {
             self.status.set(Status::Stale);
             // Dashboards that lost one server together should not all come back together.
             let wait = pause.mul_f64(0.5 + js_sys::Math::random() / 2.0);
-            join(sleep(wait), self.find_cause(api.clone(), site.clone())).await;
+            join(
+                sleep(wait),
+                self.find_cause(api.clone(), site.clone(), goods.clone()),
+            )
+            .await;
             pause = LONGEST_PAUSE.min(2 * pause);
         }
     }
 
     /// A stream that is refused does not say why, but an ordinary request does.
-    async fn find_cause(self, api: Api, site: String) {
-        if let Some(answer) = within(PATIENCE, api.site(site)).await {
-            let is_lasting = |problem: &Problem| matches!(problem.status, 401 | 403 | 404);
+    async fn find_cause(self, api: Api, site: String, goods: Goods) {
+        if let Some(answer) = within(PATIENCE, api.snapshot(site, goods)).await {
+            let is_lasting = |problem: &Problem| matches!(problem.status, 400..=404);
             self.refusal.set(answer.err().filter(is_lasting));
         }
     }

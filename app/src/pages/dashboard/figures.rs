@@ -10,7 +10,11 @@ use crate::{
 };
 
 #[component]
-pub fn Figures(live: Live) -> impl IntoView {
+pub fn Figures(
+    live: Live,
+    /// Flow and unheard tags are counted only for all goods together.
+    is_whole: bool,
+) -> impl IntoView {
     let in_zones = move |part: fn(&ZoneCount) -> u32| {
         let zones = live.zones.read();
         zones.values().map(part).map(u64::from).sum::<u64>()
@@ -31,12 +35,21 @@ pub fn Figures(live: Live) -> impl IntoView {
     let unheard = move || in_zones(|zone| zone.unheard);
     let tags = move || count(in_zones(|zone| zone.count));
     let open = move || live.open_alerts.get();
+    let of_all = is_whole.then(|| {
+        [
+            figure("Unheard", move || count(unheard()), || None),
+            figure(
+                "In, last hour",
+                move || in_flow(|flow| flow.arrived),
+                || None,
+            ),
+            figure("Out, last hour", move || in_flow(|flow| flow.left), || None),
+        ]
+    });
     view! {
-        <dl class="figures">
+        <dl class="figures" class:few=!is_whole>
             {figure("Tags here", tags, || None)}
-            {figure("Unheard", move || count(unheard()), || None)}
-            {figure("In, last hour", move || in_flow(|flow| flow.arrived), || None)}
-            {figure("Out, last hour", move || in_flow(|flow| flow.left), || None)}
+            {of_all}
             {figure("Readers OK", working, move || readers.with(is_short).then_some("warning"))}
             {figure("Open alerts", move || count(open()), move || (open() > 0).then_some("bad"))}
         </dl>

@@ -34,9 +34,9 @@ struct Line {
 }
 
 impl Moves {
+    /// Keys start again, so that a snapshot like the last leaves the rows in place.
     pub fn clear(&mut self) {
-        self.lines.clear();
-        self.skipped = 0;
+        *self = Self::default();
     }
 
     pub fn add(&mut self, oldest_first: Vec<Move>, skipped: u64) {

@@ -29,7 +29,10 @@ pub fn ZoneSheet(state: State) -> impl IntoView {
             .cloned()
             .unwrap_or(filter)
     });
-    let items = watch(move || filter.get(), |api, filter| api.items(filter));
+    let items = watch(
+        move || (filter.get(), state.shown.read().goods()),
+        |api, (filter, goods)| api.items(filter, goods),
+    );
     let sheet = NodeRef::<Section>::new();
     Effect::new(move || {
         filter.track();

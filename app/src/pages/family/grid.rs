@@ -2,10 +2,7 @@
 
 use std::{cmp::Ordering, collections::HashMap};
 
-use model::{
-    family::{FamilyType, Parameter},
-    units::{self, Notation, Unit, UnitSystem},
-};
+use model::family::{FamilyType, Parameter};
 
 use super::state::Shown;
 
@@ -119,32 +116,6 @@ fn compare(a: Option<&Parameter>, b: Option<&Parameter>, descending: bool) -> Or
     if descending { order.reverse() } else { order }
 }
 
-/// A value in the reader's units, or as saved if it is no quantity or is open to doubt.
-pub fn readable(value: &Parameter, system: UnitSystem) -> String {
-    // An inherited dimension has no number, lest a search rely on it, but can still be converted.
-    let inherited = || {
-        let unit = value
-            .unit
-            .as_ref()
-            .and_then(|unit| Unit::of(&value.kind, unit));
-        let si = units::parse(&value.kind, &value.value, unit, Notation::Disputed);
-        si.ok().filter(|_| value.inherited)
-    };
-    match value.number.or_else(inherited) {
-        Some(si) => units::format(&value.kind, si, system),
-        None => as_saved(value),
-    }
-}
-
-pub fn as_saved(value: &Parameter) -> String {
-    match &value.unit {
-        Some(unit) if value.value.ends_with(|last: char| last.is_ascii_digit()) => {
-            format!("{} {unit}", value.value)
-        }
-        _ => value.value.clone(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -222,24 +193,5 @@ mod tests {
         check("find=th", "Wide Narrow Rated | Width | Depth");
         check("find=wid", "Wide | Width | ");
         check("find=glass", " |  | ");
-    }
-
-    #[test]
-    fn an_inherited_length_is_converted_unless_it_is_ambiguous() {
-        let inherited = |text: &str| Parameter {
-            kind: model::kind::Kind::Length,
-            value: text.into(),
-            unit: Some("mm".into()),
-            inherited: true,
-            ..Default::default()
-        };
-        assert_eq!(
-            readable(&inherited("762"), UnitSystem::Imperial),
-            "2' - 6\""
-        );
-        assert_eq!(
-            readable(&inherited("1,200"), UnitSystem::Imperial),
-            "1,200 mm"
-        );
     }
 }

@@ -85,6 +85,7 @@ fn facts(stored: &StoredFamily) -> Vec<impl IntoView + use<>> {
             ))),
         ),
         ("Materials", materials(family)),
+        ("Tags", tags(family)),
     ];
     let fact = |(name, value): (&'static str, Option<AnyView>)| {
         value.map(|value| view! { <div><dt>{name}</dt><dd>{value}</dd></div> })
@@ -100,6 +101,12 @@ fn materials(family: &Family) -> Option<AnyView> {
     let rest = names.len().saturating_sub(LISTED_MATERIALS);
     let rest = (rest > 0).then(|| view! { <li>{format!("{rest} more")}</li> });
     (!names.is_empty()).then(|| view! { <ul>{links}{rest}</ul> }.into_any())
+}
+
+fn tags(family: &Family) -> Option<AnyView> {
+    let link = |tag: &String| view! { <li>{facet_link(Facet::Tag, tag)}</li> };
+    let links = family.tags.iter().map(link).collect_view();
+    (!family.tags.is_empty()).then(|| view! { <ul>{links}</ul> }.into_any())
 }
 
 /// Leads to the families that share `value`.
@@ -155,7 +162,7 @@ fn Retire(id: FamilyId, retired: bool, retire: Operation<(FamilyId, bool), ()>) 
 
 /// What to know before using the family.
 #[component]
-pub fn Cautions(stored: Arc<StoredFamily>) -> impl IntoView {
+pub fn Cautions(stored: Arc<StoredFamily>, breaches: Vec<String>) -> impl IntoView {
     let StoredFamily {
         id,
         revision,
@@ -186,7 +193,8 @@ pub fn Cautions(stored: Arc<StoredFamily>) -> impl IntoView {
             </Notice>
         }
     });
-    view! { {too_new} {retired} {superseded} <Warnings warnings=family.warnings.clone() /> }
+    let breaches = breaches.into_iter().map(caution).collect_view();
+    view! { {too_new} {retired} {superseded} {breaches} <Warnings warnings=family.warnings.clone() /> }
 }
 
 #[component]

@@ -42,6 +42,7 @@ pub struct Shown {
 pub enum Tab {
     #[default]
     Types,
+    Stock,
     Revisions,
 }
 

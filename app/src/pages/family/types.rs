@@ -10,12 +10,15 @@ use model::{
 };
 
 use super::{
-    grid::{Grid, Row, as_saved, readable},
+    grid::{Grid, Row},
     state::{Shown, State},
 };
 use crate::{
     address,
-    components::{Choice, Empty, Pager, Paging, Panel, Search, Table, icon, text_heading},
+    components::{
+        Choice, Empty, Pager, Paging, Panel, Search, Table, icon, text_heading,
+        value::{self, about, provenance, readable},
+    },
     session::Session,
 };
 
@@ -38,11 +41,14 @@ pub fn Types(state: State, stored: Arc<StoredFamily>) -> impl IntoView {
         .into_any();
     }
     let (several, from_revit) = (stored.family.types.len() > 1, stored.original.is_some());
-    view! { <Controls state several from_revit /> {move || values(state, &stored)} }.into_any()
+    let first_two = stored.family.types.iter().take(2);
+    let comparison = address::comparison(first_two.map(|it| (stored.id, it.name.clone())));
+    view! { <Controls state several from_revit comparison /> {move || values(state, &stored)} }
+        .into_any()
 }
 
 #[component]
-fn Controls(state: State, several: bool, from_revit: bool) -> impl IntoView {
+fn Controls(state: State, several: bool, from_revit: bool, comparison: String) -> impl IntoView {
     let choice = move |all, label: &'static str| {
         let href = move || state.href(|shown| shown.all = all);
         view! { <Choice href chosen=move || state.shown().all == all>{label}</Choice> }
@@ -53,6 +59,7 @@ fn Controls(state: State, several: bool, from_revit: bool) -> impl IntoView {
                 {choice(false, "What differs")}
                 {choice(true, "All parameters")}
             </nav>
+            <a class="button" href=comparison>"Compare types"</a>
         }
     });
     view! {
@@ -105,12 +112,8 @@ fn list(
     values: &[&Parameter],
     system: UnitSystem,
 ) -> Option<impl IntoView + use<>> {
-    let entries = values
-        .iter()
-        .map(|value| listed(value, system))
-        .collect_view();
-    (!values.is_empty())
-        .then(|| view! { <Panel title hint><dl class="values">{entries}</dl></Panel> })
+    let entries = value::list(values.iter().copied(), system);
+    (!values.is_empty()).then(|| view! { <Panel title hint>{entries}</Panel> })
 }
 
 fn table(state: State, shown: &Shown, grid: &Grid, system: UnitSystem) -> AnyView {
@@ -168,51 +171,6 @@ fn cell(value: Option<&Parameter>, system: UnitSystem) -> impl IntoView + use<> 
     view! { <td class=class title=value.map(provenance)>{text}</td> }
 }
 
-fn listed(value: &Parameter, system: UnitSystem) -> impl IntoView + use<> {
-    let text = readable(value, system);
-    let shown = if is_web_address(value) {
-        view! { <a href=value.value.clone() rel="external noreferrer" target="_blank">{text}</a> }
-            .into_any()
-    } else {
-        text.into_any()
-    };
-    view! {
-        <div>
-            <dt>
-                <a href=address::parameter(&value.name) title=about(value)>{value.name.clone()}</a>
-            </dt>
-            <dd class:inherited=value.inherited title=provenance(value)>{shown}</dd>
-        </div>
-    }
-}
-
 fn is_figure(value: &Parameter) -> bool {
     value.kind.is_numeric() && value.kind != Kind::Boolean
-}
-
-/// A file may hold any text as a URL, and other schemes can run code.
-fn is_web_address(value: &Parameter) -> bool {
-    value.kind == Kind::Url
-        && ["https://", "http://"]
-            .iter()
-            .any(|scheme| value.value.starts_with(scheme))
-}
-
-fn about(parameter: &Parameter) -> String {
-    match &parameter.guid {
-        Some(guid) => format!("Kind: {}\nShared parameter {guid}", parameter.kind),
-        None => format!("Kind: {}", parameter.kind),
-    }
-}
-
-fn provenance(value: &Parameter) -> String {
-    format!(
-        "{} as {}",
-        if value.inherited {
-            "Inherited"
-        } else {
-            "Saved"
-        },
-        as_saved(value)
-    )
 }

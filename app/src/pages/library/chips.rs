@@ -1,10 +1,13 @@
 //! The filters in force, each as a link that removes it.
 
 use leptos::prelude::*;
-use model::browse::{Condition, Facet, LibraryFilter};
+use model::browse::{Facet, LibraryFilter};
 
 use super::{facets, state::State};
-use crate::components::{Icon, icon};
+use crate::{
+    components::{Icon, icon},
+    text::count,
+};
 
 #[component]
 pub fn Chips(state: State) -> impl IntoView {
@@ -40,6 +43,20 @@ fn chips(filter: &LibraryFilter) -> Vec<(String, LibraryFilter)> {
     if filter.retired {
         add("Retired".into(), &|filter| filter.retired = false);
     }
+    if filter.in_stock {
+        add("In stock".into(), &|filter| filter.in_stock = false);
+    }
+    if !filter.id.is_empty() {
+        add(
+            format!("Among {} chosen", count(filter.id.len() as u64)),
+            &|filter| filter.id.clear(),
+        );
+    }
+    match &*filter.fails {
+        "" => {}
+        "*" => add("Fails a standard".into(), &|filter| filter.fails.clear()),
+        id => add(format!("Fails: {id}"), &|filter| filter.fails.clear()),
+    }
     if !filter.q.is_empty() {
         add(format!("Search: {}", filter.q), &|filter| filter.q.clear());
     }
@@ -54,32 +71,29 @@ fn chips(filter: &LibraryFilter) -> Vec<(String, LibraryFilter)> {
         add(text, &|filter| filter.material_contains.clear());
     }
     for (index, condition) in filter.conditions().iter().enumerate() {
-        add(describe(condition), &|filter| {
+        add(condition.describe(), &|filter| {
             let mut conditions = filter.conditions();
             conditions.remove(index);
+            if conditions.is_empty() {
+                (filter.exact, filter.kind) = (false, String::new());
+            }
             filter.set_conditions(conditions);
         });
     }
-    chips
-}
-
-fn describe(
-    Condition {
-        param,
-        is,
-        min,
-        max,
-    }: &Condition,
-) -> String {
-    let tests = [("=", is), ("≥", min), ("≤", max)]
-        .into_iter()
-        .filter(|(_, text)| !text.is_empty());
-    let tests: Vec<_> = tests.map(|(sign, text)| format!("{sign} {text}")).collect();
-    if tests.is_empty() {
-        format!("Has {param}")
-    } else {
-        format!("{param} {}", tests.join(" and "))
+    if filter.exact {
+        add("No aliases".into(), &|filter| filter.exact = false);
     }
+    if !filter.kind.is_empty() {
+        add(format!("Kind: {}", filter.kind), &|filter| {
+            filter.kind.clear()
+        });
+    }
+    if !filter.guid.is_empty() {
+        add(format!("GUID: {}", filter.guid), &|filter| {
+            filter.guid.clear()
+        });
+    }
+    chips
 }
 
 #[cfg(test)]

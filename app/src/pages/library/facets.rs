@@ -20,6 +20,7 @@ pub fn title(facet: Facet) -> &'static str {
         Facet::Release => "Revit release",
         Facet::Manufacturer => "Manufacturer",
         Facet::Material => "Material",
+        Facet::Tag => "Tag",
     }
 }
 
@@ -120,6 +121,19 @@ fn Value(state: State, facet: Facet, value: ValueCount) -> impl IntoView {
     };
     let chosen = move || state.filter.read().chosen(facet).contains(&value);
     view! { <Choice href chosen><Tick text families /></Choice> }
+}
+
+#[component]
+pub fn InStock(state: State, total: Option<u64>) -> impl IntoView {
+    let href = move || state.href(|filter| filter.in_stock = !filter.in_stock);
+    let chosen = move || state.filter.read().in_stock;
+    total.map(|families| {
+        view! {
+            <div class="facet">
+                <Choice href chosen><Tick text="In stock".into() families /></Choice>
+            </div>
+        }
+    })
 }
 
 #[component]

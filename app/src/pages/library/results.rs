@@ -8,10 +8,16 @@ use model::{
     people::Permission,
 };
 
-use super::state::{Layout, State};
+use super::{
+    selection::tick_box,
+    state::{Layout, State},
+};
 use crate::{
     address,
-    components::{Badge, Empty, Icon, Pager, Paging, Table, Thumbnail, icon, text_heading},
+    components::{
+        Badge, Empty, Icon, Pager, Paging, Table, Thumbnail, Tone, icon, number_heading,
+        text_heading,
+    },
     session::Session,
     text::{count, counted},
 };
@@ -28,19 +34,21 @@ pub fn Results(state: State, page: Arc<LibraryPage>) -> impl IntoView {
     }
     let paging = Paging::new(Some(page.page), page.page_size, page.total);
     let families = move || {
-        let families = page.families.iter().cloned();
+        let (families, has_stock) = (page.families.iter().cloned(), page.in_stock_total.is_some());
+        let to_stock = state.filter.read().in_stock;
         match state.layout.get() {
             Layout::Pictures => {
                 let cards = families
-                    .map(|family| view! { <Card family /> })
+                    .map(|family| view! { <Card family to_stock /> })
                     .collect_view();
                 view! { <ul class="cards">{cards}</ul> }.into_any()
             }
             Layout::Table => {
                 let rows = families
-                    .map(|family| view! { <Row family /> })
+                    .map(|family| view! { <Row family has_stock /> })
                     .collect_view();
-                view! { <Table label="Families" head=head(state)>{rows}</Table> }.into_any()
+                view! { <Table label="Families" head=head(state, has_stock)>{rows}</Table> }
+                    .into_any()
             }
         }
     };
@@ -76,7 +84,7 @@ fn NoMatch(state: State) -> impl IntoView {
 }
 
 #[component]
-fn Card(family: FamilySummary) -> impl IntoView {
+fn Card(family: FamilySummary, to_stock: bool) -> impl IntoView {
     let FamilySummary {
         id,
         revision,
@@ -91,11 +99,20 @@ fn Card(family: FamilySummary) -> impl IntoView {
         number => counted(number, "type"),
     };
     let title = format!("{name}\n{}", family.collection);
+    let href = if to_stock {
+        address::family_stock(id)
+    } else {
+        address::family(id)
+    };
+    let stock = (family.on_hand > 0).then(|| {
+        view! { <Badge tone=Tone::Good text=format!("{} in stock", count(family.on_hand)) /> }
+    });
     view! {
         <li>
-            <a class="card" href=address::family(id) title=title>
+            <a class="card" href=href title=title>
                 <Thumbnail id revision exists=family.has_thumbnail />
                 {family.template.then(|| view! { <Badge text="Template" /> })}
+                {stock}
                 <strong>{breakable(&name)}</strong>
                 <span class="clip muted">{category}</span>
                 <span class="card-foot">
@@ -103,6 +120,7 @@ fn Card(family: FamilySummary) -> impl IntoView {
                     <Release revit_version />
                 </span>
             </a>
+            {tick_box(id, &name)}
         </li>
     }
 }
@@ -113,7 +131,7 @@ fn breakable(name: &str) -> impl IntoView + use<> {
     name.split_inclusive('_').map(part).collect_view()
 }
 
-fn head(state: State) -> Vec<AnyView> {
+fn head(state: State, has_stock: bool) -> Vec<AnyView> {
     let sorting = move |label: &'static str, sort: LibrarySort| {
         let numeric = matches!(sort, LibrarySort::Release | LibrarySort::Types);
         let direction = if numeric { "descending" } else { "ascending" };
@@ -124,18 +142,23 @@ fn head(state: State) -> Vec<AnyView> {
         }
         .into_any()
     };
-    vec![
+    let mut head = vec![
         sorting("Family", LibrarySort::Name),
         sorting("Category", LibrarySort::Category),
         sorting("Collection", LibrarySort::Collection),
         text_heading("Manufacturer"),
         sorting("Revit", LibrarySort::Release),
         sorting("Types", LibrarySort::Types),
-    ]
+    ];
+    head.extend(has_stock.then(|| number_heading("In stock")));
+    head.push(
+        view! { <th scope="col" class="fit"><span class="unseen">"Select"</span></th> }.into_any(),
+    );
+    head
 }
 
 #[component]
-fn Row(family: FamilySummary) -> impl IntoView {
+fn Row(family: FamilySummary, has_stock: bool) -> impl IntoView {
     let FamilySummary {
         id,
         revision,
@@ -143,6 +166,8 @@ fn Row(family: FamilySummary) -> impl IntoView {
         revit_version,
         ..
     } = family;
+    let stock = (family.on_hand > 0)
+        .then(|| view! { <a href=address::family_stock(id)>{count(family.on_hand)}</a> });
     view! {
         <tr>
             <th scope="row">
@@ -157,6 +182,8 @@ fn Row(family: FamilySummary) -> impl IntoView {
             <td>{family.manufacturers.join(", ")}</td>
             <td class="number"><Release revit_version /></td>
             <td class="number">{count(family.type_count)}</td>
+            {has_stock.then(|| view! { <td class="number">{stock}</td> })}
+            <td class="fit">{tick_box(id, &name)}</td>
         </tr>
     }
 }

@@ -1,6 +1,10 @@
 //! A rule as its form holds it: every kind's fields at once, as they were typed.
 
-use model::rule::{Rule, RuleKind};
+use model::{
+    browse::Condition,
+    rule::{ByParameter, Rule, RuleKind},
+    units::UnitSystem,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Unit {
@@ -88,6 +92,11 @@ pub struct Fields {
     pub metric: String,
     pub above: String,
     pub below: String,
+    /// The parameters that give the limits.
+    pub above_from: String,
+    pub below_from: String,
+    pub having: Vec<Condition>,
+    pub units: UnitSystem,
     pub unless_in: String,
     pub cumulative: bool,
     pub zone: String,
@@ -97,8 +106,9 @@ pub struct Fields {
 }
 
 impl Fields {
-    pub fn blank() -> Self {
+    pub fn blank(units: UnitSystem) -> Self {
         Self {
+            units,
             metric: "temperature".into(),
             unit: "minute".into(),
             ..Default::default()
@@ -106,13 +116,22 @@ impl Fields {
     }
 
     pub fn of(rule: Rule) -> Self {
+        let ByParameter {
+            having,
+            above,
+            below,
+            units,
+        } = rule.parameters.unwrap_or_default();
         let mut fields = Self {
+            having,
+            above_from: above,
+            below_from: below,
             id: rule.id,
             name: rule.name.unwrap_or_default(),
             site: rule.site.unwrap_or_default(),
             class: rule.class.unwrap_or_default(),
             webhook: rule.webhook.unwrap_or_default(),
-            ..Self::blank()
+            ..Self::blank(units)
         };
         let (amount, unit) = in_largest_unit(rule.kind.for_s());
         (fields.amount, fields.unit) = (amount.to_string(), unit.name.into());
@@ -151,12 +170,13 @@ impl Fields {
             .map(|(amount, unit)| (amount * unit.seconds * 1000.0).round() / 1000.0)
             .ok_or("Say for how long.");
         let zone = filled(&self.zone).ok_or("Name the zone.");
+        let parameters = self.parameters();
         let kind = match self.kind {
             Kind::Exposure => {
                 let (above, below) = (number(&self.above), number(&self.below));
-                above
-                    .or(below)
-                    .ok_or("Give a limit: above, below or both.")?;
+                if above.or(below).is_none() && !parameters.gives_limits() {
+                    return Err("Give a limit: above, below or both.");
+                }
                 RuleKind::Exposure {
                     metric: filled(&self.metric).ok_or("Name the metric.")?,
                     above,
@@ -185,9 +205,38 @@ impl Fields {
             name: filled(&self.name),
             site: filled(&self.site),
             class: filled(&self.class).filter(|_| self.kind.is_on_tags()),
+            parameters: Some(parameters).filter(|it| it.gives_limits() || !it.having.is_empty()),
             webhook: filled(&self.webhook),
             kind,
         })
+    }
+
+    fn parameters(&self) -> ByParameter {
+        let limit = |name| {
+            filled(name)
+                .filter(|_| self.kind == Kind::Exposure)
+                .unwrap_or_default()
+        };
+        let named = self
+            .having
+            .iter()
+            .filter(|it| self.kind.is_on_tags() && filled(&it.param).is_some());
+        let trimmed = named.map(|it| {
+            let [param, is, min, max] =
+                [&it.param, &it.is, &it.min, &it.max].map(|text| text.trim().to_owned());
+            Condition {
+                param,
+                is,
+                min,
+                max,
+            }
+        });
+        ByParameter {
+            having: trimmed.collect(),
+            above: limit(&self.above_from),
+            below: limit(&self.below_from),
+            units: self.units,
+        }
     }
 }
 
@@ -211,6 +260,8 @@ mod tests {
         for rule in [
             json!({"kind": "exposure", "class": "frozen", "metric": "humidity", "above": -0.5,
                 "below": -30, "unless_in": "freezer", "for_s": 5400, "cumulative": true}),
+            json!({"kind": "exposure", "metric": "temperature", "for_s": 60, "parameters": {
+                "having": [{"param": "Width", "min": "3'"}], "above": "Max", "units": "imperial"}}),
             json!({"kind": "dwell", "for_s": 172_800, "site": "north", "name": "Slow"}),
             json!({"kind": "missing", "for_s": 90.25, "webhook": "https://example.com/a"}),
             json!({"kind": "forbidden", "zone": "dock"}),

@@ -9,11 +9,13 @@ use web_sys::SubmitEvent;
 use super::{
     PATH,
     fields::{Fields, Kind, UNITS},
+    parameters::{Having, Scale},
     sentence::sentence,
 };
 use crate::{
     api::{Answer, Api, SiteNames, operation, problem},
     components::{Field, Notice, Panel, Refusal, Tone, choices, use_go, use_hydrated},
+    session::Session,
     text::{slug, unused},
 };
 
@@ -29,7 +31,8 @@ pub fn RuleForm(rule: Option<Rule>, sites: Sites) -> impl IntoView {
         ),
         None => ("New rule", None),
     };
-    let fields = RwSignal::new(rule.map_or_else(Fields::blank, Fields::of));
+    let fields =
+        RwSignal::new(rule.map_or_else(|| Fields::blank(Session::current().units()), Fields::of));
     let (names, hydrated, go) = (SiteNames::new(&sites), use_hydrated(), use_go());
     let save = operation(save);
     Effect::new(move || {
@@ -151,12 +154,18 @@ fn Condition(fields: RwSignal<Fields>, sites: Sites) -> impl IntoView {
                 <Show when=move || kind.get() == Kind::Exposure>{protection()}</Show>
                 <Show when=move || kind.get().has_zone()><ZoneField fields sites /></Show>
             </div>
+            <Having fields />
         </Show>
         <Show when=move || kind.get() == Kind::Exposure>
             <div class="fields">
                 {input("Metric", fields, |fields| &mut fields.metric, "As the sensors name it")}
                 {number("Above", fields, |fields| &mut fields.above)}
                 {number("Below", fields, |fields| &mut fields.below)}
+            </div>
+            <div class="fields">
+                <Scale fields />
+                {input("Upper limit from parameter", fields, |it| &mut it.above_from, "Optional: a type's own limit")}
+                {input("Lower limit from parameter", fields, |it| &mut it.below_from, "Optional: a type's own limit")}
             </div>
         </Show>
         <Show when=move || kind.get().has_time()>

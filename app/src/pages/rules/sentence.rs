@@ -1,15 +1,24 @@
 //! A rule in plain words.
 
-use model::rule::{Rule, RuleKind};
+use model::{
+    browse::Condition,
+    rule::{Rule, RuleKind},
+};
 
 use super::fields::in_largest_unit;
 use crate::{api::SiteNames, text::reading};
 
 pub fn sentence(rule: &Rule, names: &SiteNames) -> String {
     let time = exactly(rule.kind.for_s());
+    let parameters = rule.parameters.clone().unwrap_or_default();
+    let having = match Vec::from_iter(parameters.having.iter().map(Condition::describe)).join(", ")
+    {
+        none if none.is_empty() => none,
+        tests => format!(" ({tests})"),
+    };
     let tag = |otherwise: &str| match &rule.class {
-        Some(class) => format!("a tag of class “{class}”"),
-        None => otherwise.to_owned(),
+        Some(class) => format!("a tag of class “{class}”{having}"),
+        None => format!("{otherwise}{having}"),
     };
     let (tag, item) = (tag("a tag"), tag("an item"));
     let event = match &rule.kind {
@@ -21,9 +30,17 @@ pub fn sentence(rule: &Rule, names: &SiteNames) -> String {
             for_s,
             cumulative,
         } => {
-            let limits = [("above", above), ("below", below)].into_iter();
-            let limits = limits.filter_map(|(side, limit)| {
-                limit.map(|limit| format!("{side} {}", reading(metric, limit)))
+            let limits = [
+                ("above", above, &parameters.above),
+                ("below", below, &parameters.below),
+            ]
+            .into_iter();
+            let limits = limits.filter_map(|(side, limit, parameter)| {
+                match (&**parameter, limit.map(|limit| reading(metric, limit))) {
+                    ("", limit) => Some(format!("{side} {}", limit?)),
+                    (name, None) => Some(format!("{side} its {name}")),
+                    (name, Some(limit)) => Some(format!("{side} its {name} (or else {limit})")),
+                }
             });
             let limits = Vec::from_iter(limits).join(" or ");
             let lasting = match (*for_s > 0.0, cumulative) {

@@ -11,7 +11,7 @@ use web_sys::SubmitEvent;
 use crate::{
     api::{Answer, upload_sheet},
     components::{Failed, Field, Notice, Panel, Tone, read_form, use_hydrated},
-    text::counted,
+    text::{counted, stem},
 };
 
 #[component]
@@ -27,9 +27,7 @@ pub fn SheetForm(
     let picked = move || picker.get_untracked()?.files()?.get(0);
     let suggest_name = move |_| {
         let file = picked().map(|file| file.name()).unwrap_or_default();
-        name.set(sql_name(
-            file.rsplit_once('.').map_or(&*file, |(stem, _)| stem),
-        ));
+        name.set(sql_name(stem(&file)));
     };
     let send = move |event: SubmitEvent| {
         event.prevent_default();

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
-use model::live::Snapshot;
+use model::{live::Snapshot, stock::Goods};
 
 use super::{
     draft::{Aim, Draft, Key},
@@ -69,7 +69,12 @@ fn Offers(draft: RwSignal<Draft>, is_shown: Signal<bool>) -> impl IntoView {
         let (api, site) = (api.clone(), draft.read_untracked().base.id.clone());
         if is_shown.get() {
             timer::every(LISTENING_PERIOD, async move || {
-                heard.set(api.clone().snapshot(site.clone()).await.map(heard_antennas));
+                heard.set(
+                    api.clone()
+                        .snapshot(site.clone(), Goods::default())
+                        .await
+                        .map(heard_antennas),
+                );
             });
         }
     });

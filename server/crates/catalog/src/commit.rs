@@ -116,13 +116,15 @@ pub(crate) async fn put_families(
 ) -> sqlx::Result<usize> {
     Batch::rows(
         "INSERT INTO families
-             (id, name_key, collection_key, template, name, revision, retired, commit_number)
+             (id, name_key, collection_key, template, name, revision, retired, commit_number, tags)
          VALUES {}
          ON CONFLICT (id) DO UPDATE SET
+             collection_key = excluded.collection_key,
+             tags = excluded.tags,
              revision = excluded.revision,
              retired = excluded.retired,
              commit_number = excluded.commit_number",
-        8,
+        9,
     )
     .execute(transaction, families, |statement, family| {
         statement
@@ -134,6 +136,7 @@ pub(crate) async fn put_families(
             .bind(i64::from(family.revision))
             .bind(i64::from(family.retired))
             .bind(commit_number)
+            .bind(serde_json::json!(family.tags).to_string())
     })
     .await
 }

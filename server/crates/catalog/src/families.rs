@@ -18,6 +18,7 @@ pub struct FamilyRow {
     pub name_key: String,
     pub collection: String,
     pub collection_key: String,
+    pub tags: Vec<String>,
     pub template: bool,
     pub retired: bool,
     pub revision: u32,
@@ -37,7 +38,7 @@ impl Catalog {
     /// The families and templates that have any of these names, in any collection.
     pub async fn families_named(&self, name_keys: &[String]) -> Result<Vec<FamilyRow>, Error> {
         let rows = Batch::list(
-            "SELECT id, name, name_key, collection, collection_key, template, retired,
+            "SELECT id, name, name_key, collection, collection_key, tags, template, retired,
                  families.revision, type_count,
                  content_checksum, original_checksum, catalog_checksum
              FROM families
@@ -74,6 +75,7 @@ fn family_row(row: &AnyRow) -> sqlx::Result<FamilyRow> {
         name_key: row.parsed("name_key")?,
         collection: row.parsed("collection")?,
         collection_key: row.parsed("collection_key")?,
+        tags: serde_json::from_str(&row.parsed::<String>("tags")?).map_err(sqlx::Error::decode)?,
         template: row.flag("template")?,
         retired: row.flag("retired")?,
         revision: row.number("revision")?,

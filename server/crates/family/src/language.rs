@@ -15,15 +15,27 @@ static WORDS: LazyLock<HashMap<(&str, String), &str>> = LazyLock::new(|| {
 
 /// Unfolded, since a parameter's name is case-sensitive and is looked up for every value.
 static PARAMETER_NAMES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
-    spellings()
-        .filter(|&(section, spelling, english)| section == "parameter" && spelling != english)
-        .map(|(_, spelling, english)| (spelling, english))
+    let translations = parameter_translations();
+    translations
+        .map(|(english, other)| (other, english))
         .collect()
 });
 
 /// The English name of a built-in parameter that was saved in another language.
 pub fn english_parameter_name(saved: &str) -> Option<&'static str> {
     PARAMETER_NAMES.get(saved).copied()
+}
+
+/// Each built-in parameter's English name, with one of its others.
+pub fn parameter_translations() -> impl Iterator<Item = (&'static str, &'static str)> {
+    spellings()
+        .filter(|&(section, spelling, english)| section == "parameter" && spelling != english)
+        .map(|(_, spelling, english)| (english, spelling))
+}
+
+/// The English heading of a schedule's column.
+pub fn heading(saved: &str) -> Option<&'static str> {
+    english("heading", saved).or_else(|| english("parameter", saved))
 }
 
 pub fn category(saved: &str) -> &str {

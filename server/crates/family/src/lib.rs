@@ -1,5 +1,5 @@
 //! Bytes in, a family and its warnings out. Reads Revit families and templates, type catalogs, JSON
-//! and zip archives of these. It does no I/O, and no input makes it panic.
+//! and zip archives of these; and shared parameter files and schedules. It does no I/O, and no input makes it panic.
 //!
 //! Errors and warnings are whole sentences for the person who sent the file.
 
@@ -10,7 +10,10 @@ mod json;
 mod language;
 mod limits;
 mod path;
+mod report;
 mod revit;
+pub mod schedule;
+pub mod shared;
 mod signature;
 pub mod text;
 mod type_list;
@@ -23,8 +26,9 @@ use model::family::Family;
 pub use crate::{
     batch::{read_files, read_json_lines},
     catalog::{CatalogError, apply_catalog},
-    language::english_parameter_name,
+    language::{english_parameter_name, parameter_translations},
     limits::LimitError,
+    path::clean as clean_collection,
     revit::{RevitError, read_revit},
 };
 

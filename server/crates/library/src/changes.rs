@@ -41,14 +41,17 @@ pub fn between(before: &StoredFamily, after: &StoredFamily) -> Changes {
     }
 }
 
-fn properties(stored: &StoredFamily) -> [(&'static str, Option<String>); 7] {
+fn properties(stored: &StoredFamily) -> [(&'static str, Option<String>); 9] {
     let family = &stored.family;
     let file = |file: &StoredFile| format!("{} ({:.8})", file.name, file.blake3);
     let picture = family.thumbnail.as_ref().map(|picture| {
         let checksum = Checksum::of(picture.bytes()).to_string();
         format!("picture {checksum:.8}")
     });
+    let filled = |text: String| Some(text).filter(|text| !text.is_empty());
     [
+        ("Collection", filled(family.collection.clone())),
+        ("Tags", filled(family.tags.join(", "))),
         ("Category", family.category.clone()),
         ("OmniClass", family.omniclass.clone()),
         ("Host", family.host.clone()),

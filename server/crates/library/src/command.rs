@@ -12,6 +12,10 @@ use crate::{draft::Draft, name::Name};
 /// About what a command costs in memory, and in a pack, beside its family and its files.
 pub const OVERHEAD_BYTES: usize = 1024;
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "nearly every command is an upload"
+)]
 pub enum Command {
     Family(Upload),
     /// A type catalog that came without its family.
@@ -24,6 +28,20 @@ pub enum Command {
         name_key: String,
         retired: bool,
     },
+    Relabel {
+        id: FamilyId,
+        name_key: String,
+        label: Label,
+    },
+}
+
+/// A change to how a family is filed.
+#[derive(Clone)]
+pub enum Label {
+    Tag(Vec<String>),
+    Untag(Vec<String>),
+    /// To the collection of this name.
+    Move(Name),
 }
 
 /// What a revision is made of.
@@ -63,7 +81,7 @@ impl Command {
         match self {
             Self::Family(upload) => &upload.draft.name.name_key,
             Self::Catalog { name, .. } => &name.name_key,
-            Self::SetRetired { name_key, .. } => name_key,
+            Self::SetRetired { name_key, .. } | Self::Relabel { name_key, .. } => name_key,
         }
     }
 
@@ -74,7 +92,7 @@ impl Command {
                 upload.draft.size_bytes() + files.sum::<usize>()
             }
             Self::Catalog { file, .. } => file.bytes.len(),
-            Self::SetRetired { .. } => 0,
+            Self::SetRetired { .. } | Self::Relabel { .. } => 0,
         };
         OVERHEAD_BYTES + payload
     }

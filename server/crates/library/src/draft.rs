@@ -13,9 +13,10 @@ const MAX_CONTENT_BYTES: usize = 128_000_000;
 #[derive(Clone, Debug)]
 pub struct Draft {
     pub name: Name,
+    pub tags: Vec<String>,
     pub warnings: Vec<String>,
     pub type_count: u32,
-    /// Equal for two families that differ only in name, collection and warnings.
+    /// Equal for two families that differ only in name, collection, tags and warnings.
     pub checksum: Checksum,
     /// A JSON object with every other field of the family.
     content: Bytes,
@@ -38,6 +39,8 @@ pub enum DraftError {
 struct Label<'a> {
     name: &'a str,
     collection: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    tags: &'a [String],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     warnings: &'a [String],
 }
@@ -63,6 +66,7 @@ impl Draft {
         let Family {
             name,
             collection,
+            tags,
             template,
             category,
             omniclass,
@@ -88,6 +92,7 @@ impl Draft {
         }
         Ok(Self {
             name,
+            tags,
             warnings,
             type_count,
             checksum: Checksum::of(&content),
@@ -103,6 +108,8 @@ impl Draft {
             name: String,
             collection: String,
             #[serde(default)]
+            tags: Vec<String>,
+            #[serde(default)]
             warnings: Vec<String>,
             #[serde(default)]
             template: bool,
@@ -113,6 +120,7 @@ impl Draft {
         let label = Label {
             name: &family.name,
             collection: &family.collection,
+            tags: &family.tags,
             warnings: &family.warnings,
         };
         let mut labelled = Vec::new();
@@ -121,6 +129,7 @@ impl Draft {
         let content = [b"{", rest].concat();
         Ok(Self {
             name: Name::new(family.collection, family.name, family.template)?,
+            tags: family.tags,
             warnings: family.warnings,
             type_count: family.types.len() as u32,
             checksum: Checksum::of(&content),
@@ -138,6 +147,7 @@ impl Draft {
         let label = Label {
             name: &self.name.name,
             collection: &self.name.collection,
+            tags: &self.tags,
             warnings: &self.warnings,
         };
         write_unclosed(out, &label)?;

@@ -11,6 +11,8 @@ use crate::PackError;
 pub enum Error {
     #[error("{0}")]
     NotFound(String),
+    #[error("{0}")]
+    Invalid(String),
     #[error(transparent)]
     Storage(#[from] store::Error),
     #[error(transparent)]

@@ -21,6 +21,7 @@ mod plan;
 mod read;
 mod record;
 mod recover;
+mod selection;
 mod upload;
 mod writer;
 

@@ -61,6 +61,9 @@ fn key(part: &'static str, text: &str) -> Result<String, NameError> {
 /// Ignores letter case, and whether accents are composed, as on Windows, or not, as on a Mac.
 /// `ß` stays apart from `ss`, as it does in file names.
 pub fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
     let lower = text.nfd().flat_map(char::to_lowercase);
     // The one capital with two lower cases.
     let one_sigma = lower.map(|c| if c == 'ς' { 'σ' } else { c });

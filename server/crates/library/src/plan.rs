@@ -2,12 +2,16 @@
 
 mod combine;
 mod known;
+mod relabel;
 
 use std::collections::{BTreeMap, HashMap};
 
 use bytes::Bytes;
 use catalog::{Contents, FamilyRow};
-use model::{family::FamilyId, upload::UploadStatus};
+use model::{
+    family::{FamilyId, StoredFile},
+    upload::UploadStatus,
+};
 use store::Checksum;
 
 use self::known::{Found, Known};
@@ -38,7 +42,7 @@ pub struct Plan {
     /// One for each line. A line that makes no revision has `None`.
     pub contents: Vec<Option<Contents>>,
     pub families: BTreeMap<FamilyId, FamilyRow>,
-    /// Every file that the lines name, stored already or not.
+    /// Every file that was uploaded for the lines, stored already or not.
     pub files: HashMap<Checksum, Bytes>,
     /// The files of uploads that changed nothing.
     pub resent: HashMap<Checksum, Bytes>,
@@ -51,6 +55,13 @@ struct Planner<'a> {
     size_bytes: usize,
     /// How many records there could be, were every request to make one.
     most_records: usize,
+}
+
+/// What the record of a revision holds.
+struct Revision {
+    draft: Draft,
+    original: Option<StoredFile>,
+    catalog: Option<StoredFile>,
 }
 
 /// Why a request gets no record in this pack.
@@ -124,6 +135,15 @@ impl Planner<'_> {
                 let row = row.ok_or_else(|| Error::no_family(*id))?;
                 self.set_retired(author, row, *retired).await
             }
+            Command::Relabel {
+                id,
+                name_key,
+                label,
+            } => {
+                let row = self.known.by_id(name_key, *id);
+                let row = row.ok_or_else(|| Error::no_family(*id))?;
+                self.relabel(author, row, label).await
+            }
         }
     }
 
@@ -194,13 +214,14 @@ impl Planner<'_> {
             collection_key: name.collection_key,
             name: name.name,
             name_key: name.name_key,
+            tags: upload.draft.tags.clone(),
             template: name.template,
             retired: false,
             revision: 1,
             contents: upload.contents(),
         };
         let outcome = accepted(UploadStatus::Created, &row, upload.draft.warnings.clone());
-        self.record(sequence, author, Verb::Upload, row, Some(upload));
+        self.record_upload(sequence, author, row, upload);
         Ok(outcome)
     }
 
@@ -219,7 +240,7 @@ impl Planner<'_> {
         row.contents = upload.contents();
         let outcome = accepted(UploadStatus::Revised, &row, warnings);
         let sequence = self.next_sequence().await?;
-        self.record(sequence, author, Verb::Upload, row, Some(upload));
+        self.record_upload(sequence, author, row, upload);
         Ok(outcome)
     }
 
@@ -229,13 +250,14 @@ impl Planner<'_> {
         mut row: FamilyRow,
         retired: bool,
     ) -> Result<Outcome, Halt> {
-        let outcome = accepted(UploadStatus::Unchanged, &row, Vec::new());
-        if row.retired != retired {
-            row.retired = retired;
-            let verb = if retired { Verb::Retire } else { Verb::Restore };
-            let sequence = self.next_sequence().await?;
-            self.record(sequence, author, verb, row, None);
+        if row.retired == retired {
+            return Ok(accepted(UploadStatus::Unchanged, &row, Vec::new()));
         }
+        row.retired = retired;
+        let outcome = accepted(UploadStatus::Revised, &row, Vec::new());
+        let verb = if retired { Verb::Retire } else { Verb::Restore };
+        let sequence = self.next_sequence().await?;
+        self.record(sequence, author, verb, row, None);
         Ok(outcome)
     }
 
@@ -253,13 +275,23 @@ impl Planner<'_> {
         })
     }
 
+    fn record_upload(&mut self, sequence: i64, author: &str, row: FamilyRow, upload: Upload) {
+        (self.plan.files).extend(upload.files().map(KeptFile::by_checksum));
+        let revision = Revision {
+            original: upload.original.as_ref().map(KeptFile::describe),
+            catalog: upload.catalog.as_ref().map(KeptFile::describe),
+            draft: upload.draft,
+        };
+        self.record(sequence, author, Verb::Upload, row, Some(revision));
+    }
+
     fn record(
         &mut self,
         sequence: i64,
         author: &str,
         action: Verb,
         row: FamilyRow,
-        upload: Option<Upload>,
+        revision: Option<Revision>,
     ) {
         let mut line = Line {
             sequence,
@@ -272,21 +304,20 @@ impl Planner<'_> {
             catalog: None,
             family: None,
         };
-        self.plan
-            .contents
-            .push(upload.as_ref().map(Upload::contents));
+        (self.plan.contents).push(revision.as_ref().map(|_| row.contents));
         self.size_bytes += OVERHEAD_BYTES;
-        if let Some(mut upload) = upload {
-            self.plan
-                .files
-                .extend(upload.files().map(KeptFile::by_checksum));
-            self.size_bytes += upload.draft.size_bytes();
-            // A family keeps the spelling that it was first given.
-            upload.draft.name.name.clone_from(&row.name);
-            upload.draft.name.collection.clone_from(&row.collection);
-            line.original = upload.original.as_ref().map(KeptFile::describe);
-            line.catalog = upload.catalog.as_ref().map(KeptFile::describe);
-            line.family = Some(upload.draft);
+        if let Some(Revision {
+            mut draft,
+            original,
+            catalog,
+        }) = revision
+        {
+            self.size_bytes += draft.size_bytes();
+            // A family keeps the spelling that it was first given, and its tags.
+            draft.name.name.clone_from(&row.name);
+            draft.name.collection.clone_from(&row.collection);
+            draft.tags.clone_from(&row.tags);
+            (line.original, line.catalog, line.family) = (original, catalog, Some(draft));
         }
         self.plan.lines.push(line);
         self.known.put(row.clone());

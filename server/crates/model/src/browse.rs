@@ -9,7 +9,7 @@ use crate::{family::FamilyId, units::UnitSystem};
 /// A family must pass every field, and any one of a facet's values. `param`, `is`, `min` and `max`
 /// are parallel lists, as a plain form sends them: see [`LibraryFilter::conditions`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams, utoipa::ToSchema), into_params(parameter_in = Query))]
 #[serde(default)]
 pub struct LibraryFilter {
     /// Words that must each be somewhere in a family's names or values. Quotes keep a phrase whole.
@@ -21,6 +21,9 @@ pub struct LibraryFilter {
     pub release: Vec<String>,
     pub manufacturer: Vec<String>,
     pub material: Vec<String>,
+    pub tag: Vec<String>,
+    /// Only these families.
+    pub id: Vec<FamilyId>,
     /// Text that any one of the family's materials must contain.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub material_contains: String,
@@ -32,6 +35,21 @@ pub struct LibraryFilter {
     pub min: Vec<String>,
     /// Each condition's greatest value, or empty.
     pub max: Vec<String>,
+    /// Conditions take their parameters' names as saved, with no aliases.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub exact: bool,
+    /// The kind that the conditions' parameters must have.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub kind: String,
+    /// A shared parameter that the family must have, under the first condition's name if there is one.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub guid: String,
+    /// The id of a standard that the family must fail, or `*` for any.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub fails: String,
+    /// A type that meets the conditions must have goods on hand.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub in_stock: bool,
     /// The units of bare numbers in conditions. The default is the user's preference.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub units: Option<UnitSystem>,
@@ -46,12 +64,31 @@ pub struct LibraryFilter {
 }
 
 /// A test of one parameter. With no value and no bounds, a type need only have the parameter.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct Condition {
     pub param: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub is: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub min: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub max: String,
+}
+
+impl Condition {
+    /// Such as `Width ≥ 900`.
+    pub fn describe(&self) -> String {
+        let tests = [("=", &self.is), ("≥", &self.min), ("≤", &self.max)].into_iter();
+        let tests = tests.filter(|(_, text)| !text.is_empty());
+        let tests: Vec<_> = tests.map(|(sign, text)| format!("{sign} {text}")).collect();
+        if tests.is_empty() {
+            format!("Has {}", self.param)
+        } else {
+            format!("{} {}", self.param, tests.join(" and "))
+        }
+    }
 }
 
 impl LibraryFilter {
@@ -85,6 +122,7 @@ impl LibraryFilter {
             Facet::Release => &self.release,
             Facet::Manufacturer => &self.manufacturer,
             Facet::Material => &self.material,
+            Facet::Tag => &self.tag,
         }
     }
 
@@ -95,6 +133,7 @@ impl LibraryFilter {
             Facet::Release => &mut self.release,
             Facet::Manufacturer => &mut self.manufacturer,
             Facet::Material => &mut self.material,
+            Facet::Tag => &mut self.tag,
         }
     }
 }
@@ -124,15 +163,17 @@ pub enum Facet {
     Release,
     Manufacturer,
     Material,
+    Tag,
 }
 
 impl Facet {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Category,
         Self::Collection,
         Self::Release,
         Self::Manufacturer,
         Self::Material,
+        Self::Tag,
     ];
 }
 
@@ -144,6 +185,9 @@ pub struct LibraryPage {
     /// How many current families the whole library has.
     pub library_total: u64,
     pub retired_total: u64,
+    /// How many that pass the rest of the filter are in stock. None if no goods are linked, or the
+    /// warehouses did not say in time.
+    pub in_stock_total: Option<u64>,
     pub page: u32,
     pub page_size: u32,
     pub families: Vec<FamilySummary>,
@@ -164,6 +208,8 @@ pub struct FamilySummary {
     pub manufacturers: Vec<String>,
     pub type_count: u32,
     pub has_thumbnail: bool,
+    /// How many tags are on hand, of the types that meet the conditions.
+    pub on_hand: u64,
 }
 
 /// How many families have each value, among those that pass the rest of the filter.

@@ -10,7 +10,7 @@ pub use self::{
     condition::{Condition, Fault, Operator},
     field::{Field, Function, Origin, Shape, Total},
 };
-use crate::units::UnitSystem;
+use crate::{sql::OWN_SCHEMA, units::UnitSystem};
 
 /// It holds the kind of each field and the units of its numbers, so that its SQL depends on nothing
 /// else, and means the same to everyone.
@@ -52,6 +52,23 @@ pub struct Join {
     /// Leaves out the types that have no row in the table.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub only_matches: bool,
+}
+
+impl Join {
+    /// The goods on hand, by site and zone.
+    pub fn stock() -> Self {
+        Self {
+            schema: OWN_SCHEMA.to_owned(),
+            table: "stock".to_owned(),
+            own: Some(Field::type_id(Origin::Type)),
+            other: Some(Field::type_id(Origin::Joined)),
+            only_matches: true,
+        }
+    }
+
+    pub fn is_stock(&self) -> bool {
+        self.schema == OWN_SCHEMA && self.table == "stock"
+    }
 }
 
 /// A column of the answer.

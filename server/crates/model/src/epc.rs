@@ -1,10 +1,13 @@
 //! The code that identifies a tag.
 
 mod gs1;
+mod gtin;
 
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+pub use self::gtin::{Gtin, GtinError};
 
 /// The most that a Gen2 tag can hold is 496 bits.
 pub const MAX_DIGITS: usize = 124;
@@ -69,7 +72,8 @@ impl Epc {
         }
     }
 
-    fn digits(&self) -> u8 {
+    /// How many hex digits it has.
+    pub fn digits(&self) -> u8 {
         let (Digits::Inline(digits, _) | Digits::Boxed(digits, _)) = self.0;
         digits
     }

@@ -42,6 +42,9 @@ pub struct Family {
     /// Folder names joined by `/`. Empty when the family is in no collection.
     #[serde(default)]
     pub collection: String,
+    /// In lower case, and in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
     /// A template is distinct from a family of the same name.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub template: bool,

@@ -1,6 +1,7 @@
 //! Types that cross the wire, and units. Compiles to wasm, so that pages and server share them.
 
 pub mod alert;
+pub mod alias;
 pub mod audit;
 pub mod browse;
 pub mod cluster;
@@ -8,9 +9,11 @@ pub mod compose;
 pub mod epc;
 pub mod family;
 pub mod files;
+pub mod health;
 pub mod held;
 pub mod item;
 pub mod kind;
+pub mod link;
 pub mod live;
 pub mod lost;
 pub mod network;
@@ -21,9 +24,14 @@ pub mod receipt;
 pub mod revision;
 pub mod rule;
 pub mod saved;
+pub mod schedule;
+pub mod selection;
+pub mod shared;
 pub mod site;
 pub mod source;
 pub mod sql;
+pub mod standard;
+pub mod stock;
 pub mod storage;
 pub mod tag_memory;
 pub mod units;

@@ -9,7 +9,7 @@ use crate::{browse::ValueCount, kind::Kind, units::UnitSystem};
 #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 #[serde(default)]
 pub struct ParameterFilter {
-    /// Text that the name, or its English form, must contain.
+    /// Text that the name, or an alias of it, must contain.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub q: String,
     /// Only names whose commonest kind is this.
@@ -41,6 +41,8 @@ pub struct ParameterUse {
     pub name: String,
     /// The English name of a built-in parameter that was saved in another language.
     pub english_name: Option<String>,
+    /// The alias that a librarian has put it under, unless that has this very name.
+    pub alias: Option<String>,
     /// The commonest first. Never empty.
     pub kinds: Vec<Kind>,
     /// The kind of its column in `types`: the commonest in the whole library, whatever the filter.

@@ -24,10 +24,12 @@ pub enum Role {
 pub enum Permission {
     /// Browse, download and query.
     Read,
-    /// Upload, retire and restore families.
+    /// Upload and arrange families, and set aliases and standards.
     EditLibrary,
     /// Set up sites and rules, send reads, and acknowledge alerts.
     Supervise,
+    /// Link goods to types, and upload schedules.
+    LinkGoods,
     /// Manage people and storage.
     Administer,
 }
@@ -40,6 +42,7 @@ impl Role {
             Permission::Read => true,
             Permission::EditLibrary => matches!(self, Self::Librarian | Self::Admin),
             Permission::Supervise => matches!(self, Self::Supervisor | Self::Admin),
+            Permission::LinkGoods => self != Self::Viewer,
             Permission::Administer => self == Self::Admin,
         }
     }

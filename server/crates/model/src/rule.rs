@@ -4,6 +4,9 @@ mod check;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{browse::Condition, units::UnitSystem};
+
+pub const MAX_CONDITIONS: usize = 20;
 pub const MAX_RULES: usize = 200;
 pub const MAX_FOR_DAYS: u32 = 3_650;
 pub const MAX_WEBHOOK_CHARS: usize = 2_000;
@@ -22,11 +25,41 @@ pub struct Rule {
     /// The class of the tags that it applies to, in any letter case. The default is all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub class: Option<String>,
+    /// Chooses its tags by the types that they are linked to, or takes its limits from those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parameters: Option<ByParameter>,
     /// A URL that its alerts are posted to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub webhook: Option<String>,
     #[serde(flatten)]
     pub kind: RuleKind,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct ByParameter {
+    /// A tag's type must meet them all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub having: Vec<Condition>,
+    /// The parameter with an exposure's upper limit. A type without it has the rule's own `above`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub above: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub below: String,
+    /// Of bare numbers in `having`, and of the sensors' values: °C or °F.
+    pub units: UnitSystem,
+}
+
+impl ByParameter {
+    /// The same for two rules only if they ask the same of the library.
+    pub fn question(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+
+    pub fn gives_limits(&self) -> bool {
+        !self.above.is_empty() || !self.below.is_empty()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -42,7 +42,7 @@ impl Engine {
     /// Returns once the first piece is ready. If a later one is an error, the pieces before it do
     /// not make a valid file.
     pub async fn export(&self, text: String, format: ExportFormat) -> Result<Export, QueryError> {
-        let (engine, snapshot) = (self.0.clone(), self.0.index.snapshot().await?);
+        let (engine, snapshot) = (self.0.clone(), self.snapshot().await?);
         let (sender, pieces) = mpsc::channel(1);
         let run = async move {
             let (sql, mut after) = (engine.sql.clone(), sender.clone());

@@ -1,14 +1,23 @@
-//! SQL over the library and the warehouses, and the library's search and facets.
+//! SQL over the library and the warehouses; the library's search, facets and health; and its stock.
 
 mod activity;
+mod aliases;
 mod browse;
+mod condition;
+mod conventions;
+mod documents;
 mod export;
+mod guids;
+mod health;
 mod parameters;
 mod saved;
 mod scope;
+mod shared;
 mod sheet;
 mod sources;
 mod sql;
+mod standards;
+mod stock;
 mod surroundings;
 mod usage;
 mod workers;
@@ -17,21 +26,20 @@ use std::{path::Path, sync::Arc, time::Duration};
 
 use catalog::Catalog;
 use futures::{FutureExt, future::try_join};
-use library::index::{Index, IndexError};
+use library::index::{Index, IndexError, Snapshot};
 use model::{
-    browse::{LibraryFilter, LibraryPage},
     cluster::QueryRun,
     parameters::{ParameterFilter, ParameterName, ParameterPage, ParameterValues},
     sql::{SchemaListing, SqlAnswer, SqlColumn, SqlPlan, SqlSpan, TableName, table_path},
 };
 
+use self::{conventions::Conventions, sql::Sql, workers::Workers};
 pub use self::{
     export::Export,
     sources::{SourceError, Sources},
     sql::MAX_SQL_BYTES,
     surroundings::{Nodes, Warehouses},
 };
-use self::{sql::Sql, workers::Workers};
 
 /// Answers on threads of its own, from the library as it is when asked.
 #[derive(Clone)]
@@ -41,6 +49,7 @@ struct Inner {
     index: Index,
     sql: Arc<Sql>,
     workers: Workers,
+    stock: stock::Memory,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -88,7 +97,7 @@ pub enum QueryError {
     #[error(transparent)]
     Index(#[from] IndexError),
     #[error(transparent)]
-    Warehouse(warehouse::Error),
+    Warehouse(#[from] warehouse::Error),
     #[error(transparent)]
     Source(#[from] SourceError),
     #[error("The query failed: {0}")]
@@ -129,6 +138,7 @@ impl Engine {
                 index,
                 sql: Arc::new(sql),
                 workers,
+                stock: stock::Memory::default(),
             }
         });
         attached.map(|()| Self(inner)).map_err(QueryError::internal)
@@ -144,14 +154,19 @@ impl Engine {
         };
         // The index is seldom behind, so the query begins while the catalog is asked whether it is.
         let likely = index.current();
-        let indexed = likely.commit();
-        let unless_behind = index.commit_number().map(|commit| match commit {
-            Ok(commit) if commit <= indexed => Ok(()),
-            _ => Err(()),
-        });
+        let (indexed, known) = (likely.commit(), self.conventions().version);
+        let unless_behind = self
+            .0
+            .sql
+            .catalog
+            .versions()
+            .map(|versions| match versions {
+                Ok(now) if now.commit <= indexed && now.documents <= known => Ok(()),
+                _ => Err(()),
+            });
         let (answer, is_partial) = match try_join(run(likely).map(Ok), unless_behind).await {
             Ok((outcome, ())) => outcome,
-            Err(()) => run(index.snapshot().await?).await,
+            Err(()) => run(self.snapshot().await?).await,
         };
         let mut answer = answer?;
         if is_partial {
@@ -164,7 +179,7 @@ impl Engine {
 
     /// Runs a statement as [`Engine::sql`] does, and gives its plan instead of its rows.
     pub async fn profile(&self, text: String) -> Result<SqlPlan, QueryError> {
-        let (sql, snapshot) = (self.0.sql.clone(), self.0.index.snapshot().await?);
+        let (sql, snapshot) = (self.0.sql.clone(), self.snapshot().await?);
         let work = async move { sql.profile(&text, snapshot).await };
         self.0.workers.run_sql(work).await
     }
@@ -186,36 +201,44 @@ impl Engine {
     }
 
     pub async fn columns(&self, name: &TableName) -> Result<Vec<SqlColumn>, QueryError> {
-        let (sql, snapshot) = (self.0.sql.clone(), self.0.index.snapshot().await?);
+        let (sql, snapshot) = (self.0.sql.clone(), self.snapshot().await?);
         let text = format!("SELECT * FROM {}", table_path(&name.schema, &name.table));
         let work = async move { sql.columns(&text, snapshot).await };
         self.0.workers.run_sql(work).await
     }
 
-    pub async fn browse(&self, filter: LibraryFilter) -> Result<LibraryPage, QueryError> {
-        let snapshot = self.0.index.snapshot().await?;
-        self.0
-            .workers
-            .run_page(move || browse::page(&snapshot, &filter))
-            .await
-    }
-
     pub async fn parameters(&self, filter: ParameterFilter) -> Result<ParameterPage, QueryError> {
-        let snapshot = self.0.index.snapshot().await?;
-        self.0
-            .workers
-            .run_page(move || parameters::page(&snapshot, &filter))
-            .await
+        self.on_library(move |snapshot, conventions| {
+            parameters::page(snapshot, &conventions.aliases, &filter)
+        })
+        .await
     }
 
     pub async fn parameter_values(
         &self,
         asked: ParameterName,
     ) -> Result<ParameterValues, QueryError> {
-        let snapshot = self.0.index.snapshot().await?;
-        self.0
-            .workers
-            .run_page(move || parameters::values(&snapshot, &asked))
+        self.on_library(move |snapshot, _| parameters::values(snapshot, &asked))
+            .await
+    }
+
+    /// With every change that had been answered. It brings the conventions up to date too.
+    async fn snapshot(&self) -> Result<Arc<Snapshot>, QueryError> {
+        let (versions, current) = (self.refresh_conventions().await?, self.0.index.current());
+        match current.commit() >= versions.commit {
+            true => Ok(current),
+            false => Ok(self.0.index.snapshot().await?),
+        }
+    }
+
+    /// Does a page's work, which may block, on the library as it is now.
+    async fn on_library<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Snapshot, &Conventions) -> Result<T, QueryError> + Send + 'static,
+    ) -> Result<T, QueryError> {
+        let (snapshot, conventions) = (self.snapshot().await?, self.conventions());
+        (self.0.workers)
+            .run_page(move || work(&snapshot, &conventions))
             .await
     }
 }

@@ -14,6 +14,7 @@ use model::{
 pub use self::values::values;
 use crate::{
     QueryError,
+    aliases::AliasBook,
     browse::{Needle, paging},
     scope::Scope,
     usage::Usage,
@@ -21,7 +22,11 @@ use crate::{
 
 const PAGE_SIZE: usize = 100;
 
-pub fn page(snapshot: &Snapshot, filter: &ParameterFilter) -> Result<ParameterPage, QueryError> {
+pub fn page(
+    snapshot: &Snapshot,
+    aliases: &AliasBook,
+    filter: &ParameterFilter,
+) -> Result<ParameterPage, QueryError> {
     let whole = Scope::all(snapshot, State::Current);
     let mut scopes = whole.clone();
     if !filter.category.is_empty() {
@@ -37,10 +42,8 @@ pub fn page(snapshot: &Snapshot, filter: &ParameterFilter) -> Result<ParameterPa
     }
 
     let needle = Needle::new(&filter.q)?;
-    let names = Usage::of_all(&scopes, |name| {
-        needle.is_in(name)
-            || family::english_parameter_name(name).is_some_and(|name| needle.is_in(name))
-    })?;
+    let aliased = aliases.names_with(|name| needle.is_in(name));
+    let names = Usage::of_all(&scopes, |name| needle.is_in(name) || aliased.contains(name))?;
     let mut names: Vec<_> = names.into_iter().collect();
     let mut kinds: BTreeSet<_> = names.iter().map(|(_, usage)| usage.kinds[0].0).collect();
     if !filter.kind.is_empty() {
@@ -58,6 +61,7 @@ pub fn page(snapshot: &Snapshot, filter: &ParameterFilter) -> Result<ParameterPa
             None
         };
         let mut described = exact.as_ref().unwrap_or(usage).describe(name);
+        described.alias = aliases.alias_of(name).map(String::from);
         if !filter.category.is_empty()
             && let Some(everywhere) = Usage::of(&whole, name)?
         {

@@ -52,7 +52,7 @@ impl Engine {
             definition.sql = sql.map_err(|fault| QueryError::invalid(fault.to_string()))?;
         }
 
-        let (sql, snapshot) = (self.0.sql.clone(), self.0.index.snapshot().await?);
+        let (sql, snapshot) = (self.0.sql.clone(), self.snapshot().await?);
         let (text, own_view) = (definition.sql.clone(), view.clone());
         let check = async move { sql.check_view(own_view, &text, snapshot).await };
         let uses = self.0.workers.run_sql(check).await?;

@@ -26,7 +26,7 @@ mod views;
 mod wildcard;
 
 use std::{
-    sync::{Arc, Weak},
+    sync::{Arc, RwLock, Weak},
     time::Instant,
 };
 
@@ -56,8 +56,8 @@ pub use self::{
     statement::MAX_SQL_BYTES,
 };
 use crate::{
-    Inner, Limits, Nodes, QueryError, Warehouses, activity::Activity, scope::Scope,
-    sources::Sources,
+    Inner, Limits, Nodes, QueryError, Warehouses, activity::Activity, conventions::Conventions,
+    scope::Scope, sources::Sources,
 };
 
 const CATALOG: &str = "tallyard";
@@ -70,7 +70,8 @@ pub struct Sql {
     pub catalog: Catalog,
     pub sources: Sources,
     pub activity: Activity,
-    warehouse: Arc<dyn Warehouses>,
+    pub warehouse: Arc<dyn Warehouses>,
+    pub conventions: RwLock<Arc<Conventions>>,
     /// `None` outside a cluster.
     spread: Option<Spread>,
     limits: Limits,
@@ -121,6 +122,7 @@ impl Sql {
             sources,
             activity: Activity::default(),
             warehouse,
+            conventions: RwLock::default(),
             spread: None,
             limits,
             engine: Weak::new(),

@@ -46,6 +46,22 @@ impl<'a> Usage<'a> {
         Ok((!usage.kinds.is_empty()).then_some(usage))
     }
 
+    /// As [`Usage::of`], for names that count as one. A family counts once for each that it has.
+    pub fn of_any(
+        scopes: &'a [Scope],
+        names: impl IntoIterator<Item = &'a String>,
+    ) -> Result<Option<Self>, IndexError> {
+        let mut all = Self::default();
+        for name in names {
+            let own = Self::of(scopes, name)?.unwrap_or_default();
+            all.families += own.families;
+            own.kinds
+                .into_iter()
+                .for_each(|(kind, types)| all.add(kind, 0, types));
+        }
+        Ok((!all.kinds.is_empty()).then_some(all))
+    }
+
     /// Every name that `wanted` accepts. A family that has a name as several kinds counts once for
     /// each, unlike in [`Usage::of`].
     pub fn of_all(
@@ -85,6 +101,7 @@ impl<'a> Usage<'a> {
             english_name: family::english_parameter_name(name)
                 .filter(|english| *english != name)
                 .map(Into::into),
+            alias: None,
             kinds: self
                 .kinds
                 .iter()

@@ -14,7 +14,7 @@ pub use crate::{
     experiment::{Experiment, Outcome, Recording},
     library::library,
     revit::{compound_file, revit_file},
-    warehouse::{Chain, Plan, ROUND_OF_INCIDENTS_S, Second, Tag, Warehouse, csv},
+    warehouse::{Chain, Plan, ROUND_OF_INCIDENTS_S, Second, Tag, Trade, Warehouse, csv},
 };
 
 #[derive(Clone, Debug, PartialEq)]

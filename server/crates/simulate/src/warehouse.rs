@@ -17,7 +17,7 @@ use fastrand::Rng;
 use model::{epc::Epc, item::ItemKind, rule::Rule, site::Site, tag_memory::UserMemory};
 use track::{Listed, Measurement, Millis, Reads};
 
-pub use self::{chain::Chain, incidents::ROUND_OF_INCIDENTS_S};
+pub use self::{chain::Chain, incidents::ROUND_OF_INCIDENTS_S, products::Trade};
 use self::{hall::Hall, radio::Radio};
 
 /// Seconds since the warehouse opened, empty.
@@ -28,6 +28,7 @@ pub struct Plan {
     /// The site's id.
     pub site: String,
     pub name: String,
+    pub trade: Trade,
     pub seed: u64,
     pub start: Millis,
     /// Each is a whole floor with its own doors, belt, shelves and readers.
@@ -61,6 +62,7 @@ impl Default for Plan {
         Self {
             site: "north".to_owned(),
             name: "North warehouse".to_owned(),
+            trade: Trade::Groceries,
             seed: 1,
             // 08:00 UTC on 6 January 2025.
             start: 1_736_150_400_000,
@@ -115,6 +117,7 @@ impl Tag {
             epc: self.epc.clone(),
             kind: self.kind,
             class: self.class.to_owned(),
+            link: String::new(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use model::{item::Presence, site::ZoneKind};
 
 use crate::{
-    Engine, Event, Millis,
+    Engine, Event, Millis, Step,
     clock::{EPOCH_MS, Epoch, Stamp, epoch_of},
     layout::ZoneId,
     migration::ROAD_MS,
@@ -208,6 +208,15 @@ impl Engine {
         self.report_change(id, change);
         self.events
             .extend(self.stay(id, Some(time)).map(Event::StayEnded));
+        let zone = self.tags[id]
+            .here()
+            .map(|visit| self.layout.zone_at(visit.zone).kind);
+        let step = if zone == Some(ZoneKind::Exit) {
+            Step::Departed
+        } else {
+            Step::Vanished
+        };
+        self.tell(id, step, time);
         self.set_presence(id, Presence::Left);
         let tag = &mut self.tags[id];
         tag.visit.iter_mut().for_each(|visit| visit.since = time);

@@ -248,6 +248,6 @@ impl Engine {
                     proven: proven.or_else(now),
                 }
             });
-        self.tags.set_parent(id, parent);
+        self.set_parent(id, parent);
     }
 }

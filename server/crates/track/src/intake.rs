@@ -168,7 +168,7 @@ impl Engine {
                 return;
             }
             _ => {
-                self.tags.set_parent(read.tag, None);
+                self.set_parent(read.tag, None);
                 let tag = &mut self.tags[read.tag];
                 tag.containment.restart(Belief::at(zone));
                 if let Some(holder) = &mut tag.holder {

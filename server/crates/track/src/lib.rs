@@ -12,6 +12,7 @@ mod convoys;
 mod epoch;
 mod forgotten;
 mod glimpse;
+mod handling;
 mod inference;
 mod intake;
 mod layout;
@@ -48,7 +49,10 @@ use self::{
     tags::Tags,
 };
 pub use self::{
-    log::{Alert, AlertId, Entry, Event, Listed, Measurement, Millis, Read, Reads, Stay, Subject},
+    log::{
+        Alert, AlertId, Choices, Entry, Event, Handling, Limits, Listed, Measurement, Millis, Read,
+        Reads, Stay, Step, Subject,
+    },
     migration::{Links, MAX_MESSAGE_BYTES, Message, MessageError, Policy, ROAD_MS, Traffic},
     replay::{Network, Output, Replay, Totals},
     tags::MAX_TAGS,
@@ -56,7 +60,7 @@ pub use self::{
 };
 
 /// The first byte of a checkpoint.
-const CHECKPOINT_VERSION: u8 = 2;
+const CHECKPOINT_VERSION: u8 = 3;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Engine {
@@ -106,6 +110,7 @@ impl Engine {
             Entry::Links(links) => self.link(links),
             Entry::Message(message) => self.take_message(message),
             Entry::TagMemory(epc, bytes) => self.take_memory(epc, bytes),
+            Entry::Choices(choices) => self.choose(choices),
         }
         match self.clock.closable() {
             Some(closable) => self.close_through(closable),

@@ -1,6 +1,6 @@
 //! What goes into a site's engine, and what comes out.
 
-use std::{fmt, sync::Arc};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use model::{epc::Epc, item::ItemKind, rule::Rule, site::Site};
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,19 @@ pub enum Entry {
     Message(Message),
     /// What [`crate::Engine::tag_memory`] gave a supplier. It follows the read that it came with.
     TagMemory(Epc, Vec<u8>),
+    /// Takes the place of the last.
+    Choices(Arc<Choices>),
+}
+
+/// What the library says to the rules that ask it: by [question](model::rule::ByParameter::question),
+/// the links whose types are chosen.
+pub type Choices = BTreeMap<String, BTreeMap<String, Limits>>;
+
+/// A type's own limits for an exposure.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub struct Limits {
+    pub above: Option<f64>,
+    pub below: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +48,8 @@ pub struct Listed {
     pub kind: ItemKind,
     /// Empty for none.
     pub class: String,
+    /// Stands for the type that it is linked to. Empty for none.
+    pub link: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -81,6 +96,8 @@ pub enum Event {
         container: Option<Epc>,
         time: Millis,
     },
+    /// It is final, unlike a move.
+    Handled(Handling),
     /// The engine keeps nothing more of a tag that left, or went unheard, long ago.
     Forgotten(crate::TagState),
     Raised(Alert),
@@ -93,6 +110,28 @@ pub enum Event {
         to: String,
         message: Message,
     },
+}
+
+/// A step in a tag's way that trading partners are told of.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Handling {
+    pub time: Millis,
+    pub step: Step,
+    pub epc: Epc,
+    pub zone: Arc<str>,
+}
+
+/// In the order that they take when they have one time.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Step {
+    Arrived,
+    /// It is no longer believed to be in this container.
+    Unpacked(Epc),
+    /// The reads left no doubt that it is in this one.
+    Packed(Epc),
+    Departed,
+    /// It is taken to have left, though no exit heard it.
+    Vanished,
 }
 
 /// A tag's time in one zone and one container.

@@ -6,7 +6,7 @@ use model::{item::Presence, site::ZoneKind};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Engine, Event, Millis, Stay,
+    Engine, Event, Millis, Stay, Step,
     clock::{Epoch, Stamp, epoch_of},
     layout::{Layout, ZoneId},
     tags::{Tag, TagId},
@@ -198,6 +198,7 @@ impl Engine {
         self.floor.put(id, tag);
         self.check_by(id, self.closed + CHECK_S);
         if before.is_none() {
+            self.tell(id, Step::Arrived, since);
             self.begin_journey(id, since);
         }
     }

@@ -2,18 +2,21 @@
 //! starts, a timer falls due and raises an alert, and the condition's end clears it.
 
 mod carried;
+mod chosen;
 mod condition;
 mod doubt;
 mod mistaken;
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use model::rule::{Rule, RuleKind};
 use serde::{Deserialize, Serialize};
 
 use self::mistaken::Pause;
 pub use self::{carried::Carried, condition::Compiled};
-use crate::{Alert, AlertId, Engine, Event, Millis, Subject, silence::Silent, tags::TagId};
+use crate::{
+    Alert, AlertId, Choices, Engine, Event, Millis, Subject, silence::Silent, tags::TagId,
+};
 
 pub type RuleId = u32;
 
@@ -24,6 +27,7 @@ const RETRY_MS: Millis = 5_000;
 pub struct Rules {
     pub all: Vec<Compiled>,
     next_id: RuleId,
+    choices: Arc<Choices>,
     timers: BTreeSet<(Millis, TagId, RuleId)>,
     pub silent: Vec<Silent>,
 }
@@ -57,9 +61,12 @@ impl Rules {
 
     /// Whether some rule tells the two values apart.
     pub fn is_crossed(&self, metric: &str, before: Option<f64>, value: f64) -> bool {
-        self.all.iter().any(|rule| {
-            rule.metric == metric
-                && before.is_some_and(|before| rule.exceeds(before)) != rule.exceeds(value)
+        let mut rules = self.all.iter().filter(|rule| rule.metric == metric);
+        rules.any(|rule| {
+            let mut limits = rule.chosen.limits.iter().map(Some).chain([None]);
+            limits.any(|own| {
+                before.is_some_and(|before| rule.exceeds(own, before)) != rule.exceeds(own, value)
+            })
         })
     }
 }
@@ -78,7 +85,10 @@ impl Engine {
             .as_ref()
             .is_none_or(|site| *site == self.layout.site);
         if applies
-            && known.is_some_and(|known| (&known.kind, &known.class) == (&rule.kind, &rule.class))
+            && known.is_some_and(|known| {
+                (&known.kind, &known.class, &known.parameters)
+                    == (&rule.kind, &rule.class, &rule.parameters)
+            })
         {
             return;
         }
@@ -94,6 +104,7 @@ impl Engine {
                 self.rules.next_id,
                 rule,
                 self.clock.at(arrived),
+                &self.rules.choices,
                 &mut self.tags,
             ));
             for id in self.tags.ids().collect::<Vec<_>>() {

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use self::listing::Listing;
 pub use self::{
-    listing::ClassId,
+    listing::{ClassId, Description, LinkId},
     tag::{Parent, Tag},
 };
 use crate::{Millis, clock::Epoch, forgotten::Forgotten};
@@ -60,12 +60,12 @@ impl Tags {
         if self.len() >= MAX_TAGS {
             return None;
         }
-        let (kind, class) = self.listing.take(epc);
+        let description = self.listing.take(epc);
         let id = self.vacant.pop().unwrap_or_else(|| {
             self.slots.push(None);
             self.slots.len() as TagId - 1
         });
-        self.slots[id as usize] = Some(Box::new(Tag::new(epc.clone(), kind, class, epoch)));
+        self.slots[id as usize] = Some(Box::new(Tag::new(epc.clone(), description, epoch)));
         self.index_by_epc(id);
         Some(id)
     }
@@ -106,6 +106,7 @@ impl Tags {
             return;
         }
         let moved = before.map(|parent| parent.id) != parent.map(|parent| parent.id);
+        self[id].is_packed &= !moved;
         if let Some(Parent { id: old, proven }) = before
             && let Some(holder) = &mut self[old].holder
         {
@@ -138,7 +139,8 @@ impl Tags {
             if let Ok(entry) = self.by_epc.find_entry(hash, |&other| other == id) {
                 entry.remove();
             }
-            self.listing.keep(tag.epc.clone(), tag.kind, tag.class);
+            self.listing
+                .keep(tag.epc.clone(), (tag.kind, tag.class, tag.link));
             self.forgotten.add(&tag.epc, tag.last_seen);
             self.vacant.push(id);
         }

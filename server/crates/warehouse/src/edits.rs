@@ -1,18 +1,16 @@
-//! Changing sites, rules and the item list. An edit counts once the catalog has it. Each site's log
+//! Changing sites and rules. An edit counts once the catalog has it. Each site's log
 //! then gets it ahead of any later read, after a crash too.
 
 use std::sync::Arc;
 
-use bytes::Bytes;
 use futures::future::join_all;
 use model::{
-    receipt::Receipt,
     rule::{MAX_RULES, Rule, Rules},
     site::{MAX_SITES, NO_VERSION, SavedSite, Site},
 };
 use tokio::task::spawn_blocking;
 
-use crate::{Error, Shared, Warehouse, formats, settings, tracker::Tracker, webhook};
+use crate::{Error, Shared, Warehouse, settings, tracker::Tracker, webhook};
 
 impl Warehouse {
     pub fn site(&self, id: &str) -> Result<SavedSite, Error> {
@@ -95,20 +93,6 @@ impl Warehouse {
             Ok(())
         };
         self.edit(edit).await
-    }
-
-    /// Adds these tags to the item list, or replaces what it says of them.
-    pub async fn post_items(&self, body: Bytes) -> Result<Receipt, Error> {
-        let shared = self.shared.clone();
-        let add = move || {
-            let (listed, receipt) = formats::items(&body)?;
-            drop(body);
-            let (storage, scratch) = (&shared.storage, &shared.options.scratch);
-            let items = shared.settings().items.add(storage, scratch, listed)?;
-            shared.change_settings(|settings| settings.items = items);
-            Ok(receipt)
-        };
-        self.edit(async { spawn_blocking(add).await? }).await
     }
 
     /// Makes an edit, and waits for every engine to have it.

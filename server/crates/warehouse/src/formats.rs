@@ -6,6 +6,7 @@
 mod cell;
 mod items;
 mod json;
+mod links;
 mod measurements;
 mod reads;
 mod table;
@@ -18,6 +19,7 @@ use track::Millis;
 
 pub use self::{
     items::{ItemFile, ListedItem, items},
+    links::{Subject, links},
     measurements::{measurements, recorded_measurements},
     reads::{Heard, Recording, reads},
 };

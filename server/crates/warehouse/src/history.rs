@@ -1,4 +1,4 @@
-//! What outlasts a site's log: its reads, measurements, stays and sightings.
+//! What outlasts a site's log: its reads, measurements, stays, sightings and handlings.
 //!
 //! Each is a set of sorted rows. The newest are `recent`, in memory. The rest are in `parts`, which
 //! may overlap and repeat each other, and `merge` reads them back in order, each row once.
@@ -12,7 +12,7 @@ use std::{cmp::Ordering, sync::Arc};
 
 use model::epc::Epc;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use track::{Millis, TagState};
+use track::{Handling, Millis, TagState};
 
 pub use self::{
     merge::{Merge, Source},
@@ -76,6 +76,29 @@ pub struct Sighting {
     /// When it came into its zone, or left.
     pub since: Millis,
     pub site: Arc<str>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct HandlingRow {
+    pub handling: Handling,
+    /// When the entry that settled it reached the server.
+    pub recorded: Millis,
+}
+
+impl Row for HandlingRow {
+    const HISTORY: &'static str = "handlings";
+
+    fn order(&self, other: &Self) -> Ordering {
+        self.handling.cmp(&other.handling)
+    }
+
+    fn time(&self) -> Millis {
+        self.handling.time
+    }
+
+    fn among(recent: &Recent) -> &[Self] {
+        &recent.handlings
+    }
 }
 
 impl Row for ReadRow {

@@ -2,8 +2,10 @@
 //!
 //! It is a few sorted `run`s, each of which is one object in storage. An upload adds a run, which
 //! takes in the newest runs of about its size. A row that a later upload replaces is kept, as a
-//! site's log names the upload that it had, and a replay must find the list as it was then.
+//! site's log names the upload that it had, and a replay must find the list as it was then. The
+//! `link`s of product codes are kept in the same runs, for the same reason.
 
+mod link;
 mod rows;
 mod run;
 mod upload;
@@ -13,6 +15,10 @@ use std::{collections::BTreeMap, path::Path, sync::Arc};
 use model::{epc::Epc, item::ItemKind};
 use serde::{Deserialize, Serialize};
 
+pub use self::{
+    link::{Link, product_key},
+    upload::{Edit, Upload},
+};
 use self::{rows::Rows, run::Run};
 use crate::{Error, Warehouse, storage::Storage};
 
@@ -30,8 +36,7 @@ pub struct Listing {
     pub kind: ItemKind,
     pub product: Box<str>,
     pub class: Box<str>,
-    pub family: Box<str>,
-    pub type_name: Box<str>,
+    pub link: Option<Arc<Link>>,
     /// The upload that said so.
     pub number: i64,
 }
@@ -119,10 +124,6 @@ impl ItemList {
 }
 
 impl Listing {
-    pub fn texts(&self) -> [&str; 4] {
-        [&self.product, &self.class, &self.family, &self.type_name]
-    }
-
     pub fn product_name(&self) -> Option<String> {
         crate::unless_empty(&self.product).map(String::from)
     }

@@ -18,14 +18,15 @@ pub use self::roster::{Roster, Scope};
 use crate::{
     Error, Shared, date,
     history::Sighting,
-    item_list::{Found, Listing},
+    item_list::{Found, Link, Listing},
     unless_empty,
 };
 
 /// A tag that is listed, or has been read.
 pub struct Known {
     pub epc: Epc,
-    listing: Option<Arc<Listing>>,
+    pub listing: Option<Arc<Listing>>,
+    pub link: Option<Arc<Link>>,
     /// The latest at any site.
     pub sighting: Option<Sighting>,
     /// What that site believes now, once [`Known::locate`] has asked, unless it has forgotten.
@@ -33,10 +34,26 @@ pub struct Known {
 }
 
 impl Known {
+    pub fn new(
+        epc: Epc,
+        listing: Option<Arc<Listing>>,
+        link: Option<Arc<Link>>,
+        sighting: Option<Sighting>,
+    ) -> Self {
+        Self {
+            epc,
+            listing,
+            link,
+            sighting,
+            state: None,
+        }
+    }
+
     fn at(site: &Arc<str>, state: TagState, list: &Found) -> Self {
         Self {
             epc: state.epc.clone(),
             listing: list.get(&state.epc).cloned(),
+            link: None,
             sighting: Some(Sighting::new(site, &state)),
             state: Some(state),
         }
@@ -62,6 +79,11 @@ impl Known {
     /// One of the texts that the item list has for it.
     pub fn listed(&self, text: impl Fn(&Listing) -> &str) -> Option<&str> {
         unless_empty(text(self.listing.as_ref()?))
+    }
+
+    /// One of the texts of its link.
+    pub fn linked(&self, text: impl Fn(&Link) -> &str) -> Option<&str> {
+        unless_empty(text(self.link.as_ref()?))
     }
 
     pub fn site(&self) -> Option<&str> {

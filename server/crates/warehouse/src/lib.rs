@@ -1,12 +1,14 @@
 //! Tracking in real time.
 //!
 //! A batch goes `intake` (parse) → its site's `tracker` (log it, apply it, answer) → `history`
-//! (sorted rows in storage). `live`, `items`, `alerts` and `tables` show what came of it, and
-//! `network` carries it to other sites and servers.
+//! (sorted rows in storage). `live`, `items`, `stock`, `alerts`, `epcis` and `tables` show what came
+//! of it, and `network` carries it to other sites and servers.
 
 mod alerts;
+mod choices;
 mod edits;
 mod envelope;
+pub mod epcis;
 mod error;
 pub mod formats;
 mod history;
@@ -14,6 +16,7 @@ mod intake;
 mod item_list;
 mod items;
 mod label;
+mod linking;
 mod live;
 mod network;
 mod open;
@@ -21,6 +24,7 @@ mod outbound;
 mod queues;
 mod recover;
 mod settings;
+mod stock;
 mod storage;
 mod tables;
 mod tag_memory;
@@ -41,7 +45,8 @@ use track::Millis;
 
 pub use self::{
     error::Error,
-    item_list::ItemListSize,
+    item_list::{ItemListSize, Link, product_key},
+    linking::FindType,
     live::LiveEvent,
     network::{
         Answerer, CALL_PATH, MAX_CALL_BYTES, Part, PartWriter, PeerCall, PeerReply, Question,
@@ -50,7 +55,8 @@ pub use self::{
     open::Options,
     recover::{Recovered, recover},
     settings::no_site,
-    tables::{Scan, Table},
+    stock::{LinkUse, LinkUses, Only, Unlinked},
+    tables::{Linked, Scan, Table},
 };
 use self::{settings::Settings, storage::Storage, workers::Workers};
 
@@ -74,6 +80,8 @@ struct Shared {
     searches: Workers,
     look_ups: Workers,
     list_takers: Workers,
+    /// It is made when first needed.
+    census: std::sync::Mutex<Option<stock::Census>>,
     deliveries_queued: Notify,
     network: network::Network,
     client: OnceCell<reqwest::Client>,

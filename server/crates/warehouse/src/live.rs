@@ -2,6 +2,7 @@
 
 mod activity;
 mod feed;
+mod narrowed;
 mod view;
 
 use std::sync::Arc;

@@ -68,6 +68,7 @@ impl Warehouse {
             searches: Workers::new("with other searches", 2),
             look_ups: Workers::new("looking up other items", 4),
             list_takers: Workers::new("with other servers' lists", 2),
+            census: Default::default(),
             deliveries_queued: Notify::new(),
             network,
             client: OnceCell::new(),

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{
     Error,
+    choices::Answered,
     item_list::ItemList,
     network::{Atlas, Directory, Peer, ServerId},
     storage::Storage,
@@ -19,6 +20,8 @@ pub struct Settings {
     pub sites: BTreeMap<String, Arc<Site>>,
     pub rules: BTreeMap<String, Rule>,
     pub items: Arc<ItemList>,
+    /// None until the library has been asked. Each site keeps what it last had until then.
+    pub choices: Option<Answered>,
     /// The oldest first.
     pub peers: Vec<Arc<Peer>>,
     /// Of `sites` and `peers`.
@@ -44,6 +47,7 @@ impl Settings {
             peers,
             directory: directory.into(),
             rules,
+            choices: None,
             items: items.await??.into(),
             trackers: BTreeMap::new(),
         })

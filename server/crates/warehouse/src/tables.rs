@@ -23,6 +23,7 @@ pub enum Table {
     Reads,
     Measurements,
     Alerts,
+    Stock,
 }
 
 /// All but the first two only let rows be skipped. The caller must still filter.
@@ -34,18 +35,29 @@ pub struct Scan {
     pub is_for_network: bool,
     pub site: Option<String>,
     pub epc: Option<Epc>,
+    /// For `items` and `stock`.
+    pub linked: Option<Linked>,
     /// Inclusive bounds on [`Table::time_column`].
     pub from: Option<Millis>,
     pub to: Option<Millis>,
 }
 
+/// The tags that a join with the library can keep.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Linked {
+    ToAny,
+    /// By id.
+    To(Vec<String>),
+}
+
 impl Table {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Items,
         Self::Stays,
         Self::Reads,
         Self::Measurements,
         Self::Alerts,
+        Self::Stock,
     ];
 
     /// Those that other servers may ask about. Raw reads never leave a site.
@@ -58,6 +70,7 @@ impl Table {
             Self::Reads => "reads",
             Self::Measurements => "measurements",
             Self::Alerts => "alerts",
+            Self::Stock => "stock",
         }
     }
 
@@ -68,6 +81,7 @@ impl Table {
             Self::Reads => columns::schema(columns::READS),
             Self::Measurements => columns::schema(columns::MEASUREMENTS),
             Self::Alerts => columns::schema(columns::ALERTS),
+            Self::Stock => columns::schema(columns::STOCK),
         }
     }
 
@@ -77,6 +91,8 @@ impl Table {
 }
 
 impl Warehouse {
+    /// A `type_id` is a [key](crate::Link::key), for the caller to look up in the library.
+    ///
     /// It has every write that was answered before its first poll. It works a batch ahead of the
     /// caller, on a thread of its own, and stops when it is dropped.
     pub fn scan(&self, table: Table, scan: Scan) -> BoxStream<'static, Result<RecordBatch, Error>> {

@@ -26,7 +26,13 @@ use crate::{
 };
 
 /// The handlers that are not `GET`s, yet change nothing that anyone else can see.
-const UNAUDITED: &[&str] = &["export_sql", "profile_sql", "run_sql", "set_preferences"];
+const UNAUDITED: &[&str] = &[
+    "download_archive",
+    "export_sql",
+    "profile_sql",
+    "run_sql",
+    "set_preferences",
+];
 const NAMES_IN_A_NOTE: usize = 5;
 
 tokio::task_local! {

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use chrono::Utc;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
-use simulate::{Chain, Plan, Second, csv};
+use simulate::{Chain, Plan, Second, Trade, csv};
 use tokio::{fs, time::sleep};
 use track::Millis;
 use warehouse::Warehouse;
@@ -26,7 +26,7 @@ const MAX_LAG_MS: Millis = 120_000;
 
 const OUTLET: &str = "outlet";
 
-fn plans(start: Millis) -> [Plan; 3] {
+fn plans(start: Millis) -> [Plan; 4] {
     let north = Plan {
         seed: SEED,
         start,
@@ -56,7 +56,18 @@ fn plans(start: Millis) -> [Plan; 3] {
         incidents_from_s: None,
         ..north.clone()
     };
-    [north, harbour, outlet]
+    let yard = Plan {
+        site: "yard".to_owned(),
+        name: "Builders' yard".to_owned(),
+        trade: Trade::Building,
+        ships_to: Vec::new(),
+        pallet_every_s: 60,
+        items_a_case: 3,
+        repack_every_s: 0,
+        incidents_from_s: None,
+        ..north.clone()
+    };
+    [north, harbour, outlet, yard]
 }
 
 pub(super) struct Simulation {

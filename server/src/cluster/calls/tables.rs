@@ -6,7 +6,7 @@ use arrow::array::RecordBatch;
 use axum::{
     Json, Router,
     body::Body,
-    extract::State,
+    extract::{DefaultBodyLimit, State},
     response::{IntoResponse, Response},
     routing::post,
 };
@@ -44,6 +44,9 @@ const SURVEY: &str = "/cluster/survey";
 /// Above the limit on a query's rows from the network.
 const MAX_FRAME_BYTES: usize = 128 << 20;
 
+/// Room for the ids of the types that a scan is narrowed to.
+const MAX_SCAN_BYTES: usize = 16 << 20;
+
 /// An answer is a row of these, each after its length. `None` ends it, so one that is cut short is
 /// known for that.
 type Frame<T> = Result<Option<T>, Error>;
@@ -55,7 +58,10 @@ enum Reached<T> {
 
 pub(super) fn router() -> Router<Services> {
     Router::new()
-        .route(SCAN, post(scan))
+        .route(
+            SCAN,
+            post(scan).layer(DefaultBodyLimit::max(MAX_SCAN_BYTES)),
+        )
         .route(SURVEY, post(survey))
 }
 

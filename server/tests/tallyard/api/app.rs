@@ -197,6 +197,21 @@ impl Client {
         client.call(Method::POST, "/families", body).await.json(200)["results"].take()
     }
 
+    /// Gives their ids.
+    pub async fn add(&self, families: &[Value]) -> Vec<String> {
+        let lines: String = families.iter().map(|it| format!("{it}\n")).collect();
+        let results = self.upload(&[("families.jsonl", lines.as_bytes())]).await;
+        let id = |result: &Value| result["id"].as_str().map(String::from);
+        let ids: Option<_> = results.as_array().unwrap().iter().map(id).collect();
+        ids.unwrap_or_else(|| panic!("{results}"))
+    }
+
+    /// The names of the families that pass a filter.
+    pub async fn names(&self, filter: &str) -> Value {
+        let page = self.get(&format!("/families?sort=name&{filter}")).await;
+        column(&page.json(200)["families"], "/name")
+    }
+
     /// Gives the family's path in the API.
     pub async fn upload_one(&self, name: &str, bytes: &[u8]) -> String {
         let results = self.upload(&[(name, bytes)]).await;
@@ -240,6 +255,12 @@ impl Client {
             body: axum::body::to_bytes(body, usize::MAX).await.unwrap(),
         }
     }
+}
+
+/// What is at `pointer` in each of a list.
+pub fn column(list: &Value, pointer: &str) -> Value {
+    let entries = list.as_array().unwrap_or_else(|| panic!("{list}")).iter();
+    entries.map(|it| it.pointer(pointer).cloned()).collect()
 }
 
 #[derive(Debug)]

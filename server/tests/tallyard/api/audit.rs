@@ -75,6 +75,7 @@ async fn every_route_that_writes_is_audited_but_for_these() {
     assert_eq!(
         unaudited,
         [
+            "download_archive",
             "encode_tag_memory",
             "export_sql",
             "post_reads",

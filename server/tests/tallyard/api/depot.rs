@@ -10,6 +10,13 @@ use super::app::{Client, Reply, TestApp};
 pub const MILK: &str = "3074257BF7194E4000001A85";
 pub const SALT: &str = "E28011700000020F1A2B3C4D";
 
+/// Every [`tag`] has it.
+pub const GTIN: &str = "80614141123458";
+
+pub fn tag(serial: u32) -> String {
+    format!("3074257BF7194E40{serial:08X}")
+}
+
 pub const DOOR: u16 = 1;
 pub const VAULT: u16 = 2;
 

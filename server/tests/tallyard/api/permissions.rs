@@ -14,6 +14,7 @@ use super::{
 
 const EVERY_ROLE: &[Role] = &Role::ALL;
 const EDITORS: &[Role] = &[Librarian, Admin];
+const LINKERS: &[Role] = &[Librarian, Supervisor, Admin];
 const SUPERVISORS: &[Role] = &[Supervisor, Admin];
 
 const OPEN: [&str; 4] = [
@@ -23,7 +24,7 @@ const OPEN: [&str; 4] = [
     "POST /session/end",
 ];
 const SEALED: &str = "POST /peer-calls";
-const GUARDED: [(&str, &[Role]); 85] = [
+const GUARDED: [(&str, &[Role]); 111] = [
     ("GET /families", EVERY_ROLE),
     ("POST /families", EDITORS),
     ("GET /families/{id}", EVERY_ROLE),
@@ -75,6 +76,32 @@ const GUARDED: [(&str, &[Role]); 85] = [
     ("DELETE /rules/{id}", SUPERVISORS),
     ("GET /alerts", EVERY_ROLE),
     ("POST /alerts/acknowledgements", SUPERVISORS),
+    ("GET /families/ids", EVERY_ROLE),
+    ("GET /families/{id}/stock", EVERY_ROLE),
+    ("GET /families/{id}/breaches", EVERY_ROLE),
+    ("GET /findings", EVERY_ROLE),
+    ("GET /standards", EVERY_ROLE),
+    ("GET /aliases", EVERY_ROLE),
+    ("GET /shared-parameters", EVERY_ROLE),
+    ("GET /shared-parameters/export", EVERY_ROLE),
+    ("GET /items/{epc}/link", EVERY_ROLE),
+    ("GET /links", EVERY_ROLE),
+    ("GET /links/suggestions", EVERY_ROLE),
+    ("GET /schedules", EVERY_ROLE),
+    ("GET /schedules/{name}", EVERY_ROLE),
+    ("GET /epcis/events", EVERY_ROLE),
+    ("POST /families/archive", EVERY_ROLE),
+    ("POST /families/changes", EDITORS),
+    ("PUT /standards/{id}", EDITORS),
+    ("DELETE /standards/{id}", EDITORS),
+    ("PUT /aliases/{name}", EDITORS),
+    ("DELETE /aliases/{name}", EDITORS),
+    ("PUT /shared-parameters/files/{name}", EDITORS),
+    ("DELETE /shared-parameters/files/{name}", EDITORS),
+    ("POST /links", LINKERS),
+    ("DELETE /links", LINKERS),
+    ("PUT /schedules/{name}", LINKERS),
+    ("DELETE /schedules/{name}", LINKERS),
     ("GET /network", EVERY_ROLE),
     ("POST /invitations", &[Admin]),
     ("POST /peers", &[Admin]),

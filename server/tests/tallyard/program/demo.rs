@@ -40,9 +40,13 @@ async fn the_demo_needs_no_set_up_and_keeps_its_library_and_warehouses() {
 fn check_warehouses(server: &Server) {
     let number = |sql: &str| server.rows(sql)[0][0].as_u64().unwrap();
     let stocked = "SELECT count(*) FROM items WHERE zone IS NOT NULL AND product IS NOT NULL";
-    assert!((1_000..2_000).contains(&number(stocked)));
+    assert!((1_000..2_500).contains(&number(stocked)));
     assert!(number("SELECT count(DISTINCT rule) FROM alerts") >= 4);
     assert!(number("SELECT count(*) FROM alerts") < 20);
+    assert_eq!(
+        number("SELECT count(DISTINCT type_id) FROM stock WHERE site = 'yard'"),
+        7
+    );
 
     // All its goods come from the other two.
     let packed = "SELECT count(*) FROM items WHERE site = 'outlet' AND container IS NOT NULL";

@@ -1,4 +1,4 @@
-//! Matching types to the rows of a sheet, a source's table or a saved query.
+//! Matching types to their stock, or to the rows of a sheet, a source's table or a saved query.
 
 use leptos::prelude::*;
 use model::{
@@ -21,7 +21,8 @@ pub fn Joining(draft: Draft) -> impl IntoView {
     let schemas = fetched(|api| Some(api.schemas()));
     let chosen = draft.part(|it| (it.join.clone()).map(|join| (join.schema, join.table)));
     let tables = Memo::new(move |_| {
-        let mut tables = vec![None];
+        let Join { schema, table, .. } = Join::stock();
+        let mut tables = vec![None, Some((schema, table))];
         for schema in schemas.read().iter().flat_map(|all| &all.schemas) {
             let named = |table: &String| Some((schema.name.clone(), table.clone()));
             let others = schema.tables.iter().filter(|_| schema.name != OWN_SCHEMA);
@@ -34,6 +35,7 @@ pub fn Joining(draft: Draft) -> impl IntoView {
     });
     let options = move || {
         let label = |table: Option<(String, String)>| match table {
+            Some((schema, _)) if schema == OWN_SCHEMA => "Stock, by site and zone".to_owned(),
             Some((schema, table)) => format!("{table} ({schema})"),
             None => "No other table".to_owned(),
         };
@@ -50,9 +52,13 @@ pub fn Joining(draft: Draft) -> impl IntoView {
                 table,
                 ..Join::default()
             });
+            if it.join.as_ref().is_some_and(Join::is_stock) {
+                it.join = Some(Join::stock());
+                it.columns.extend(Field::of_stock());
+            }
         });
     };
-    let has_none = move || schemas.read().is_some() && tables.read().len() == 1;
+    let has_none = move || schemas.read().is_some() && tables.read().len() == 2;
     let remove = move || draft.change(Composition::remove_join);
     let failure = move || {
         let failure = draft.join_failure.get()?;
@@ -60,10 +66,7 @@ pub fn Joining(draft: Draft) -> impl IntoView {
     };
     view! {
         <Step title="Join">
-            <p class="hint" hidden=move || !has_none()>
-                "To join a price list, first add it as a " <a href=SHEETS>"sheet"</a> "."
-            </p>
-            <div class="clause" hidden=has_none>
+            <div class="clause">
                 <div><select aria-label="Table to join" on:change=choose>{options}</select></div>
                 <Show when=move || chosen.read().is_some()>
                     <Remove what="the join" on_remove=remove />
@@ -71,6 +74,9 @@ pub fn Joining(draft: Draft) -> impl IntoView {
             </div>
             <Show when=move || chosen.read().is_some()><Keys draft /></Show>
             {failure}
+            <p class="hint" hidden=move || !has_none()>
+                "To join a price list, first add it as a " <a href=SHEETS>"sheet"</a> "."
+            </p>
         </Step>
     }
 }
@@ -121,9 +127,10 @@ fn Keys(draft: Draft) -> impl IntoView {
             .find(|it| it.name == name);
         change(&|join| join.other.clone_from(&other));
     };
+    let is_stock = move || join.read().is_stock();
     let keep = move |event| change(&|join| join.only_matches = event_target_checked(&event));
     view! {
-        <div class="tokens">
+        <div class="tokens" hidden=is_stock>
             <span class="muted">"where"</span>
             {own_key}
             <span class="muted">"equals"</span>
@@ -131,7 +138,7 @@ fn Keys(draft: Draft) -> impl IntoView {
         </div>
         <label class="check">
             <input type="checkbox" prop:checked=move || join.read().only_matches on:change=keep />
-            "Only types that have a match"
+            {move || if is_stock() { "Only types that are in stock" } else { "Only types that have a match" }}
         </label>
     }
 }

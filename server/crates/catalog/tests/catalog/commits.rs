@@ -111,6 +111,7 @@ async fn creation(catalog: &Catalog, name: &str) -> Commit {
     };
     assert!(catalog.add_pending(1, "main", &[object]).await.unwrap());
     let family = FamilyRow {
+        tags: Vec::new(),
         id: FamilyId(sequence),
         name: name.into(),
         name_key: name.into(),

@@ -50,6 +50,7 @@ pub fn family(record: &[u8], default_collection: &str) -> Result<Family, JsonErr
     let family = Family {
         name,
         collection: collection.unwrap_or_else(|| default_collection.to_owned()),
+        tags: reader.read_tags(&written),
         template: is_true(&written.template),
         category: clean_name(&written.category).map(|saved| language::category(&saved).to_owned()),
         omniclass: written.omniclass.text().map(str::to_owned),
@@ -126,6 +127,21 @@ impl Reader {
             ));
         }
         release
+    }
+
+    /// A list, or one text with commas.
+    fn read_tags(&mut self, written: &written::Family) -> Vec<String> {
+        let json = written.tags.map_or("[]", |tags| tags.get());
+        let typed =
+            serde_json::from_str(json).or_else(|_| serde_json::from_str(json).map(|one| vec![one]));
+        let typed: Result<Vec<String>, _> =
+            typed.map_err(|_| "\"tags\" is not a list of texts.".to_owned());
+        let tags = typed.and_then(|typed| model::selection::tags(typed.iter().map(String::as_str)));
+        tags.unwrap_or_else(|fault| {
+            self.warnings
+                .add(format!("{fault} The tags were left out."));
+            Vec::new()
+        })
     }
 
     fn read_picture(&mut self, written: &written::Family) -> Option<Picture> {

@@ -21,6 +21,8 @@ pub struct Family<'a> {
     pub name: Scalar<'a>,
     #[serde(alias = "Collection")]
     pub collection: Scalar<'a>,
+    #[serde(alias = "Tags")]
+    pub tags: Option<&'a RawValue>,
     #[serde(alias = "Template")]
     pub template: Scalar<'a>,
     #[serde(alias = "Category")]

@@ -7,6 +7,8 @@ mod damage;
 mod json;
 mod revit;
 mod samples;
+mod schedules;
+mod shared;
 
 use std::io::{Cursor, Write};
 

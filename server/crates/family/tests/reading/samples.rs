@@ -167,3 +167,36 @@ fn shared_parameter_files_are_not_taken_for_catalogs() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs TALLYARD_SAMPLES"]
+fn every_shared_parameter_file_is_read_whole_and_survives_a_round_trip() {
+    let files = Vec::from_iter(fs::read_dir(samples().join("shared-parameters")).unwrap());
+    assert_eq!(files.len(), 6);
+    let records = |bytes: &[u8]| {
+        let text = family::text::decode(bytes);
+        let cells = |line: &str| {
+            Vec::from_iter(
+                line.trim()
+                    .split('\t')
+                    .map(|cell| cell.trim().to_lowercase()),
+            )
+        };
+        let is_record = |line: &&str| line.starts_with("PARAM") || line.starts_with("GROUP");
+        Vec::from_iter(text.lines().filter(is_record).map(cells))
+    };
+    for entry in files {
+        let path = entry.unwrap().path();
+        let original = fs::read(&path).unwrap();
+        let (file, receipt) = family::shared::read(&original).unwrap();
+        assert_eq!(receipt.errors, [""; 0], "{path:?}");
+        let exported = family::shared::write(&file);
+        assert_eq!(family::shared::read(&exported).unwrap().0, file, "{path:?}");
+        // Older releases write fewer columns.
+        let (before, after) = (records(&original), records(&exported));
+        assert_eq!(before.len(), after.len(), "{path:?}");
+        for (before, after) in before.iter().zip(after) {
+            assert!(after.starts_with(before), "{path:?}: {before:?} {after:?}");
+        }
+    }
+}

@@ -45,6 +45,9 @@ struct FamilyRow {
     revit_version: Option<i64>,
     type_count: i64,
     has_thumbnail: bool,
+    tags: String,
+    file_bytes: i64,
+    file_checksum: i64,
 }
 
 impl Builder {
@@ -72,6 +75,8 @@ impl Builder {
 
     fn add_family<F>(&mut self, line: &Line<F>, family: stored::Family) {
         self.record_rows += rows(&family.name, &family.collection);
+        let file = line.original.as_ref();
+        let checksum = file.and_then(|file| i64::from_str_radix(file.blake3.get(..15)?, 16).ok());
         self.push_family(FamilyRow {
             id: line.id.0,
             revision: line.revision.into(),
@@ -85,6 +90,9 @@ impl Builder {
             revit_version: family.revit_version,
             type_count: family.types.len() as i64,
             has_thumbnail: family.thumbnail.is_some(),
+            tags: family.tags.join(", "),
+            file_bytes: file.map_or(0, |file| file.size_bytes as i64),
+            file_checksum: checksum.unwrap_or(0),
         });
         // A family's types mostly have the same parameters, in the same order.
         let (mut runs_before, mut runs) = (Vec::new(), Vec::new());
@@ -137,6 +145,9 @@ impl Builder {
                     .then(|| families.revit_version.value(row)),
                 type_count: families.type_count.value(row),
                 has_thumbnail: families.has_thumbnail.value(row),
+                tags: families.tags.value(row).to_owned(),
+                file_bytes: families.file_bytes.value(row),
+                file_checksum: families.file_checksum.value(row),
             });
             for type_row in segment.types_of(row) {
                 let new_row = self.push_type(types.id.value(type_row), types.name.value(type_row));
@@ -214,6 +225,9 @@ fn families_table(rows: &[FamilyRow]) -> Families {
         revit_version: rows.iter().map(|row| row.revit_version).collect(),
         type_count: rows.iter().map(|row| row.type_count).collect(),
         has_thumbnail: rows.iter().map(|row| Some(row.has_thumbnail)).collect(),
+        tags: StringArray::from_iter_values(rows.iter().map(|row| &row.tags)),
+        file_bytes: rows.iter().map(|row| row.file_bytes).collect(),
+        file_checksum: rows.iter().map(|row| row.file_checksum).collect(),
     }
 }
 

@@ -42,6 +42,14 @@ pub(super) fn build(segment: &Segment, facet: Facet) -> Result<FacetColumn, Inde
                     .map(|year| Some(year?.to_string())),
             );
         }
+        Facet::Tag => {
+            for (row, tags) in (0..).zip(families.tags.iter().flatten()) {
+                for tag in tags.split(", ") {
+                    let code = builder.code(tag);
+                    builder.pairs.extend(code.map(|code| (row, code)));
+                }
+            }
+        }
         Facet::Manufacturer => {
             let english = |name| family::english_parameter_name(name).unwrap_or(name);
             let runs = segment

@@ -274,7 +274,7 @@ impl Segment {
     }
 
     /// The rows of a family's revisions, oldest first.
-    pub(super) fn rows_of(&self, id: i64) -> impl Iterator<Item = usize> {
+    pub fn rows_of(&self, id: i64) -> impl Iterator<Item = usize> {
         let ids = self.families.id.values();
         let first = self
             .families_by_id

@@ -51,6 +51,11 @@ tables! {
         revit_version: Int64Array,
         type_count: Int64Array,
         has_thumbnail: BooleanArray,
+        /// With a comma and a space between two.
+        tags: StringArray,
+        /// Of the Revit file, or 0 for none: its size, and the start of its checksum.
+        file_bytes: Int64Array,
+        file_checksum: Int64Array,
     }
 
     /// Families that were retired or restored after their last upload.

@@ -33,6 +33,7 @@ pub struct Change {
 
 pub struct Uploaded {
     pub name: Name,
+    pub tags: Vec<String>,
     pub contents: Contents,
     pub files: Vec<StoredFile>,
     pub place: Place,
@@ -83,6 +84,7 @@ impl Change {
                         catalog: checksum(&line.catalog)?,
                     },
                     name: draft.name,
+                    tags: draft.tags,
                     files: line.original.into_iter().chain(line.catalog).collect(),
                     place,
                 })

@@ -8,7 +8,7 @@ use model::family::FamilyId;
 use super::Request;
 use crate::{
     Error,
-    command::{Command, Outcome},
+    command::{Command, Label, Outcome},
     name::Name,
 };
 
@@ -35,9 +35,15 @@ impl Known {
         let mut collections = BTreeSet::new();
         for Request { command, .. } in requests {
             families.insert(command.name_key().to_owned(), Vec::new());
-            if let Command::Family(upload) = command {
-                collections.insert(upload.draft.name.collection_key.clone());
-            }
+            let name = match command {
+                Command::Family(upload) => &upload.draft.name,
+                Command::Relabel {
+                    label: Label::Move(name),
+                    ..
+                } => name,
+                _ => continue,
+            };
+            collections.insert(name.collection_key.clone());
         }
         let collections = catalog
             .in_time(catalog.collections(&Vec::from_iter(collections)))
@@ -114,7 +120,7 @@ impl Known {
         namesakes.push(row);
     }
 
-    fn named(&self, name_key: &str) -> &[FamilyRow] {
+    pub fn named(&self, name_key: &str) -> &[FamilyRow] {
         self.families.get(name_key).map_or(&[], Vec::as_slice)
     }
 }

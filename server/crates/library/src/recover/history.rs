@@ -24,7 +24,7 @@ pub struct History {
 }
 
 /// What only one record can have.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Claim<'a> {
     Name(&'a str, &'a str, bool),
     Revision(FamilyId, u32),
@@ -43,14 +43,18 @@ impl History {
 
         let (mut families, mut names, mut counted) = (Vec::new(), HashMap::new(), BTreeSet::new());
         for line in lines.iter().rev() {
-            let Some((current, upload)) = line.iter().find_map(|c| Some((c, c.upload.as_ref()?)))
-            else {
+            // A move to a name that another family took afterwards had not counted.
+            let mut line = &line[..];
+            while let Some((place, upload)) = newest_upload(line)
+                && names.contains_key(&Claim::name(&upload.name))
+            {
+                line = &line[place + 1..];
+            }
+            let Some((place, upload)) = newest_upload(line) else {
                 continue;
             };
-            let name = &upload.name;
-            if names.entry(Claim::name(name)).or_insert(line)[0].id != current.id {
-                continue;
-            }
+            let (current, name) = (line[place], &upload.name);
+            names.insert(Claim::name(name), line);
             counted.extend(line.iter().map(|change| change.sequence));
             report.losses.extend(missing_revisions(name, line));
             families.push(FamilyRow {
@@ -59,6 +63,7 @@ impl History {
                 name_key: name.name_key.clone(),
                 collection: name.collection.clone(),
                 collection_key: name.collection_key.clone(),
+                tags: upload.tags.clone(),
                 template: name.template,
                 retired: line[0].verb == Verb::Retire,
                 revision: current.revision,
@@ -99,6 +104,11 @@ impl History {
     }
 }
 
+fn newest_upload<'a>(line: &[&'a Change]) -> Option<(usize, &'a Uploaded)> {
+    let mut changes = line.iter().enumerate();
+    changes.find_map(|(place, change)| Some((place, change.upload.as_ref()?)))
+}
+
 /// The numbers of the packs that others follow.
 fn committed(packs: &[ReadPack]) -> BTreeSet<i64> {
     packs.iter().filter_map(|p| p.outline.follows).collect()
@@ -110,12 +120,11 @@ impl<'a> Claim<'a> {
     }
 
     /// Retiring or restoring claims that no revision had come after the one that it names.
-    fn of(change: &'a Change) -> Self {
-        match &change.upload {
-            Some(upload) if change.revision == 1 => Self::name(&upload.name),
-            Some(_) => Self::Revision(change.id, change.revision),
-            None => Self::Revision(change.id, change.revision + 1),
-        }
+    fn revision(change: &Change) -> Self {
+        Self::Revision(
+            change.id,
+            change.revision + u32::from(change.upload.is_none()),
+        )
     }
 }
 
@@ -123,17 +132,26 @@ impl<'a> Claim<'a> {
 /// recovery that missed the first record, though, the second was answered too.
 fn unopposed(packs: &[ReadPack]) -> impl Iterator<Item = &Change> {
     let committed = committed(packs);
-    let mut taken = HashMap::new();
+    let (mut taken, mut names) = (HashMap::<_, &Change>::new(), HashMap::new());
     let changes = packs.iter().flat_map(move |pack| {
         let is_committed = committed.contains(&pack.key.number());
         let changes = pack.outline.changes.iter();
         changes.map(move |change| (change, is_committed))
     });
     changes.filter_map(move |(change, is_committed)| {
-        let claim = Claim::of(change);
-        let is_late = (taken.get(&claim)).is_some_and(|first| change.sequence - first < NUMBER_GAP);
-        if is_committed && change.upload.is_some() {
-            taken.insert(claim, change.sequence);
+        let revision = Claim::revision(change);
+        let name = (change.upload.as_ref()).map(|upload| Claim::name(&upload.name));
+        let namesake = name
+            .and_then(|name| taken.get(&name))
+            .filter(|it| it.id != change.id);
+        let mut rivals = taken.get(&revision).into_iter().chain(namesake);
+        let is_late = rivals.any(|first| change.sequence - first.sequence < NUMBER_GAP);
+        if let Some(name) = name.filter(|_| is_committed) {
+            // A move gives up the name that its family had.
+            if let Some(before) = names.insert(change.id, name) {
+                taken.remove(&before);
+            }
+            taken.extend([(revision, change), (name, change)]);
         }
         (is_committed || !is_late).then_some(change)
     })

@@ -7,6 +7,7 @@ mod format;
 mod gaps;
 mod history;
 mod identity;
+mod labels;
 mod members;
 mod merging;
 mod opening;

@@ -17,7 +17,11 @@ use model::{
 use store::Store;
 use tempfile::TempDir;
 
-use crate::{fixture::*, showing::*};
+use crate::{
+    fixture::*,
+    labels::{move_to, tag},
+    showing::*,
+};
 
 async fn begin(data: &Path, members: &[PathBuf]) -> Recovery {
     fs::create_dir_all(data).unwrap();
@@ -259,4 +263,33 @@ async fn a_member_that_fails_for_a_while_fails_the_recovery() {
     let read = library::recover(&mut recovery).await;
     fs::rename(&away, &member).unwrap();
     assert!(read.is_err() || recovery.finish().await.is_err());
+}
+
+#[tokio::test]
+async fn families_that_changed_places_come_back_there_with_their_tags() {
+    let library = Fixture::new().await;
+    let first = library.create(&[revit("A/Door.rfa", 800)]).await;
+    let second = library.create(&[revit("B/Door.rfa", 900)]).await;
+    library.act(&[first], tag("approved")).await;
+    for (id, to) in [(first, "C"), (second, "A"), (first, "B")] {
+        assert_eq!(library.act(&[id], move_to(to)).await.changed, 1);
+    }
+    library.create(&[revit("C/Door.rfa", 700)]).await;
+    let (recovered, _) = check_recovers(&library, &both(&library)).await;
+    let family = recovered.current(first).await;
+    assert_eq!(
+        (&*family.collection, family.tags),
+        ("B", vec!["approved".into()])
+    );
+}
+
+#[tokio::test]
+async fn a_move_that_never_counted_gives_way_to_the_family_that_took_the_name() {
+    let library = Fixture::new().await;
+    let id = library.create(&[revit("A/Door.rfa", 800)]).await;
+    library
+        .dying(library.change(AUTHOR, &[id], &move_to("B")))
+        .await;
+    library.create(&[revit("B/Door.rfa", 900)]).await;
+    check_recovers(&library, &both(&library)).await;
 }

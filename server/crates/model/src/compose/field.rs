@@ -53,6 +53,20 @@ impl Field {
         Self::new(Origin::Type, "category", Kind::Text)
     }
 
+    pub(super) fn type_id(origin: Origin) -> Self {
+        Self::new(origin, "type_id", Kind::Text)
+    }
+
+    /// The columns of [`Join::stock`](super::Join::stock).
+    pub fn of_stock() -> [Self; 3] {
+        let columns = [
+            ("site", Kind::Text),
+            ("zone", Kind::Text),
+            ("quantity", Kind::Integer),
+        ];
+        columns.map(|(name, kind)| Self::new(Origin::Joined, name, kind))
+    }
+
     pub fn any_material() -> Self {
         Self::new(Origin::Material, "Any material", Kind::Text)
     }

@@ -85,6 +85,11 @@ impl Composition {
         Ok(format!("SELECT {}\n{}", counts.join(", "), self.rows()?))
     }
 
+    /// The types that match, whatever is shown of them.
+    pub fn types_sql(&self) -> Result<String, Fault> {
+        Ok(format!("SELECT types.type_id\n{}", self.rows()?))
+    }
+
     /// The commonest values of a condition's field, each with its count of types, among the types
     /// that meet the other conditions. Quantities are in SI units, and text must contain `typed`.
     pub fn suggestions_sql(&self, condition: usize, typed: &str, most: usize) -> Option<String> {
@@ -153,6 +158,7 @@ impl Composition {
                 _ => format!("CAST({value} AS TEXT)"),
             };
             match (field.shape(), as_numbers) {
+                _ if join.is_stock() => value,
                 (Shape::Quantity, true) => value,
                 (_, true) => {
                     format!(

@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use super::Epc;
+use super::{Epc, Gtin};
 
 /// By partition. The prefix has twelve digits less the partition.
 const COMPANY_BITS: [usize; 7] = [40, 37, 34, 30, 27, 24, 20];
@@ -90,6 +90,20 @@ impl Epc {
         bits.are_spent().then_some(uri)
     }
 
+    /// Of an SGTIN, whose reference begins with the GTIN's first digit.
+    pub fn gtin(&self) -> Option<Gtin> {
+        let (_, length, _) =
+            scheme(*self.bytes().first()?).filter(|(name, ..)| *name == "sgtin")?;
+        let mut bits = Bits::after_header(self, length)?;
+        let (_filter, partition) = (bits.take(3), bits.take(3) as u32);
+        let company_bits = *COMPANY_BITS.get(partition as usize)?;
+        let (company, reference) = (bits.take(company_bits), bits.take(44 - company_bits));
+        let (shift, twelve_digits) = (10_u64.pow(partition), 10_u64.pow(12));
+        let (indicator, rest) = (reference / shift, company * shift + reference % shift);
+        (indicator < 10 && rest < twelve_digits)
+            .then(|| Gtin::checked(indicator * twelve_digits + rest))
+    }
+
     /// An SGTIN-96 with a prefix of seven digits. Each number is cut to its field.
     pub fn sgtin(filter: u8, company: u32, product: u32, serial: u64) -> Self {
         let rest = u64::from(product % 1_000_000) << 38 | (serial % (1 << 38));
@@ -136,9 +150,12 @@ impl<'a> Bits<'a> {
     }
 
     fn take(&mut self, count: usize) -> u64 {
-        let places = self.next..self.next + count;
+        let bytes = &self.bytes[self.next / 8..(self.next + count).div_ceil(8)];
         self.next += count;
-        places.fold(0, |number, place| number << 1 | u64::from(self.bit(place)))
+        let around = bytes
+            .iter()
+            .fold(0, |number, &byte| number << 8 | u128::from(byte));
+        (around >> (self.next.next_multiple_of(8) - self.next) & ((1 << count) - 1)) as u64
     }
 
     fn bit(&self, place: usize) -> u8 {

@@ -1,6 +1,6 @@
 //! Whether a rule can be saved. Each refusal is a message for whoever typed it.
 
-use super::{MAX_FOR_DAYS, MAX_WEBHOOK_CHARS, Rule, RuleKind};
+use super::{ByParameter, MAX_CONDITIONS, MAX_FOR_DAYS, MAX_WEBHOOK_CHARS, Rule, RuleKind};
 use crate::site::{check_id, check_label};
 
 impl Rule {
@@ -15,12 +15,44 @@ impl Rule {
         if let Some(url) = &self.webhook {
             check_webhook(url)?;
         }
-        self.kind.check()
+        if let Some(parameters) = &self.parameters {
+            parameters.check(&self.kind)?;
+        }
+        (self.kind).check(
+            self.parameters
+                .as_ref()
+                .is_some_and(ByParameter::gives_limits),
+        )
+    }
+}
+
+impl ByParameter {
+    fn check(&self, kind: &RuleKind) -> Result<(), String> {
+        match kind {
+            RuleKind::SilentReader { .. } | RuleKind::SilentSensor { .. } => {
+                return Err("A rule on readers or sensors cannot choose by parameter.".into());
+            }
+            RuleKind::Exposure { .. } => {}
+            _ if self.gives_limits() => {
+                return Err("Only an exposure can take its limits from parameters.".into());
+            }
+            _ => {}
+        }
+        if self.having.len() > MAX_CONDITIONS {
+            return Err(format!("A rule has at most {MAX_CONDITIONS} conditions."));
+        }
+        let mut texts = vec![&self.above, &self.below];
+        for condition in &self.having {
+            check_label("The parameter of a rule's condition", &condition.param)?;
+            texts.extend([&condition.is, &condition.min, &condition.max]);
+        }
+        texts.retain(|text| !text.is_empty());
+        (texts.iter()).try_for_each(|text| check_label("A rule's parameter or value", text))
     }
 }
 
 impl RuleKind {
-    fn check(&self) -> Result<(), String> {
+    fn check(&self, has_other_limits: bool) -> Result<(), String> {
         if !(0.0..=f64::from(MAX_FOR_DAYS) * 86_400.0).contains(&self.for_s()) {
             return Err(format!(
                 "A rule's time, for_s, is from 0 seconds to {MAX_FOR_DAYS} days."
@@ -36,7 +68,10 @@ impl RuleKind {
             } => {
                 check_label("A rule's metric", metric.trim())?;
                 check_optional("The class that protects from an exposure", unless_in)?;
-                check_limits(*above, *below)
+                match (above, below) {
+                    (None, None) if has_other_limits => Ok(()),
+                    _ => check_limits(*above, *below),
+                }
             }
             Self::Dwell {
                 zone: Some(zone), ..

@@ -75,7 +75,7 @@ fn bit(facet: Facet) -> u8 {
 }
 
 /// By family row, whether any of its values in the facet is wanted.
-fn having(scope: &Scope, facet: Facet, wanted: impl Fn(&str) -> bool) -> Vec<bool> {
+pub fn having(scope: &Scope, facet: Facet, wanted: impl Fn(&str) -> bool) -> Vec<bool> {
     let column = scope.segment().facet(facet);
     let wanted: Vec<_> = column.values().iter().map(|value| wanted(value)).collect();
     let rows = 0..scope.segment().families().id.len();

@@ -4,7 +4,7 @@ use datafusion::arrow::array::{Array, StringArray};
 use library::index::IndexError;
 use regex::bytes::{Regex, RegexBuilder};
 
-use crate::{QueryError, scope::Scope};
+use crate::{QueryError, aliases::AliasBook, scope::Scope};
 
 const MAX_CHARS: usize = 300;
 const MAX_WORDS: usize = 16;
@@ -34,10 +34,10 @@ impl Search {
         self.words.iter().all(|word| word.is_in(text))
     }
 
-    pub fn narrow(&self, scope: &mut Scope) -> Result<(), IndexError> {
+    pub fn narrow(&self, scope: &mut Scope, aliases: &AliasBook) -> Result<(), IndexError> {
         for word in &self.words {
             if scope.count() > 0 {
-                let found = families_with(word, scope)?;
+                let found = families_with(word, scope, aliases)?;
                 scope.retain(|row| found[row]);
             }
         }
@@ -64,7 +64,11 @@ fn words(text: &str) -> Vec<&str> {
 
 /// By family row, whether the word is in its own texts, or in a type's name, a parameter's name or
 /// a value.
-fn families_with(word: &Needle, scope: &Scope) -> Result<Vec<bool>, IndexError> {
+fn families_with(
+    word: &Needle,
+    scope: &Scope,
+    aliases: &AliasBook,
+) -> Result<Vec<bool>, IndexError> {
     let segment = scope.segment();
     let (families, family_of_type) = (segment.families(), segment.family_of_type());
     let mut found = vec![false; families.id.len()];
@@ -73,6 +77,7 @@ fn families_with(word: &Needle, scope: &Scope) -> Result<Vec<bool>, IndexError> 
         &families.collection,
         &families.category,
         &families.omniclass,
+        &families.tags,
     ] {
         word.find_rows(column, |row| found[row] = true);
     }
@@ -80,10 +85,8 @@ fn families_with(word: &Needle, scope: &Scope) -> Result<Vec<bool>, IndexError> 
         found[family_of_type[row] as usize] = true
     });
 
-    let named = |name| {
-        word.is_in(name)
-            || family::english_parameter_name(name).is_some_and(|name| word.is_in(name))
-    };
+    let aliased = aliases.names_with(|name| word.is_in(name));
+    let named = |name| word.is_in(name) || aliased.contains(name);
     segment.scan(
         segment.runs().filter(|run| named(run.name)),
         |run, block| {

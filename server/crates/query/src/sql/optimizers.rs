@@ -18,7 +18,7 @@ use datafusion::{
     physical_plan::ExecutionPlan,
 };
 
-use super::{errors::over_limit, shortcut::Shortcut};
+use super::{errors::over_limit, shortcut::Shortcut, tracking::NarrowByJoin};
 use crate::workers;
 
 /// In one step of a plan. A filter that is pushed through `x + x` doubles, and again at each level.
@@ -27,7 +27,10 @@ const MAX_TERMS: usize = 200_000;
 const COUNT_AFTER: Duration = Duration::from_millis(50);
 
 pub fn stoppable(builder: SessionStateBuilder, spread_rows: Option<usize>) -> SessionStateBuilder {
-    let logical = Optimizer::new().rules.into_iter();
+    let logical = Optimizer::new()
+        .rules
+        .into_iter()
+        .chain([Arc::new(NarrowByJoin) as _]);
     let physical = PhysicalOptimizer::new().rules.into_iter();
     let physical = Shortcut {
         rules: physical.map(|it| Arc::new(Stoppable(it)) as _).collect(),

@@ -52,7 +52,7 @@ impl Sql {
         } else {
             Vec::new()
         };
-        let parameters = ParameterColumn::resolve(&scopes, names)?;
+        let parameters = ParameterColumn::resolve(&scopes, &self.conventions().aliases, names)?;
         let mut warnings: Vec<_> = parameters
             .iter()
             .filter_map(|column| column.warning.clone())
@@ -151,6 +151,7 @@ impl Sql {
                 warehouse: self.warehouse.clone(),
                 scopes: scopes.clone(),
                 is_for_network: false,
+                joined_to: None,
             };
             schema.register_table(table.name().to_owned(), Arc::new(provider))?;
         }

@@ -38,7 +38,7 @@ use crate::scope::Scope;
 
 pub const NAMES: [&str; 3] = ["families", "types", "parameters"];
 
-const FAMILY_COLUMNS: [(&str, Source); 10] = [
+const FAMILY_COLUMNS: [(&str, Source); 11] = [
     ("family_id", Source::Fixed(Fixed::FamilyId)),
     ("family", Source::Fixed(Fixed::Family)),
     ("collection", Source::Fixed(Fixed::Collection)),
@@ -49,6 +49,7 @@ const FAMILY_COLUMNS: [(&str, Source); 10] = [
     ("template", Source::Fixed(Fixed::Template)),
     ("omniclass", Source::Fixed(Fixed::OmniClass)),
     ("host", Source::Fixed(Fixed::Host)),
+    ("tags", Source::Fixed(Fixed::Tags)),
 ];
 
 const TYPE_COLUMNS: [(&str, Source); 5] = [
@@ -69,20 +70,20 @@ const VALUE_COLUMNS: [(&str, Source); 6] = [
 ];
 
 pub fn all(scopes: &Arc<[Scope]>, parameters: &[ParameterColumn]) -> [LibraryTable; 3] {
-    let typed = |it: &ParameterColumn| (it.name.clone(), it.kind.is_numeric());
+    let typed = |it: &ParameterColumn| (it.saved_as.clone(), it.kind.is_numeric());
     with_parameters(scopes, parameters.iter().map(typed).collect())
 }
 
-/// Each has a name, and is numeric or not.
-type Parameters = Arc<[(String, bool)]>;
+/// Each has a name and then its aliases, and is numeric or not.
+type Parameters = Arc<[(Vec<String>, bool)]>;
 
 fn with_parameters(scopes: &Arc<[Scope]>, parameters: Parameters) -> [LibraryTable; 3] {
-    let named = parameters.iter().map(|(name, numeric)| {
+    let named = parameters.iter().map(|(names, numeric)| {
         let source = Source::Parameter {
-            name: name.clone(),
+            names: names.clone(),
             numeric: *numeric,
         };
-        (name.as_str(), source)
+        (names[0].as_str(), source)
     });
     let table = |name, grain, columns: Vec<(&str, Source)>| {
         let fields = columns

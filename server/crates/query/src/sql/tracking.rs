@@ -1,6 +1,7 @@
 //! The warehouse's tables, whose rows `warehouse` hands over as they are asked for.
 
 pub mod hints;
+mod narrowing;
 mod type_ids;
 
 use std::{fmt, sync::Arc};
@@ -14,19 +15,23 @@ use datafusion::{
     logical_expr::{Expr, TableProviderFilterPushDown, TableType},
     physical_plan::ExecutionPlan,
 };
-use futures::{StreamExt, TryStreamExt};
+use futures::{StreamExt, TryFutureExt, TryStreamExt};
 use warehouse::{Scan, Table};
 
-use self::type_ids::TypeIds;
+pub use self::narrowing::NarrowByJoin;
+use self::{narrowing::Joined, type_ids::TypeIds};
 use super::scan::{Partition, TableScan};
 use crate::{Warehouses, scope::Scope};
 
+#[derive(Clone)]
 pub struct TrackingTable {
     pub table: Table,
     pub warehouse: Arc<dyn Warehouses>,
     /// The library, for the types that items are linked to.
     pub scopes: Arc<[Scope]>,
     pub is_for_network: bool,
+    /// Set for one scan by [`NarrowByJoin`].
+    pub joined_to: Option<Joined>,
 }
 
 impl fmt::Debug for TrackingTable {
@@ -54,22 +59,16 @@ impl TableProvider for TrackingTable {
 
     async fn scan(
         &self,
-        _: &dyn Session,
+        state: &dyn Session,
         projection: Option<&Vec<usize>>,
         filters: &[Expr],
         _limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let whole = self.schema();
-        let mut columns = projection
+        let columns = projection
             .cloned()
             .unwrap_or_else(|| (0..whole.fields().len()).collect());
         let schema = Arc::new(whole.project(&columns)?);
-        let has_type_id = schema.column_with_name(type_ids::COLUMN).is_some();
-        if has_type_id {
-            for name in type_ids::FOUND_BY {
-                columns.push(whole.index_of(name)?);
-            }
-        }
         let scan = Scan {
             columns: Some(columns),
             is_for_network: self.is_for_network,
@@ -77,16 +76,27 @@ impl TableProvider for TrackingTable {
         };
 
         let (table, warehouse, scopes) = (self.table, self.warehouse.clone(), self.scopes.clone());
-        let (label, estimate) = (hints::describe(table, &scan), usual_rows(table, &scan));
+        let (mut label, estimate) = (hints::describe(table, &scan), usual_rows(table, &scan));
+        let mut ids = None;
+        if let Some(joined) = &self.joined_to {
+            label += ", of the joined types";
+            ids = Some(joined.plan(state).await?);
+        }
         let open = move || {
-            let batches = warehouse
-                .scan(table, scan.clone())
-                .map_err(|error| DataFusionError::External(Box::new(error)));
-            if !has_type_id {
-                return batches.boxed();
-            }
-            let mut type_ids = TypeIds::new(scopes.clone());
-            batches.map(move |batch| type_ids.fill(&batch?)).boxed()
+            let (mut scan, warehouse, ids) = (scan.clone(), warehouse.clone(), ids.clone());
+            let mut type_ids = TypeIds::new(scopes.clone(), ids.is_some());
+            let batches = async move {
+                if let Some(ids) = ids {
+                    scan.linked = Some(ids.fetch().await?);
+                }
+                Ok(warehouse
+                    .scan(table, scan)
+                    .map_err(|error| DataFusionError::External(Box::new(error))))
+            };
+            batches
+                .try_flatten_stream()
+                .map(move |batch| type_ids.fill(batch?))
+                .boxed()
         };
         let partition = Partition {
             estimate,
@@ -101,6 +111,7 @@ fn usual_rows(table: Table, scan: &Scan) -> usize {
     match table {
         _ if scan.epc.is_some() => 1_000,
         Table::Alerts => 10_000,
+        Table::Stock => 100_000,
         Table::Items | Table::Measurements => 1_000_000,
         Table::Stays => 10_000_000,
         Table::Reads => 1_000_000_000,

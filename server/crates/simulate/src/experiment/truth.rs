@@ -67,6 +67,7 @@ impl Limit {
             name: None,
             site: None,
             class: Some(CLASS.to_owned()),
+            parameters: None,
             webhook: None,
             kind: RuleKind::Exposure {
                 metric: "temperature".to_owned(),

@@ -177,7 +177,7 @@ impl Hall {
     }
 
     fn make_case(&mut self, plan: &Plan, now: Clock) -> (UnitId, Unit) {
-        let product = products::any(&mut self.rng);
+        let product = products::any(plan.trade, &mut self.rng);
         let mut label = |filter, reference| {
             self.label(plan, Some(product), now, |serial| {
                 Epc::sgtin(filter, COMPANY, reference, serial)

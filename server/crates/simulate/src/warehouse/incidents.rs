@@ -99,6 +99,7 @@ pub fn rules(plan: &Plan) -> Vec<Rule> {
                 name: Some(name.to_owned()),
                 site: None,
                 class: class.map(str::to_owned),
+                parameters: None,
                 webhook: None,
                 kind,
             }

@@ -55,8 +55,19 @@ pub struct Product {
     pub case_name: &'static str,
 }
 
-pub fn any(rng: &mut Rng) -> &'static Product {
-    &PRODUCTS[rng.usize(..PRODUCTS.len())]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trade {
+    Groceries,
+    /// Goods of the kinds that the generated library has families for.
+    Building,
+}
+
+pub fn any(trade: Trade, rng: &mut Rng) -> &'static Product {
+    let products = match trade {
+        Trade::Groceries => GROCERIES,
+        Trade::Building => BUILDING,
+    };
+    &products[rng.usize(..products.len())]
 }
 
 macro_rules! products {
@@ -70,7 +81,17 @@ macro_rules! products {
     };
 }
 
-const PRODUCTS: &[Product] = products![
+const BUILDING: &[Product] = products![
+    60_101 Dry "Fire door, 90 minutes",
+    60_102 Dry "Fire door, 60 minutes",
+    60_103 Dry "Fire door, 30 minutes",
+    60_201 Dry "Casement window",
+    60_301 Dry "Pendant light",
+    60_401 Dry "Wash basin",
+    60_501 Dry "Radiator",
+];
+
+const GROCERIES: &[Product] = products![
     10_101 Dry "Basmati rice 5 kg",
     10_102 Dry "Spaghetti 1 kg",
     10_103 Dry "Olive oil 1 l",

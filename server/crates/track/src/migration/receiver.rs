@@ -172,7 +172,7 @@ impl Engine {
         }
         let time = time.min(now);
         (tag.last_heard, tag.last_seen) = (tag.last_heard.max(time), tag.last_seen.max(time));
-        self.tags.set_parent(id, None);
+        self.set_parent(id, None);
         self.hear_in(id, zone, time);
         self.review(id, time);
     }

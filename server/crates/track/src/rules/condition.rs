@@ -6,9 +6,9 @@ use model::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{RuleId, Run};
+use super::{RuleId, Run, chosen::Chosen};
 use crate::{
-    Engine, Millis,
+    Choices, Engine, Limits, Millis,
     log::as_json,
     tags::{ClassId, Tag, TagId, Tags},
 };
@@ -32,10 +32,17 @@ pub struct Compiled {
     pub metric: String,
     class: ClassId,
     unless_in: ClassId,
+    pub(super) chosen: Chosen,
 }
 
 impl Compiled {
-    pub(super) fn new(id: RuleId, rule: &Rule, made_at: Millis, tags: &mut Tags) -> Self {
+    pub(super) fn new(
+        id: RuleId,
+        rule: &Rule,
+        made_at: Millis,
+        choices: &Choices,
+        tags: &mut Tags,
+    ) -> Self {
         let (metric, unless_in) = match &rule.kind {
             RuleKind::Exposure {
                 metric, unless_in, ..
@@ -53,6 +60,7 @@ impl Compiled {
             metric,
             class,
             unless_in,
+            chosen: Chosen::new(rule, choices, tags),
         }
     }
 
@@ -63,13 +71,19 @@ impl Compiled {
             RuleKind::Parted => tag.kind == ItemKind::Item || self.class != 0,
             _ => true,
         };
-        kind_fits && (self.class == 0 || self.class == tag.class)
+        let is_choosy = (self.rule.parameters.as_ref()).is_some_and(|by| !by.having.is_empty());
+        kind_fits
+            && (self.class == 0 || self.class == tag.class)
+            && (!is_choosy || self.chosen.by_link.contains_key(&tag.link))
     }
 
-    pub(super) fn exceeds(&self, value: f64) -> bool {
+    /// A type's `own` limits come before the rule's.
+    pub(super) fn exceeds(&self, own: Option<&Limits>, value: f64) -> bool {
         let RuleKind::Exposure { above, below, .. } = self.rule.kind else {
             return false;
         };
+        let own = own.copied().unwrap_or_default();
+        let (above, below) = (own.above.or(above), own.below.or(below));
         above.is_some_and(|above| value > above) || below.is_some_and(|below| value < below)
     }
 
@@ -103,7 +117,8 @@ impl Engine {
         match &rule.rule.kind {
             RuleKind::Exposure { .. } => {
                 let values = self.sensors.seen(visit.zone, &rule.metric);
-                let mut beyond = values.take_while(|&(_, value)| rule.exceeds(value));
+                let own = rule.chosen.by_link.get(&self.tags[id].link);
+                let mut beyond = values.take_while(|&(_, value)| rule.exceeds(own, value));
                 let newest = beyond
                     .next()
                     .filter(|_| !self.is_protected(rule, id, SURELY_PROTECTED))?;

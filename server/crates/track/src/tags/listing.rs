@@ -9,11 +9,17 @@ use crate::{Engine, Listed};
 /// 0 is no class.
 pub type ClassId = u32;
 
+/// 0 is no link.
+pub type LinkId = u32;
+
+pub type Description = (ItemKind, ClassId, LinkId);
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Listing {
-    /// Plain items of no class are left out.
-    unfollowed: HashMap<Epc, (ItemKind, ClassId)>,
+    /// Plain items with no class or link are left out.
+    unfollowed: HashMap<Epc, Description>,
     classes: HashMap<String, ClassId>,
+    links: HashMap<String, LinkId>,
 }
 
 impl Listing {
@@ -29,15 +35,24 @@ impl Listing {
         }
     }
 
-    pub(super) fn keep(&mut self, epc: Epc, kind: ItemKind, class: ClassId) {
-        if (kind, class) == Default::default() {
-            self.unfollowed.remove(&epc);
-        } else {
-            self.unfollowed.insert(epc, (kind, class));
+    pub fn link(&mut self, key: &str) -> LinkId {
+        let next = self.links.len() as LinkId + 1;
+        match self.links.get(key) {
+            _ if key.is_empty() => 0,
+            Some(&known) => known,
+            None => *self.links.entry(key.to_owned()).or_insert(next),
         }
     }
 
-    pub(super) fn take(&mut self, epc: &Epc) -> (ItemKind, ClassId) {
+    pub(super) fn keep(&mut self, epc: Epc, description: Description) {
+        if description == Default::default() {
+            self.unfollowed.remove(&epc);
+        } else {
+            self.unfollowed.insert(epc, description);
+        }
+    }
+
+    pub(super) fn take(&mut self, epc: &Epc) -> Description {
         let entry = self.unfollowed.remove(epc);
         if self.unfollowed.len() < self.unfollowed.capacity() / 4 {
             self.unfollowed.shrink_to_fit();
@@ -61,10 +76,16 @@ impl Engine {
     /// Takes entries of the item list, which may come after their tags were first read.
     pub(crate) fn list(&mut self, listed: &[Listed]) {
         let (now, mut new_containers) = (self.settled_until(), false);
-        for Listed { epc, kind, class } in listed {
-            let class = self.tags.listing.class(class);
+        for Listed {
+            epc,
+            kind,
+            class,
+            link,
+        } in listed
+        {
+            let (class, link) = (self.tags.listing.class(class), self.tags.listing.link(link));
             let Some(id) = self.tags.find(epc) else {
-                self.tags.listing.keep(epc.clone(), *kind, class);
+                self.tags.listing.keep(epc.clone(), (*kind, class, link));
                 continue;
             };
             if self.tags[id].kind != *kind {
@@ -75,9 +96,11 @@ impl Engine {
                 self.floor.put(id, tag);
                 new_containers = true;
             }
-            // A tag's first class held all along, so its rules take in the stay under way.
-            let before = std::mem::replace(&mut self.tags[id].class, class);
-            self.review(id, if before == 0 && class != 0 { 0 } else { now });
+            // A tag's first class or link held all along, so its rules take in the stay under way.
+            let tag = &mut self.tags[id];
+            let is_first = (tag.class == 0 && class != 0) || (tag.link == 0 && link != 0);
+            (tag.class, tag.link) = (class, link);
+            self.review(id, if is_first { 0 } else { now });
             for inner in self.tags.contents(id) {
                 self.review(inner, now);
             }

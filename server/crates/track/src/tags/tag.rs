@@ -7,7 +7,7 @@ use model::{
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
-use super::{ClassId, TagId};
+use super::{ClassId, Description, LinkId, TagId};
 use crate::{
     Millis,
     clock::{EPOCH_MS, Epoch, Stamp},
@@ -26,6 +26,7 @@ pub struct Tag {
     pub epc: Epc,
     pub kind: ItemKind,
     pub class: ClassId,
+    pub link: LinkId,
     /// When it took its id, which another tag may have had before.
     pub born: Epoch,
     /// Its newest read, open epochs included.
@@ -38,6 +39,8 @@ pub struct Tag {
     /// Only while read rates are learnt from it.
     pub trail: Option<Box<Trail>>,
     pub parent: Option<Parent>,
+    /// Its packing into that parent has been told of.
+    pub is_packed: bool,
     /// For a case or a pallet.
     pub holder: Option<Box<Holder>>,
 
@@ -72,11 +75,12 @@ pub struct Holder {
 }
 
 impl Tag {
-    pub(super) fn new(epc: Epc, kind: ItemKind, class: ClassId, born: Epoch) -> Self {
+    pub(super) fn new(epc: Epc, (kind, class, link): Description, born: Epoch) -> Self {
         Self {
             epc,
             kind,
             class,
+            link,
             born,
             last_seen: 0,
             last_heard: 0,
@@ -84,6 +88,7 @@ impl Tag {
             loudness: Mean::default(),
             trail: None,
             parent: None,
+            is_packed: false,
             holder: holder(kind, born - 1),
             visit: None,
             glimpse: None,

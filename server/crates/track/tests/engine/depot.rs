@@ -80,6 +80,7 @@ impl Depot {
 
     pub fn list(&mut self, tags: impl IntoIterator<Item = u32>, kind: ItemKind, class: &str) {
         let listed = |tag| Listed {
+            link: String::new(),
             epc: epc(tag),
             kind,
             class: class.to_owned(),

@@ -12,6 +12,9 @@ use super::tally::Fault;
 /// Of a reader, zone, metric or class.
 pub const MAX_NAME_CHARS: usize = 200;
 
+/// Of a product, family or type.
+pub const MAX_TEXT_CHARS: usize = 500;
+
 pub fn epc(text: &str) -> Result<Epc, Fault> {
     // Exports write ="3074…" to keep a spreadsheet from making a number of it.
     let unwrapped = |_| text.trim_matches(['=', '"', '\'']).parse();

@@ -7,14 +7,11 @@ use track::Listed;
 
 use super::{
     FormatError,
-    cell::{self, MAX_NAME_CHARS},
+    cell::{self, MAX_NAME_CHARS, MAX_TEXT_CHARS},
     decode,
     table::{Header, Schema, key},
     tally::{Fault, Tally},
 };
-
-/// Of a product, family or type.
-const MAX_TEXT_CHARS: usize = 500;
 
 const SCHEMA: Schema<6> = Schema {
     columns: [
@@ -44,9 +41,8 @@ pub struct ListedItem {
 pub struct ItemFile {
     /// In the order of the file, so that the later of two rows for one tag can win.
     pub items: Vec<ListedItem>,
-    /// Which columns it has, of those that describe a tag. It says nothing of the others.
-    pub has_kind: bool,
-    pub has_texts: [bool; 4],
+    /// Which it has of `kind`, `product`, `class` and `family`. It says nothing of the others.
+    pub has_columns: [bool; 4],
 }
 
 impl ListedItem {
@@ -55,6 +51,7 @@ impl ListedItem {
             epc: self.epc.clone(),
             kind: self.kind,
             class: self.class.clone(),
+            link: String::new(),
         }
     }
 }
@@ -84,12 +81,11 @@ pub fn items(body: &[u8]) -> Result<(ItemFile, Receipt), FormatError> {
             Ok(())
         },
     )?;
-    let [has_kind, has_texts @ ..] = [1, 2, 3, 4, 5].map(|column| header.place(column).is_some());
-    let file = ItemFile {
-        items,
-        has_kind,
-        has_texts,
-    };
+    let has_columns = [1, 2, 3, 4].map(|column| header.place(column).is_some());
+    if header.place(5).is_some() && header.place(4).is_none() {
+        tally.warn("The column type_name was left out, as it needs the column family beside it.");
+    }
+    let file = ItemFile { items, has_columns };
     Ok((file, tally.into_receipt()))
 }
 

@@ -23,6 +23,7 @@ pub struct Tally {
     receipt: Receipt,
     warnings: Warnings,
     max_rows: u64,
+    max_named: usize,
 }
 
 impl Tally {
@@ -38,7 +39,13 @@ impl Tally {
             receipt: Receipt::default(),
             warnings: Warnings::default(),
             max_rows: u64::MAX,
+            max_named: MAX_NAMED_ERRORS,
         }
+    }
+
+    /// For a file whose sender will mend each row by hand.
+    pub fn naming(self, max_named: usize) -> Self {
+        Self { max_named, ..self }
     }
 
     pub fn count(&mut self, place: Place, outcome: Result<(), Fault>) -> Result<(), FormatError> {
@@ -50,7 +57,7 @@ impl Tally {
             Ok(()) => receipt.accepted += 1,
             Err(fault) => {
                 receipt.rejected += 1;
-                if receipt.errors.len() < MAX_NAMED_ERRORS {
+                if receipt.errors.len() < self.max_named {
                     receipt.errors.push(format!("{place}: {fault}"));
                 }
             }

@@ -3,8 +3,8 @@
 use catalog::{PartFilter, Run};
 use track::Millis;
 
-use super::{Merge, ReadRow, Row, Sighting, Source, StayRow, ValueRow};
-use crate::{Error, Shared, Warehouse, now_ms};
+use super::{HandlingRow, Merge, ReadRow, Row, Sighting, Source, StayRow, ValueRow};
+use crate::{Error, Shared, Warehouse, now_ms, stock::Places};
 
 /// So many runs of about one size are merged, and make one of the next size.
 const RUNS_PER_MERGE: usize = 8;
@@ -21,10 +21,18 @@ impl Warehouse {
         let expired = catalog.expire_parts(ReadRow::HISTORY, shared.reads_kept_from());
         expired.await?;
         let merged = self.shared.tasks.spawn_blocking(move || {
+            // It spares the next question about stock the wait. That question reports any failure.
+            shared.count(Places::OnHand).ok();
             // One site's damaged part must not keep the others from merging.
             let sites = &shared.settings().sites;
             let outcomes = sites.keys().flat_map(|site| {
-                [merge::<StayRow>, merge::<ValueRow>, merge::<Sighting>].map(|m| m(&shared, site))
+                [
+                    merge::<StayRow>,
+                    merge::<ValueRow>,
+                    merge::<Sighting>,
+                    merge::<HandlingRow>,
+                ]
+                .map(|m| m(&shared, site))
             });
             outcomes.collect::<Vec<_>>().into_iter().collect()
         });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use catalog::NewParts;
 use track::{Entry, Event, Millis};
 
-use super::{ReadRow, Row, Sighting, StayRow, ValueRow};
+use super::{HandlingRow, ReadRow, Row, Sighting, StayRow, ValueRow};
 use crate::{Error, storage::Storage};
 
 #[derive(Default)]
@@ -14,13 +14,18 @@ pub struct Recent {
     pub(super) values: Vec<ValueRow>,
     pub(super) stays: Vec<StayRow>,
     pub(super) sightings: Vec<Sighting>,
+    pub(super) handlings: Vec<HandlingRow>,
     /// When the first row and the last reached the server.
     pub arrived: Option<(Millis, Millis)>,
 }
 
 impl Recent {
     pub fn len(&self) -> usize {
-        self.reads.len() + self.values.len() + self.stays.len() + self.sightings.len()
+        self.reads.len()
+            + self.values.len()
+            + self.stays.len()
+            + self.sightings.len()
+            + self.handlings.len()
     }
 
     /// Takes the rows of a log entry, and of the events that came of it.
@@ -50,6 +55,10 @@ impl Recent {
         for event in events {
             match event {
                 Event::StayEnded(stay) => self.stays.push(stay.clone().into()),
+                Event::Handled(handling) => self.handlings.push(HandlingRow {
+                    handling: handling.clone(),
+                    recorded: arrived,
+                }),
                 Event::Forgotten(tag) => self.sightings.push(Sighting::new(site, tag)),
                 _ => {}
             }
@@ -66,6 +75,7 @@ impl Recent {
             self.write_rows::<ValueRow>(storage, site, run)?,
             self.write_rows::<StayRow>(storage, site, run)?,
             self.write_rows::<Sighting>(storage, site, run)?,
+            self.write_rows::<HandlingRow>(storage, site, run)?,
         ])
     }
 

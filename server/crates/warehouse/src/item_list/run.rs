@@ -1,5 +1,5 @@
 //! Sorted rows of the item list, in a local file that has no name and so ends with the process.
-//! Memory holds only the key at which each block of it ends.
+//! Memory holds only the key at which each block of it ends, and the links of product codes.
 
 use std::{
     cmp::Reverse,
@@ -13,7 +13,7 @@ use model::epc::Epc;
 use serde::{Deserialize, Serialize};
 use tempfile::SpooledTempFile;
 
-use super::{Found, Listing, Row};
+use super::{Found, Listing, Row, link::ProductLinks};
 use crate::{
     Error,
     envelope::{self, Packed},
@@ -28,7 +28,12 @@ const SPOOLED_BYTES: usize = 32_000;
 pub struct Run {
     /// That of the newest upload in it.
     pub number: i64,
+    /// With one for each change in `products`.
     pub rows: usize,
+    pub products: ProductLinks,
+    /// The newest upload in `products`, or 0.
+    pub last_relinked: i64,
+    pub has_tag_links: bool,
     ends: Vec<End>,
     file: Mutex<SpooledTempFile>,
 }
@@ -57,9 +62,10 @@ impl Run {
     pub fn write(
         scratch: &Path,
         number: i64,
+        products: ProductLinks,
         mut rows: impl Iterator<Item = Result<Row, Error>>,
     ) -> Result<Self, Error> {
-        let mut run = Self::empty(scratch, number);
+        let mut run = Self::empty(scratch, number, products);
         loop {
             let (mut block, mut places) = (Block::default(), HashMap::default());
             for row in rows.by_ref().take(BLOCK_ROWS) {
@@ -79,8 +85,10 @@ impl Run {
     }
 
     pub fn unpack(scratch: &Path, number: i64, object: &[u8]) -> Result<Self, Error> {
-        let (mut run, contents) = (Self::empty(scratch, number), envelope::contents(object)?);
-        let mut left = &contents[..];
+        let contents = envelope::contents(object)?;
+        let (products, mut left) =
+            postcard::take_from_bytes(&contents).map_err(envelope::malformed)?;
+        let mut run = Self::empty(scratch, number, products);
         while !left.is_empty() {
             let (block, rest) = postcard::take_from_bytes(left).map_err(envelope::malformed)?;
             run.append(block, &left[..left.len() - rest.len()])?;
@@ -92,7 +100,10 @@ impl Run {
     pub fn pack(&mut self) -> Result<Packed, Error> {
         let file = self.file.get_mut().unwrap_or_else(PoisonError::into_inner);
         file.rewind().map_err(unusable)?;
-        envelope::pack_with(|contents| io::copy(file, contents).map(drop).map_err(unusable))
+        envelope::pack_with(|contents| {
+            envelope::write(&self.products, &mut *contents)?;
+            io::copy(file, contents).map(drop).map_err(unusable)
+        })
     }
 
     /// Adds each tag's newest row up to the upload `number`. `wanted` is in order.
@@ -136,10 +147,14 @@ impl Run {
         self.ends.capacity() * size_of::<End>() + spooled as usize
     }
 
-    fn empty(scratch: &Path, number: i64) -> Self {
+    fn empty(scratch: &Path, number: i64, products: ProductLinks) -> Self {
+        let relinked = products.values().flatten().map(|&(number, _)| number);
         Self {
             number,
-            rows: 0,
+            rows: relinked.clone().count(),
+            last_relinked: relinked.max().unwrap_or(0),
+            products,
+            has_tag_links: false,
             ends: Vec::new(),
             file: SpooledTempFile::new_in(SPOOLED_BYTES, scratch).into(),
         }
@@ -151,6 +166,7 @@ impl Run {
 
     fn append(&mut self, block: Block, bytes: &[u8]) -> Result<(), Error> {
         self.rows += block.items.len();
+        self.has_tag_links |= block.listings.iter().any(|listing| listing.link.is_some());
         let last = block.into_rows()?.pop();
         let (epc, listing) = last.ok_or_else(|| envelope::malformed("a block is empty"))?;
         self.ends.push(End {

@@ -3,11 +3,15 @@
 use std::{path::Path, sync::Arc};
 
 use foldhash::HashSet;
+use model::{epc::Epc, item::ItemKind};
 
-use super::{ITEMS, ItemList, Listing, Row, Rows, Run};
-use crate::{Error, formats::ItemFile, storage::Storage};
+use super::{ITEMS, ItemList, Link, Listing, Row, Rows, Run, link::ProductLinks};
+use crate::{Error, storage::Storage};
 
 const MAX_ROWS: usize = 100_000_000;
+
+/// These are held in memory.
+const MAX_PRODUCT_CHANGES: usize = 500_000;
 
 /// A smaller upload merges as one of this size does, which keeps the runs few.
 const SMALL_RUN_ROWS: usize = 512;
@@ -17,24 +21,67 @@ const MOST_ROWS_REWRITTEN: usize = 1_000_000;
 
 const ROWS_PER_LOOK_UP: usize = 10_000;
 
+#[derive(Default)]
+pub struct Upload {
+    /// Of two for one tag, the later counts.
+    pub tags: Vec<Edit>,
+    /// By [`super::product_key`], each once.
+    pub products: Vec<(Box<str>, Option<Arc<Link>>)>,
+}
+
+/// What it has none of stays as it is.
+pub struct Edit {
+    pub epc: Epc,
+    pub kind: Option<ItemKind>,
+    pub product: Option<Box<str>>,
+    pub class: Option<Box<str>>,
+    pub link: Option<Option<Arc<Link>>>,
+}
+
+impl Edit {
+    pub fn linking(epc: Epc, link: Option<Arc<Link>>) -> Self {
+        Self {
+            epc,
+            kind: None,
+            product: None,
+            class: None,
+            link: Some(link),
+        }
+    }
+}
+
 impl ItemList {
     /// Stores an upload, all or none, and gives the list with it. Blocks.
     pub fn add(
         self: &Arc<Self>,
         storage: &Storage,
         scratch: &Path,
-        file: ItemFile,
+        mut upload: Upload,
     ) -> Result<Arc<Self>, Error> {
         let objects = storage.wait(storage.catalog.item_lists())?;
         let list = self.current(storage, scratch)?;
         // Engines may have had uploads that a recovery did not find.
         let floor = storage.wait(storage.catalog.recovered_floor())?;
         let number = list.number().max(floor) + 1;
-        let changes = list.changes(file, number)?;
-        if changes.is_empty() {
+        let changes = list.changes(upload.tags, number)?;
+        (upload.products).retain(|(key, link)| list.product_link(number, key) != *link);
+        let new_rows = changes.len() + upload.products.len();
+        if new_rows == 0 {
             return Ok(list);
         }
-        let rows = list.row_count() + changes.len();
+        if !upload.products.is_empty() {
+            let known = list
+                .runs
+                .iter()
+                .flat_map(|run| run.products.values().flatten());
+            if known.count() + upload.products.len() > MAX_PRODUCT_CHANGES {
+                return Err(Error::TooLarge(format!(
+                    "The item list holds at most {MAX_PRODUCT_CHANGES} links of product codes and \
+                     changes to them."
+                )));
+            }
+        }
+        let rows = list.row_count() + new_rows;
         if rows > MAX_ROWS {
             return Err(Error::TooLarge(format!(
                 "The item list holds at most {MAX_ROWS} tags and changes to them, and this would \
@@ -42,8 +89,18 @@ impl ItemList {
             )));
         }
 
-        let (kept, merged) = list.runs.split_at(list.runs_kept(changes.len()));
-        let mut run = Run::write(scratch, number, Rows::new(merged, changes))?;
+        let (kept, merged) = list.runs.split_at(list.runs_kept(new_rows));
+        let mut products = ProductLinks::default();
+        for (key, changes) in merged.iter().flat_map(|run| &run.products) {
+            products
+                .entry(key.clone())
+                .or_default()
+                .extend_from_slice(changes);
+        }
+        for (key, link) in upload.products {
+            products.entry(key).or_default().push((number, link));
+        }
+        let mut run = Run::write(scratch, number, products, Rows::new(merged, changes))?;
         let (after, packed) = (kept.last().map_or(0, |run| run.number), run.pack()?);
         let previous = objects.iter().find(|(own, _)| *own == after);
         let previous = previous.map(|(_, address)| &address.key);
@@ -77,44 +134,51 @@ impl ItemList {
         last.map_or(0, |place| place + 1)
     }
 
-    /// Of a tag that is listed twice, the later row counts. A column that the file lacks stays.
-    fn changes(&self, file: ItemFile, number: i64) -> Result<Vec<Row>, Error> {
-        let mut listed = file.items;
-        listed.reverse();
-        listed.sort_by(|a, b| a.epc.cmp(&b.epc));
-        listed.dedup_by(|a, b| a.epc == b.epc);
+    fn changes(&self, mut edits: Vec<Edit>, number: i64) -> Result<Vec<Row>, Error> {
+        edits.reverse();
+        edits.sort_by(|a, b| a.epc.cmp(&b.epc));
+        edits.dedup_by(|a, b| a.epc == b.epc);
         let (mut rows, mut listings) = (Vec::new(), HashSet::<Arc<Listing>>::default());
-        for items in listed.chunks(ROWS_PER_LOOK_UP) {
-            let found = self.find(items.iter().map(|item| &item.epc))?;
-            for item in items {
-                let texts = [&item.product, &item.class, &item.family, &item.type_name];
-                let (mut kind, mut texts) = (item.kind, texts.map(String::as_str));
-                if let Some(known) = found.get(&item.epc) {
-                    kind = if file.has_kind { kind } else { known.kind };
-                    for column in (0..texts.len()).filter(|&column| !file.has_texts[column]) {
-                        texts[column] = known.texts()[column];
-                    }
-                    if (known.kind, known.texts()) == (kind, texts) {
-                        continue;
-                    }
+        for edits in edits.chunks(ROWS_PER_LOOK_UP) {
+            let (found, blank) = (
+                self.find(edits.iter().map(|edit| &edit.epc))?,
+                Listing::default(),
+            );
+            for edit in edits {
+                let known = found.get(&edit.epc).map(Arc::as_ref);
+                let mut listing = edit.applied_to(known.unwrap_or(&blank));
+                if known == Some(&listing) {
+                    continue;
                 }
-                let [product, class, family, type_name] = texts.map(Box::from);
-                let listing = Listing {
-                    kind,
-                    product,
-                    class,
-                    family,
-                    type_name,
-                    number,
-                };
+                listing.number = number;
                 let shared = listings.get(&listing).cloned().unwrap_or_else(|| {
                     let listing = Arc::new(listing);
                     listings.insert(listing.clone());
                     listing
                 });
-                rows.push((item.epc.clone(), shared));
+                rows.push((edit.epc.clone(), shared));
             }
         }
         Ok(rows)
+    }
+}
+
+impl Edit {
+    fn applied_to(&self, known: &Listing) -> Listing {
+        // The same names, sent again after their family has moved, still mean the same type.
+        let is_repeated = |new: &Link, old: &Link| {
+            new.type_id.is_empty() && (&new.family, &new.type_name) == (&old.family, &old.type_name)
+        };
+        let link = match (&self.link, &known.link) {
+            (Some(Some(new)), Some(old)) if is_repeated(new, old) => &known.link,
+            (new, old) => new.as_ref().unwrap_or(old),
+        };
+        Listing {
+            kind: self.kind.unwrap_or(known.kind),
+            product: self.product.as_ref().unwrap_or(&known.product).clone(),
+            class: self.class.as_ref().unwrap_or(&known.class).clone(),
+            link: link.clone(),
+            number: known.number,
+        }
     }
 }

@@ -65,11 +65,10 @@ fn detail(shared: &Shared, epc: &Epc) -> Result<Option<ItemDetail>, Error> {
         return Ok(None);
     };
     let visits = visits(shared, epc)?;
-    let class = tag.listed(|listing| &listing.class);
     let mut detail = ItemDetail {
         item: tag.item(),
-        family: tag.listed(|listing| &listing.family).map(String::from),
-        type_name: tag.listed(|listing| &listing.type_name).map(String::from),
+        family: tag.linked(|link| &link.family).map(String::from),
+        type_name: tag.linked(|link| &link.type_name).map(String::from),
         zones: Vec::new(),
         containers: Vec::new(),
         proven_in: None,
@@ -79,7 +78,7 @@ fn detail(shared: &Shared, epc: &Epc) -> Result<Option<ItemDetail>, Error> {
             items: Vec::new(),
             total: 0,
         },
-        exposures: exposure::exposures(shared, class, &visits)?,
+        exposures: exposure::exposures(shared, &tag, &visits)?,
         stays: visits.into_iter().map(Visit::shown).collect(),
         rules: Vec::new(),
         alerts: Vec::new(),

@@ -11,9 +11,9 @@ use model::{
     item::{Exposure, Point},
     rule::{Rule, RuleKind},
 };
-use track::Millis;
+use track::{Limits, Millis};
 
-use super::detail::Visit;
+use super::{Known, detail::Visit};
 use crate::{
     Error, Shared, date,
     history::{Merge, Source, ValueRow},
@@ -39,11 +39,7 @@ struct Trace {
 type Traces = BTreeMap<Arc<str>, BTreeMap<usize, Trace>>;
 
 /// `visits` come oldest first. Blocks.
-pub fn exposures(
-    shared: &Shared,
-    class: Option<&str>,
-    visits: &[Visit],
-) -> Result<Vec<Exposure>, Error> {
+pub fn exposures(shared: &Shared, tag: &Known, visits: &[Visit]) -> Result<Vec<Exposure>, Error> {
     let from = visits.first().map_or(0, |visit| visit.stay.entered_at);
     let until = visits.iter().map(|visit| visit.until).max().unwrap_or(0);
     let (mut traces, slice_ms) = (Traces::new(), (until - from) / SLICES + 1);
@@ -72,14 +68,17 @@ pub fn exposures(
         }
     }
 
-    let settings = shared.settings();
+    let (settings, class) = (shared.settings(), tag.listed(|listing| &listing.class));
     let applies = |rule: &&Rule| {
         let wanted = rule.class.as_deref().and_then(unless_empty);
         wanted.is_none_or(|wanted| class.is_some_and(|class| is_same(class, wanted)))
             && rule.site.as_deref().is_none_or(|site| sites.contains(site))
     };
     let exposure = |(metric, traces): (&Arc<str>, _)| {
-        let (above, below) = limits(settings.rules.values().filter(applies), metric);
+        let rules = settings.rules.values().filter(applies);
+        let rules =
+            rules.filter_map(|rule| Some((rule, settings.limits_for(rule, tag.link.as_deref())?)));
+        let (above, below) = limits(rules, metric);
         Exposure {
             metric: metric.to_string(),
             above,
@@ -159,9 +158,12 @@ fn points(traces: &BTreeMap<usize, Trace>, visits: &[Visit]) -> Vec<Point> {
 }
 
 /// The lowest upper limit, and the highest lower one.
-fn limits<'a>(rules: impl Iterator<Item = &'a Rule>, wanted: &str) -> (Option<f64>, Option<f64>) {
+fn limits<'a>(
+    rules: impl Iterator<Item = (&'a Rule, Limits)>,
+    wanted: &str,
+) -> (Option<f64>, Option<f64>) {
     let (mut upper, mut lower) = (None, None);
-    for rule in rules {
+    for (rule, own) in rules {
         if let RuleKind::Exposure {
             metric,
             above,
@@ -170,8 +172,14 @@ fn limits<'a>(rules: impl Iterator<Item = &'a Rule>, wanted: &str) -> (Option<f6
         } = &rule.kind
             && is_same(metric, wanted)
         {
-            upper = upper.into_iter().chain(*above).reduce(f64::min);
-            lower = lower.into_iter().chain(*below).reduce(f64::max);
+            upper = upper
+                .into_iter()
+                .chain(own.above.or(*above))
+                .reduce(f64::min);
+            lower = lower
+                .into_iter()
+                .chain(own.below.or(*below))
+                .reduce(f64::max);
         }
     }
     (upper, lower)

@@ -1,6 +1,6 @@
 //! Every known tag once, in order of EPC: the item list, the engines' tags, and the forgotten.
 
-use std::{iter::Peekable, vec};
+use std::{iter::Peekable, sync::Arc, vec};
 
 use catalog::PartFilter;
 use model::epc::Epc;
@@ -10,7 +10,7 @@ use super::Known;
 use crate::{
     Error, Shared,
     history::{Merge, Sighting, Source},
-    item_list::Row,
+    item_list::{ItemList, Row},
 };
 
 #[derive(Clone, Copy)]
@@ -25,6 +25,7 @@ type Listed = Box<dyn Iterator<Item = Result<Row, Error>>>;
 
 /// It blocks. Its tags are not yet located.
 pub struct Roster<'a> {
+    list: Arc<ItemList>,
     listed: Peekable<Listed>,
     followed: Peekable<vec::IntoIter<Sighting>>,
     forgotten: Peekable<Merge<'a, Sighting>>,
@@ -72,6 +73,7 @@ impl<'a> Roster<'a> {
             }
         };
         Ok(Self {
+            list: list.clone(),
             listed: listed.peekable(),
             followed: followed.into_iter().peekable(),
             forgotten: Merge::new(shared, sources, keep).peekable(),
@@ -106,11 +108,8 @@ impl Iterator for Roster<'_> {
         while let Some(Ok(next)) = self.forgotten.next_if(|r| r.as_ref().is_ok_and(is_of_tag)) {
             sighting = sighting.max(Some(next));
         }
-        Some(Ok(Known {
-            listing: listed.and_then(Result::ok).map(|(_, listing)| listing),
-            epc,
-            sighting,
-            state: None,
-        }))
+        let listing = listed.and_then(Result::ok).map(|(_, listing)| listing);
+        let link = self.list.link(&epc, listing.as_deref());
+        Some(Ok(Known::new(epc, listing, link, sighting)))
     }
 }

@@ -1,6 +1,6 @@
 //! Finding tags by EPC, URI, product or place.
 
-use std::fmt::Write;
+use std::{fmt::Write, sync::Arc};
 
 use model::{
     epc::Epc,
@@ -8,13 +8,21 @@ use model::{
 };
 
 use super::{Known, Roster, Scope};
-use crate::{Error, Shared, Warehouse, unless_empty};
+use crate::{Error, Only, Shared, Warehouse, unless_empty};
 
 const MAX_QUERY_CHARS: usize = 300;
 const MAX_PAGE: u32 = 1_000;
 
 impl Warehouse {
     pub async fn items(&self, filter: &ItemFilter) -> Result<Items, Error> {
+        self.items_among(filter, None).await
+    }
+
+    pub async fn items_among(
+        &self,
+        filter: &ItemFilter,
+        only: Option<Arc<Only>>,
+    ) -> Result<Items, Error> {
         if filter.q.chars().count() > MAX_QUERY_CHARS {
             let long = format!("A search has at most {MAX_QUERY_CHARS} characters.");
             return Err(Error::Invalid(long));
@@ -29,7 +37,9 @@ impl Warehouse {
             None => &self.shared.searches,
         };
         let (shared, filter) = (self.shared.clone(), filter.clone());
-        workers.run(move || search(&shared, &filter)).await
+        workers
+            .run(move || search(&shared, &filter, only.as_deref()))
+            .await
     }
 }
 
@@ -38,7 +48,7 @@ fn given(field: &Option<String>) -> Option<&str> {
     unless_empty(field.as_deref()?)
 }
 
-fn search(shared: &Shared, filter: &ItemFilter) -> Result<Items, Error> {
+fn search(shared: &Shared, filter: &ItemFilter, only: Option<&Only>) -> Result<Items, Error> {
     let site = given(&filter.site);
     if let Some(site) = site {
         shared.settings().site(site)?;
@@ -51,7 +61,10 @@ fn search(shared: &Shared, filter: &ItemFilter) -> Result<Items, Error> {
     let (mut total, mut by_kind) = (0, [const { Vec::new() }; 3]);
     for tag in Roster::new(shared, scope)? {
         let tag = tag?;
-        if site.is_some_and(|site| tag.site() != Some(site)) || !query.matches(&tag) {
+        if site.is_some_and(|site| tag.site() != Some(site))
+            || only.is_some_and(|only| !only.admits(&tag.epc, tag.link.as_deref()))
+            || !query.matches(&tag)
+        {
             continue;
         }
         total += 1;
@@ -103,7 +116,9 @@ impl Query {
             }
         }
         let holds = |text: &str| text.to_lowercase().contains(&self.lower);
-        let mut texts = tag.listing.iter().flat_map(|listing| listing.texts());
-        texts.any(holds) || (self.may_be_in_uri && tag.epc.uri().is_some_and(|uri| holds(&uri)))
+        let listed = tag.listing.iter().flat_map(|it| [&it.product, &it.class]);
+        let linked = tag.link.iter().flat_map(|it| [&it.family, &it.type_name]);
+        listed.chain(linked).map(AsRef::as_ref).any(holds)
+            || (self.may_be_in_uri && tag.epc.uri().is_some_and(|uri| holds(&uri)))
     }
 }

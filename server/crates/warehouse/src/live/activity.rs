@@ -17,7 +17,7 @@ use track::Millis;
 use crate::{Error, date, item_list::ItemList};
 
 const MOVES_PER_UPDATE: usize = 1_000;
-const MOVES_PER_SNAPSHOT: usize = 300;
+pub const MOVES_PER_SNAPSHOT: usize = 300;
 const MINUTE_MS: Millis = 60_000;
 const MINUTES: usize = 60;
 
@@ -98,7 +98,7 @@ impl Activity {
         self.flow.range(first_minute..).map(flow).collect()
     }
 
-    fn last_moves(&self, count: usize) -> Vec<Move> {
+    pub fn last_moves(&self, count: usize) -> Vec<Move> {
         let moves = self.moves.range(self.moves.len().saturating_sub(count)..);
         let shown = |moved: &Moved| Move {
             epc: moved.epc.clone(),

@@ -13,7 +13,7 @@ use super::{
     loss, parts,
 };
 use crate::{
-    history::{ReadRow, Row, Sighting, StayRow, ValueRow},
+    history::{HandlingRow, ReadRow, Row, Sighting, StayRow, ValueRow},
     label, now_ms,
     tracker::Recalled,
     transcripts::SiteTranscript,
@@ -82,6 +82,7 @@ pub async fn recover(
         parts::recover::<ValueRow>(recovery, id, take(ValueRow::HISTORY)).await?,
         parts::recover::<StayRow>(recovery, id, take(StayRow::HISTORY)).await?,
         parts::recover::<Sighting>(recovery, id, take(Sighting::HISTORY)).await?,
+        parts::recover::<HandlingRow>(recovery, id, take(HandlingRow::HISTORY)).await?,
     ];
     let found = FoundSite {
         id: id.clone(),

@@ -12,11 +12,12 @@ use arrow::{
 use model::{alert::Alert, epc::Epc, item::Presence};
 use track::Millis;
 
-use self::Cell::{Code, Computed, Integer, Number, Site, Text, Time};
+use self::Cell::{Code, Computed, Integer, Key, Number, Site, Text, Time};
 use crate::{
-    Error,
+    Error, Link,
     history::{ReadRow, StayRow, ValueRow},
     items::Known,
+    stock::StockRow,
 };
 
 pub type Columns<R> = &'static [(&'static str, Cell<R>)];
@@ -27,6 +28,7 @@ pub enum Cell<R> {
     Text(fn(&R) -> Option<&str>),
     Computed(fn(&R) -> Option<String>),
     Code(fn(&R) -> Option<&Epc>),
+    Key(fn(&R) -> Option<&Link>),
     Time(fn(&R) -> Option<Millis>),
     Integer(fn(&R) -> i64),
     Number(fn(&R) -> Option<f64>),
@@ -44,12 +46,18 @@ pub const ITEMS: Columns<Known> = &[
     ("container", Code(Known::container)),
     ("confidence", Number(|tag| tag.container_confidence().map(widen))),
     ("last_seen", Time(Known::last_seen)),
-    // Only the library knows it, and `query` joins the two.
-    ("type_id", Text(|_| None)),
+    ("type_id", Key(|tag| tag.link.as_deref())),
     ("presence", Text(|tag| tag.presence().map(presence))),
     ("zone_confidence", Number(|tag| tag.zone_confidence().map(widen))),
-    ("family", Text(|tag| tag.listed(|listing| &listing.family))),
-    ("type_name", Text(|tag| tag.listed(|listing| &listing.type_name))),
+    ("family", Text(|tag| tag.linked(|link| &link.family))),
+    ("type_name", Text(|tag| tag.linked(|link| &link.type_name))),
+];
+
+pub const STOCK: Columns<StockRow> = &[
+    ("type_id", Key(|row| Some(&row.link))),
+    ("site", Text(|row| Some(&row.site))),
+    ("zone", Text(|row| Some(&row.zone))),
+    ("quantity", Integer(|row| row.quantity)),
 ];
 
 pub const STAYS: Columns<StayRow> = &[
@@ -122,6 +130,9 @@ impl<R> Cell<R> {
             Site => Arc::new(StringArray::from_iter_values(rows.map(|_| site))),
             Text(cell) => Arc::new(StringArray::from_iter(rows.map(cell))),
             Computed(cell) => Arc::new(StringArray::from_iter(rows.map(cell))),
+            Key(cell) => Arc::new(StringArray::from_iter(
+                rows.map(|row| cell(row).map(Link::key)),
+            )),
             Code(cell) => {
                 let mut codes = StringBuilder::new();
                 for epc in rows.map(cell) {

@@ -7,13 +7,14 @@ use tokio::sync::mpsc;
 use track::{Engine, Millis};
 
 use super::{
-    Scan, Table,
+    Linked, Scan, Table,
     columns::{self, Columns},
 };
 use crate::{
     Error, Shared,
     history::{Merge, ReadRow, Row, Source, StayRow},
     items::{Known, Roster, Scope},
+    stock::Places,
     tracker::Tracker,
 };
 
@@ -40,10 +41,52 @@ impl Producer<'_> {
                 self.timed(site, columns::MEASUREMENTS, Millis::MIN, |_| true)
             }),
             Table::Alerts => self.alerts(),
+            Table::Stock => self.stock(),
         }
     }
 
+    fn stock(&self) -> Result<(), Error> {
+        let count = self.shared.count(Places::OnHand)?;
+        let stock = count.stock(&count.rows(self.scan.linked.as_ref().unwrap_or(&Linked::ToAny)));
+        (stock.chunks(BATCH_ROWS)).try_for_each(|rows| self.send(columns::STOCK, "", rows))
+    }
+
+    /// Gives false, and no rows, if the census does not have them all.
+    fn linked_items(&self, linked: &Linked) -> Result<bool, Error> {
+        let mut schema = Table::Items.schema();
+        if let Some(columns) = &self.scan.columns {
+            schema = schema.project(columns).map_err(Error::internal)?.into();
+        }
+        let tells_of_past = ["site", "presence", "last_seen"]
+            .iter()
+            .any(|it| schema.index_of(it).is_ok());
+        let count = self.shared.count(if tells_of_past {
+            Places::All
+        } else {
+            Places::OnHand
+        })?;
+        if count.is_partial {
+            return Ok(false);
+        }
+        let dictionaries = count.dictionaries(schema);
+        for rows in count.rows(linked).chunks(BATCH_ROWS) {
+            if let Some(dictionaries) = &dictionaries {
+                self.send_batch(dictionaries.batch(rows)?)?;
+                continue;
+            }
+            let mut tags: Vec<_> = rows.iter().map(|&row| count.known(row)).collect();
+            Known::locate(self.shared, &mut tags)?;
+            self.send(columns::ITEMS, "", &tags)?;
+        }
+        Ok(true)
+    }
+
     fn items(&self) -> Result<(), Error> {
+        if let (Some(linked), None) = (&self.scan.linked, &self.scan.epc)
+            && self.linked_items(linked)?
+        {
+            return Ok(());
+        }
         let scope = self.scan.epc.as_ref().map_or(Scope::All, Scope::Tag);
         for tags in batches(Roster::new(self.shared, scope)?) {
             let mut tags = tags?;
@@ -140,7 +183,15 @@ impl Producer<'_> {
     }
 
     fn send<R>(&self, columns: Columns<R>, site: &str, rows: &[R]) -> Result<(), Error> {
-        let batch = columns::batch(columns, self.scan.columns.as_deref(), site, rows)?;
+        self.send_batch(columns::batch(
+            columns,
+            self.scan.columns.as_deref(),
+            site,
+            rows,
+        )?)
+    }
+
+    fn send_batch(&self, batch: RecordBatch) -> Result<(), Error> {
         let sent = self
             .shared
             .stop

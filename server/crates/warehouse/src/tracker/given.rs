@@ -6,7 +6,7 @@ use model::{rule::Rule, site::Site};
 use serde::{Deserialize, Serialize};
 use track::{Entry, Links};
 
-use crate::settings::Settings;
+use crate::{choices::digest, settings::Settings};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Given {
@@ -15,6 +15,8 @@ pub struct Given {
     pub rules: BTreeMap<String, Rule>,
     /// The last upload of items that the log has named.
     pub item_list: i64,
+    /// The digest of the last.
+    choices: Option<u64>,
 }
 
 impl Given {
@@ -24,6 +26,7 @@ impl Given {
             Entry::Links(links) => self.links = Some(links.clone()),
             Entry::Rule(rule) => drop(self.rules.insert(rule.id.clone(), rule.clone())),
             Entry::RemoveRule(id) => drop(self.rules.remove(id)),
+            Entry::Choices(choices) => self.choices = digest(choices),
             _ => {}
         }
     }
@@ -33,6 +36,7 @@ impl Given {
             || self.new_links(id, settings).is_some()
             || self.item_list < settings.items.number()
             || self.rules != settings.rules
+            || self.new_choices(settings).is_some()
     }
 
     pub fn new_layout(&self, id: &str, settings: &Settings) -> Option<Entry> {
@@ -47,12 +51,24 @@ impl Given {
             .map(Entry::Links)
     }
 
+    fn new_choices(&self, settings: &Settings) -> Option<Entry> {
+        let answered = settings
+            .choices
+            .as_ref()
+            .filter(|it| it.digest != self.choices)?;
+        Some(Entry::Choices(answered.choices.clone()))
+    }
+
     pub fn new_rules(&self, settings: &Settings) -> Vec<Entry> {
         let ids = self.rules.keys();
         let removed = ids.filter(|&id| !settings.rules.contains_key(id));
         let rules = settings.rules.values();
         let changed = rules.filter(|&rule| self.rules.get(&rule.id) != Some(rule));
         let removed = removed.cloned().map(Entry::RemoveRule);
-        removed.chain(changed.cloned().map(Entry::Rule)).collect()
+        let changed = changed.cloned().map(Entry::Rule);
+        removed
+            .chain(self.new_choices(settings))
+            .chain(changed)
+            .collect()
     }
 }

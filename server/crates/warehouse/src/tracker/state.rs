@@ -19,6 +19,9 @@ use crate::{
 /// A file takes a block on disk and a read at a restart, however little it holds.
 const LEAST_OBJECT_BYTES: usize = 4_000;
 
+/// Past this, the census counts the site afresh.
+const MOST_MOVES_KEPT: usize = 500_000;
+
 /// What one log object holds.
 #[derive(Serialize, Deserialize)]
 pub struct Batch {
@@ -40,6 +43,8 @@ pub struct Outcome {
 pub struct State {
     pub engine: Engine,
     pub activity: Activity,
+    /// The tags that have moved since the census last looked. None if that is not known.
+    pub moved: Option<Vec<Epc>>,
     pub(super) given: Given,
     pub(super) repeats: Repeats,
     /// Of the last log object applied, and of the last whose rows are in storage.
@@ -98,7 +103,13 @@ impl State {
                         from,
                         to,
                         time,
-                    } => self.activity.note(epc, from, to, time),
+                    } => {
+                        self.moved.take_if(|moved| moved.len() >= MOST_MOVES_KEPT);
+                        self.moved
+                            .iter_mut()
+                            .for_each(|moved| moved.push(epc.clone()));
+                        self.activity.note(epc, from, to, time);
+                    }
                     Event::Raised(alert) => {
                         outcome.alerts.push(self.raised(site, alert, &products))
                     }

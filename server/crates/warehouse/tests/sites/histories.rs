@@ -58,6 +58,7 @@ async fn hints_skip_rows_and_keep_those_asked_for() {
         from: Some(START_MS + 9_000),
         to: Some(START_MS + 10_000),
         columns: None,
+        linked: None,
     };
     let rows = server.rows_where(Table::Reads, &["time"], scan).await;
     assert_eq!(rows, [time(9), time(10)]);

@@ -2,6 +2,7 @@
 
 mod alerts;
 mod checks;
+mod epcis;
 mod fixture;
 mod histories;
 mod item_list;
@@ -11,4 +12,5 @@ mod network;
 mod overload;
 mod recovery;
 mod restarts;
+mod stock;
 mod webhooks;

@@ -52,7 +52,7 @@ pub fn bodies() -> Vec<Body> {
 }
 
 pub async fn set_up(server: &Server) {
-    let simulation = simulation();
+    let mut simulation = simulation();
     server.put_site(simulation.site()).await.unwrap();
     for rule in simulation.rules() {
         // Before the first read, silence is measured on the server's own clock.
@@ -65,6 +65,9 @@ pub async fn set_up(server: &Server) {
     }
     let dwell = serde_json::json!({"id": "slow", "kind": "dwell", "for_s": 45});
     server.rule(dwell).await;
+    let tags = (0..BATCHES * SECONDS_PER_BATCH).flat_map(|_| simulation.step().arrived);
+    let links = Vec::from_iter(tags.map(|tag| (tag.product.to_owned(), tag.product)));
+    server.link("product", &links).await;
 }
 
 pub async fn send(server: &Server, body: &Body) {

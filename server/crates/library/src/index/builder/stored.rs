@@ -9,6 +9,8 @@ pub struct Family<'a> {
     pub name: String,
     pub collection: String,
     #[serde(default)]
+    pub tags: Vec<String>,
+    #[serde(default)]
     pub template: bool,
     pub category: Option<String>,
     pub omniclass: Option<String>,

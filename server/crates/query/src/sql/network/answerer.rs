@@ -35,6 +35,7 @@ impl Answerer for Engine {
                 warehouse: sql.warehouse.clone(),
                 scopes: Scope::all(&*self.0.index.snapshot().await?, State::Current).into(),
                 is_for_network: true,
+                joined_to: None,
             };
             let work = async move { sql.part(&text, table.name(), Arc::new(rows)).await };
             self.0.workers.run_for_network(work).await

@@ -44,7 +44,7 @@ impl Coded {
     pub fn of(segment: &Segment, source: &Source, level: Level) -> Result<Arc<Self>> {
         segment.derived(format!("{source:?} by {level:?}"), || {
             let coded = match source {
-                Source::Parameter { name, numeric } => Self::parameter(segment, name, *numeric)?,
+                Source::Parameter { names, numeric } => Self::parameter(segment, names, *numeric)?,
                 Source::Fixed(fixed) if source.level() == Some(level) => {
                     Self::fixed(segment, *fixed)?
                 }
@@ -60,7 +60,7 @@ impl Coded {
         })
     }
 
-    fn parameter(segment: &Segment, name: &str, numeric: bool) -> Result<Self> {
+    fn parameter(segment: &Segment, names: &[String], numeric: bool) -> Result<Self> {
         let sort = if numeric {
             DataType::Float64
         } else {
@@ -68,7 +68,7 @@ impl Coded {
         };
         let mut parts = vec![new_null_array(&sort, 1)];
         let (mut codes, mut first_code) = (vec![ABSENT; Level::Type.rows(segment)], 1);
-        let runs = segment.runs_named(name);
+        let runs = names.iter().rev().flat_map(|name| segment.runs_named(name));
         let runs = runs.filter(|run| Kind::named(run.kind).is_numeric() == numeric);
         let scanned = segment.scan_once(runs, |run, block| {
             for (type_row, term) in block.values(&run) {

@@ -34,7 +34,7 @@ const GROUPING_GAIN: usize = 4;
 pub struct LibraryOrder {
     table: String,
     /// Each with whether it is numeric.
-    parameters: Vec<(String, bool)>,
+    parameters: Vec<(Vec<String>, bool)>,
     projection: Vec<usize>,
     filters: Vec<Vec<u8>>,
     /// The aggregate that the scan stands for too.

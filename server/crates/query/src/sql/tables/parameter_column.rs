@@ -5,12 +5,15 @@ use model::kind::Kind;
 
 use super::TYPE_COLUMNS;
 use crate::{
+    aliases::AliasBook,
     scope::Scope,
     usage::{Usage, quote},
 };
 
 pub struct ParameterColumn {
     pub name: String,
+    /// Its own name, and then any that are aliases of it.
+    pub saved_as: Vec<String>,
     /// The commonest.
     pub kind: Kind,
     pub warning: Option<String>,
@@ -18,16 +21,23 @@ pub struct ParameterColumn {
 
 impl ParameterColumn {
     /// Those of `names` that are parameters, and not fixed columns.
-    pub fn resolve(scopes: &[Scope], names: Vec<&str>) -> Result<Vec<Self>, IndexError> {
+    pub fn resolve(
+        scopes: &[Scope],
+        aliases: &AliasBook,
+        names: Vec<&str>,
+    ) -> Result<Vec<Self>, IndexError> {
         let is_free = |name: &&str| TYPE_COLUMNS.iter().all(|(fixed, _)| fixed != name);
         let mut columns = Vec::new();
         for name in names.into_iter().filter(is_free) {
-            let found = match only_kind(scopes, name)? {
+            let saved_as = aliases.column(name);
+            let found = match only_kind(scopes, name)?.filter(|_| saved_as.len() == 1) {
                 Some(kind) => Some((kind, None)),
-                None => Usage::of(scopes, name)?.map(|it| (it.commonest_kind(), mixed(name, &it))),
+                None => Usage::of_any(scopes, &saved_as)?
+                    .map(|it| (it.commonest_kind(), mixed(name, &it))),
             };
             columns.extend(found.map(|(kind, warning)| Self {
                 name: name.to_owned(),
+                saved_as,
                 kind,
                 warning,
             }));

@@ -25,9 +25,9 @@ pub enum Level {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
     Fixed(Fixed),
-    /// A type's number or text for one name.
+    /// A type's number or text under the first of these names that it has.
     Parameter {
-        name: String,
+        names: Vec<String>,
         numeric: bool,
     },
     Term(TermColumn),
@@ -45,6 +45,7 @@ pub enum Fixed {
     Template,
     OmniClass,
     Host,
+    Tags,
     TypeId,
     TypeName,
     Name,
@@ -112,6 +113,7 @@ impl Fixed {
             Self::Template => &families.template,
             Self::OmniClass => &families.omniclass,
             Self::Host => &families.host,
+            Self::Tags => &families.tags,
             Self::Name => &runs.name,
             Self::Kind => &runs.kind,
         };

@@ -4,16 +4,27 @@ use datafusion::{
     common::ScalarValue,
     logical_expr::{BinaryExpr, Expr, Operator},
 };
-use warehouse::{Scan, Table};
+use warehouse::{Linked, Scan, Table};
 
 /// Every row that passes the filters is within the hints. DataFusion still applies the filters.
 pub fn from_filters(table: Table, filters: &[Expr]) -> Scan {
     use Operator::{Eq, Gt, GtEq, Lt, LtEq};
 
     let mut scan = Scan::default();
+    let is_key = |term: &Expr| {
+        term.try_as_col()
+            .is_some_and(|column| column.name == "type_id")
+    };
+    if filters
+        .iter()
+        .any(|filter| matches!(filter, Expr::IsNotNull(term) if is_key(term)))
+    {
+        scan.linked = Some(Linked::ToAny);
+    }
     for (column, operator, value) in filters.iter().filter_map(comparison) {
         match (column, operator, value.try_as_str().flatten()) {
             ("site", Eq, Some(site)) => scan.site = Some(site.to_owned()),
+            ("type_id", Eq, Some(id)) => scan.linked = Some(Linked::To(vec![id.to_owned()])),
             ("epc", Eq, Some(epc)) => scan.epc = epc.parse().ok(),
             _ if Some(column) == table.time_column() => {
                 let ScalarValue::TimestampMillisecond(Some(time), _) = *value else {

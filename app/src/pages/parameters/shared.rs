@@ -1,0 +1,147 @@
+//! Shared parameter files, and the parameters in them.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use model::{
+    browse::LibraryFilter,
+    people::Permission,
+    shared::{PARAMETERS_PER_PAGE, SharedFilter, SharedPage, SharedUse},
+};
+
+use super::{SHARED, tabs};
+use crate::{
+    address::{use_query_or_default, with_query},
+    api::{Inlet, Operation, load, operation, shared_export_file},
+    components::{
+        Confirmed, Empty, FileButton, Heading, Icon, Loaded, Pager, Paging, Received, Refusal,
+        Search, Select, Sent, Table, icon, number_heading, text_heading, use_go,
+    },
+    session::Session,
+    text::{count, counted},
+};
+
+#[component]
+pub fn SharedParameters() -> impl IntoView {
+    let (filter, go) = (use_query_or_default::<SharedFilter>(), use_go());
+    let (delete, sent) = (
+        operation(|api, name| api.delete_shared_file(name)),
+        Sent::default(),
+    );
+    let page = load(
+        move || (filter.get(), sent.get()),
+        |api, (filter, _)| api.shared_parameters(filter),
+    );
+    Effect::new(move || {
+        if let Some(Ok(())) = delete.value().get() {
+            go.run((SHARED.into(), true));
+        }
+    });
+    let may_edit = Session::current().may(Permission::EditLibrary);
+    let import = may_edit.then(|| {
+        view! {
+            <FileButton label="Import a shared parameter file" inlet=Inlet::SharedParameters sent />
+            <Received sent noun="parameter" />
+        }
+    });
+    view! {
+        <div class="narrow stack">
+            <Heading title="Parameters">
+                <Search
+                    name="q"
+                    label="Search names, GUIDs and groups"
+                    text=Signal::derive(move || filter.get().q)
+                    href=move |q| href(SharedFilter { q, page: None, ..filter.get() })
+                />
+            </Heading>
+            {tabs()}
+            {import}
+            <Refusal operation=delete />
+            <Loaded data=page let:page>{list(filter, page, may_edit.then_some(delete))}</Loaded>
+        </div>
+    }
+}
+
+fn href(filter: SharedFilter) -> String {
+    with_query(SHARED, &filter)
+}
+
+fn list(
+    filter: Memo<SharedFilter>,
+    page: Arc<SharedPage>,
+    delete: Option<Operation<String, ()>>,
+) -> AnyView {
+    if page.files.is_empty() {
+        return view! {
+            <Empty icon=icon::SLIDERS title="There are no shared parameter files yet">
+                <p>"Once a librarian imports one, this shows which families use its parameters."</p>
+            </Empty>
+        }
+        .into_any();
+    }
+    let files = page.files.iter().map(|it| {
+        (
+            it.name.clone(),
+            format!("{} ({})", it.name, count(it.entries)),
+        )
+    });
+    let options = [(String::new(), "All files".into())]
+        .into_iter()
+        .chain(files)
+        .collect();
+    let base = move || {
+        href(SharedFilter {
+            q: filter.get().q,
+            ..Default::default()
+        })
+    };
+    let asked = filter.get_untracked();
+    let export = (page.total > 0).then(|| {
+        view! { <a class="button" href=shared_export_file(&asked) download><Icon path=icon::DOWNLOAD />"Export for Revit"</a> }
+    });
+    let delete = delete.filter(|_| !asked.file.is_empty()).map(|delete| {
+        let question = format!("Delete the file “{}”? No family changes.", asked.file);
+        view! { <Confirmed label="Delete the file" question on_yes=move || drop(delete.dispatch(asked.file.clone())) /> }
+    });
+    let mut head = Vec::from(["Name", "GUID", "Data type", "Group", "File"].map(text_heading));
+    head.push(number_heading("Families"));
+    let rows = page.parameters.iter().map(row).collect_view();
+    let paging = Paging::new(Some(page.page), PARAMETERS_PER_PAGE, page.total);
+    view! {
+        <div class="toolbar">
+            <p class="total" role="status">{counted(page.total, "parameter")}</p>
+            <span class="end"></span>
+            {delete}
+            <Select name="file" label="File" options base />
+            {export}
+        </div>
+        {(page.total > 0).then(|| view! { <Table label="Shared parameters" head>{rows}</Table> })}
+        <Pager paging href=move |page| href(SharedFilter { page, ..filter.get() }) />
+    }
+    .into_any()
+}
+
+fn row(usage: &SharedUse) -> impl IntoView + use<> {
+    let SharedUse {
+        parameter,
+        file,
+        group_name,
+        families,
+    } = usage.clone();
+    let having = LibraryFilter {
+        guid: parameter.guid.clone(),
+        ..Default::default()
+    };
+    let families =
+        (families > 0).then(|| view! { <a href=with_query("/", &having)>{count(families)}</a> });
+    view! {
+        <tr>
+            <th scope="row">{parameter.name}<p class="muted">{parameter.description}</p></th>
+            <td class="fit"><code>{parameter.guid}</code></td>
+            <td class="muted">{parameter.data_type}</td>
+            <td>{group_name}</td>
+            <td>{file}</td>
+            <td class="number">{families}</td>
+        </tr>
+    }
+}
