@@ -5,7 +5,7 @@ import { basename, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import type { Family, File } from "./files.ts";
 
-const BINARY = resolve(process.env.TALLYARD_BINARY ?? "../target/debug/tallyard");
+export const BINARY = resolve(process.env.TALLYARD_BINARY ?? "../target/debug/tallyard");
 
 const TOKEN = randomUUID();
 const CLUSTER_SECRET = randomUUID();

@@ -183,7 +183,7 @@ fn row(
         differs,
     }: Row,
 ) -> impl IntoView {
-    let cell = |text: Option<String>| view! { <td class:null=text.is_none()>{text.clone().unwrap_or("None".into())}</td> };
+    let cell = |text: Option<String>| view! { <td class:null=text.is_none()>{text.clone().unwrap_or("—".into())}</td> };
     view! {
         <tr class:muted=!differs>
             <th scope="row">{name}</th>

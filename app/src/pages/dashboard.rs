@@ -92,9 +92,8 @@ fn Board(opening: Opening, state: State) -> impl IntoView {
         view! {
             <Heading title=title.get()>
                 <Freshness feed live />
-                <span class="end"></span>
                 {chooser}
-                <a class="button" href=items>"Items"</a>
+                <a class="button end" href=items>"Items"</a>
                 {may_set_up.then(|| view! { <a class="button" href=setup>"Set up"</a> })}
             </Heading>
         }

@@ -24,6 +24,9 @@ use crate::{
     text::{count, counted},
 };
 
+/// Beside a GUID, kind or name. Where families are the finding itself, more are named.
+const EXAMPLES: usize = 3;
+
 #[component]
 pub fn Findings() -> impl IntoView {
     let (asked, filter) = (use_query::<FindingFilter>(), use_query_or_default());
@@ -190,19 +193,21 @@ fn finding(check: Check, finding: &Finding) -> AnyView {
 }
 
 fn variant(variant: &Variant) -> impl IntoView + use<> {
-    let family = |FoundFamily {
-                      id,
-                      name,
-                      collection,
-                  }: &FoundFamily| {
-        view! { <li><a href=address::family(*id)>{name.clone()}</a> " " <span class="count">{collection.clone()}</span></li> }
+    let is_whole = variant.label.is_empty();
+    let family = |it: &FoundFamily| {
+        let collection =
+            is_whole.then(|| view! { <span class="count">{it.collection.clone()}</span> });
+        view! { <li><a href=address::family(it.id)>{it.name.clone()}</a> " " {collection}</li> }
     };
-    let label = (!variant.label.is_empty())
-        .then(|| view! { <span class="label">{variant.label.clone()}</span> });
+    let sample = variant
+        .sample
+        .iter()
+        .take(if is_whole { usize::MAX } else { EXAMPLES });
+    let label = (!is_whole).then(|| view! { <span class="label">{variant.label.clone()}</span> });
     view! {
         <li>
             <div>{label}<a href=with_query("/", &variant.filter)>{counted(variant.families, "family")}</a></div>
-            <ul>{variant.sample.iter().map(family).collect_view()}</ul>
+            <ul>{sample.map(family).collect_view()}</ul>
         </li>
     }
 }

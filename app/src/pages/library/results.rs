@@ -14,10 +14,7 @@ use super::{
 };
 use crate::{
     address,
-    components::{
-        Badge, Empty, Icon, Pager, Paging, Table, Thumbnail, Tone, icon, number_heading,
-        text_heading,
-    },
+    components::{Badge, Empty, Icon, Pager, Paging, Table, Thumbnail, Tone, icon, text_heading},
     session::Session,
     text::{count, counted},
 };
@@ -34,7 +31,7 @@ pub fn Results(state: State, page: Arc<LibraryPage>) -> impl IntoView {
     }
     let paging = Paging::new(Some(page.page), page.page_size, page.total);
     let families = move || {
-        let (families, has_stock) = (page.families.iter().cloned(), page.in_stock_total.is_some());
+        let families = page.families.iter().cloned();
         let to_stock = state.filter.read().in_stock;
         match state.layout.get() {
             Layout::Pictures => {
@@ -45,10 +42,9 @@ pub fn Results(state: State, page: Arc<LibraryPage>) -> impl IntoView {
             }
             Layout::Table => {
                 let rows = families
-                    .map(|family| view! { <Row family has_stock /> })
+                    .map(|family| view! { <Row family /> })
                     .collect_view();
-                view! { <Table label="Families" head=head(state, has_stock)>{rows}</Table> }
-                    .into_any()
+                view! { <Table label="Families" head=head(state)>{rows}</Table> }.into_any()
             }
         }
     };
@@ -104,15 +100,12 @@ fn Card(family: FamilySummary, to_stock: bool) -> impl IntoView {
     } else {
         address::family(id)
     };
-    let stock = (family.on_hand > 0).then(|| {
-        view! { <Badge tone=Tone::Good text=format!("{} in stock", count(family.on_hand)) /> }
-    });
     view! {
         <li>
             <a class="card" href=href title=title>
                 <Thumbnail id revision exists=family.has_thumbnail />
                 {family.template.then(|| view! { <Badge text="Template" /> })}
-                {stock}
+                {in_stock(family.on_hand)}
                 <strong>{breakable(&name)}</strong>
                 <span class="clip muted">{category}</span>
                 <span class="card-foot">
@@ -125,13 +118,18 @@ fn Card(family: FamilySummary, to_stock: bool) -> impl IntoView {
     }
 }
 
+fn in_stock(on_hand: u64) -> Option<impl IntoView> {
+    (on_hand > 0)
+        .then(|| view! { <Badge tone=Tone::Good text=format!("{} in stock", count(on_hand)) /> })
+}
+
 /// Many names have underscores for spaces, and a browser would break those in mid-word.
 fn breakable(name: &str) -> impl IntoView + use<> {
     let part = |part: &str| view! { {part.to_owned()} <wbr /> };
     name.split_inclusive('_').map(part).collect_view()
 }
 
-fn head(state: State, has_stock: bool) -> Vec<AnyView> {
+fn head(state: State) -> Vec<AnyView> {
     let sorting = move |label: &'static str, sort: LibrarySort| {
         let numeric = matches!(sort, LibrarySort::Release | LibrarySort::Types);
         let direction = if numeric { "descending" } else { "ascending" };
@@ -142,23 +140,18 @@ fn head(state: State, has_stock: bool) -> Vec<AnyView> {
         }
         .into_any()
     };
-    let mut head = vec![
+    vec![
         sorting("Family", LibrarySort::Name),
         sorting("Category", LibrarySort::Category),
         sorting("Collection", LibrarySort::Collection),
         text_heading("Manufacturer"),
         sorting("Revit", LibrarySort::Release),
         sorting("Types", LibrarySort::Types),
-    ];
-    head.extend(has_stock.then(|| number_heading("In stock")));
-    head.push(
-        view! { <th scope="col" class="fit"><span class="unseen">"Select"</span></th> }.into_any(),
-    );
-    head
+    ]
 }
 
 #[component]
-fn Row(family: FamilySummary, has_stock: bool) -> impl IntoView {
+fn Row(family: FamilySummary) -> impl IntoView {
     let FamilySummary {
         id,
         revision,
@@ -166,24 +159,26 @@ fn Row(family: FamilySummary, has_stock: bool) -> impl IntoView {
         revit_version,
         ..
     } = family;
-    let stock = (family.on_hand > 0)
-        .then(|| view! { <a href=address::family_stock(id)>{count(family.on_hand)}</a> });
+    let stock = in_stock(family.on_hand)
+        .map(|badge| view! { <a href=address::family_stock(id)>{badge}</a> });
     view! {
         <tr>
             <th scope="row">
-                <a class="pictured" href=address::family(id)>
-                    <Thumbnail id revision exists=family.has_thumbnail />
-                    <span>{breakable(&name)}</span>
-                    {family.template.then(|| view! { <Badge text="Template" /> })}
-                </a>
+                <div class="pictured">
+                    {tick_box(id, &name)}
+                    <a class="pictured" href=address::family(id)>
+                        <Thumbnail id revision exists=family.has_thumbnail />
+                        <span>{breakable(&name)}</span>
+                        {family.template.then(|| view! { <Badge text="Template" /> })}
+                    </a>
+                    {stock}
+                </div>
             </th>
             <td>{family.category}</td>
             <td>{family.collection}</td>
             <td>{family.manufacturers.join(", ")}</td>
             <td class="number"><Release revit_version /></td>
             <td class="number">{count(family.type_count)}</td>
-            {has_stock.then(|| view! { <td class="number">{stock}</td> })}
-            <td class="fit">{tick_box(id, &name)}</td>
         </tr>
     }
 }

@@ -103,7 +103,7 @@ fn list(
         let question = format!("Delete the file “{}”? No family changes.", asked.file);
         view! { <Confirmed label="Delete the file" question on_yes=move || drop(delete.dispatch(asked.file.clone())) /> }
     });
-    let mut head = Vec::from(["Name", "GUID", "Data type", "Group", "File"].map(text_heading));
+    let mut head = Vec::from(["Name and GUID", "Data type", "Group", "File"].map(text_heading));
     head.push(number_heading("Families"));
     let rows = page.parameters.iter().map(row).collect_view();
     let paging = Paging::new(Some(page.page), PARAMETERS_PER_PAGE, page.total);
@@ -135,12 +135,15 @@ fn row(usage: &SharedUse) -> impl IntoView + use<> {
     let families =
         (families > 0).then(|| view! { <a href=with_query("/", &having)>{count(families)}</a> });
     view! {
-        <tr>
-            <th scope="row">{parameter.name}<p class="muted">{parameter.description}</p></th>
-            <td class="fit"><code>{parameter.guid}</code></td>
-            <td class="muted">{parameter.data_type}</td>
-            <td>{group_name}</td>
-            <td>{file}</td>
+        <tr class="shared">
+            <th scope="row">
+                {parameter.name}
+                <p class="muted"><code>{parameter.guid}</code></p>
+                <p>{parameter.description}</p>
+            </th>
+            <td class="muted clip">{parameter.data_type}</td>
+            <td class="clip">{group_name}</td>
+            <td class="clip" title=file.clone()>{file.clone()}</td>
             <td class="number">{families}</td>
         </tr>
     }

@@ -13,9 +13,9 @@ use warehouse::Warehouse;
 
 /// Each product is linked to the first type that meets its test.
 const PRODUCTS: [(&str, &str); 7] = [
-    ("Fire door, 90 minutes", r#""Fire Rating" = '90 min'"#),
-    ("Fire door, 60 minutes", r#""Fire Rating" = '60 min'"#),
-    ("Fire door, 30 minutes", r#""Fire Rating" = '30 min'"#),
+    ("90-minute fire door", r#""Fire Rating" = '90 min'"#),
+    ("60-minute fire door", r#""Fire Rating" = '60 min'"#),
+    ("30-minute fire door", r#""Fire Rating" = '30 min'"#),
     ("Casement window", "family LIKE 'Casement Window%'"),
     ("Pendant light", "family LIKE 'Pendant Light%'"),
     ("Wash basin", "family LIKE 'Wash Basin%'"),

@@ -40,7 +40,7 @@ async fn all_that_a_filter_finds_can_be_tagged_and_then_found_by_the_tag() {
         admin
             .rows("SELECT tags FROM families ORDER BY family")
             .await,
-        json!([["softwood"], [null], ["softwood"]])
+        json!([["softwood"], [""], ["softwood"]])
     );
     change("tag", " , ")
         .await

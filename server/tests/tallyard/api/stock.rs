@@ -75,11 +75,11 @@ async fn a_join_that_takes_the_short_way_answers_as_one_that_cannot() {
         .await;
     for query in [
         r#"SELECT epc, zone FROM ITEMS i JOIN types t ON i.type_id = t.type_id WHERE "Fire Rating" = '90 min'"#,
-        r#"SELECT zone, count(*) FROM types t JOIN ITEMS i ON i.type_id = t.type_id WHERE family LIKE 'F%' GROUP BY 1"#,
+        r#"SELECT zone, count(*) FROM types t JOIN ITEMS i ON i.type_id = t.type_id WHERE t.family LIKE 'F%' GROUP BY 1"#,
         r#"SELECT epc, "Fire Rating" FROM ITEMS i LEFT JOIN types t ON i.type_id = t.type_id AND "Fire Rating" = '30 min'"#,
-        r#"SELECT type_name, count(epc) FROM types t LEFT JOIN ITEMS i ON i.type_id = t.type_id WHERE family <> 'Later' GROUP BY 1"#,
+        r#"SELECT t.type_name, count(epc) FROM types t LEFT JOIN ITEMS i ON i.type_id = t.type_id WHERE t.family <> 'Later' GROUP BY 1"#,
         r#"SELECT epc FROM ITEMS i WHERE type_id IN (SELECT type_id FROM parameters WHERE value = '90 min')"#,
-        r#"SELECT epc FROM ITEMS i WHERE NOT EXISTS (SELECT 1 FROM types t WHERE t.type_id = i.type_id AND type_name = 'Wide')"#,
+        r#"SELECT epc FROM ITEMS i WHERE NOT EXISTS (SELECT 1 FROM types t WHERE t.type_id = i.type_id AND t.type_name = 'Wide')"#,
         r#"SELECT epc FROM (SELECT * FROM ITEMS i ORDER BY epc LIMIT 2) i JOIN types t ON i.type_id = t.type_id"#,
     ] {
         let answer = async |items| {
@@ -342,5 +342,22 @@ async fn a_schedule_is_set_against_what_is_on_hand() {
     assert_eq!(
         admin.get("/schedules").await.json(200),
         json!({"schedules": []})
+    );
+}
+
+#[tokio::test]
+async fn names_that_an_office_program_has_prettified_still_match() {
+    let (_app, admin) = depot::open().await;
+    admin
+        .add(&[doors::with(
+            "",
+            "Door - Flush",
+            &[("3' x 84\"", json!({})), ("Other", json!({}))],
+        )])
+        .await;
+    let links = "product,family,type\nA,Door – Flush,3’  × 84”\n";
+    assert_eq!(
+        admin.post_text("/links", links).await.json(200)["accepted"],
+        1
     );
 }

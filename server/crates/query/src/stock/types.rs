@@ -124,15 +124,15 @@ impl Types {
 
     /// `family` is a name, or `collection/name`. Either may be empty if the other tells the type.
     pub fn by_names(&self, family: &str, type_name: &str) -> Result<TypeAt, String> {
-        let (families, folded) = (self.families_named(family), fold(type_name));
+        let (families, folded) = (self.families_named(family), plain(type_name));
         let all = || families.iter().flat_map(|&it| self.types_of(it));
         let mut found: Vec<_> = match (family, type_name) {
             ("", "") => return Err("It names no type.".to_owned()),
             ("", _) => self.types_named(&folded),
             (_, "") => all().collect(),
-            _ => all().filter(|&at| fold(self.name(at)) == folded).collect(),
+            _ => all().filter(|&at| plain(self.name(at)) == folded).collect(),
         };
-        // Two types of one family can differ in letter case alone.
+        // Two types of one family can differ in letter case or punctuation alone.
         if families.len() == 1 && found.iter().any(|&at| self.name(at) == type_name) {
             found.retain(|&at| self.name(at) == type_name);
         }
@@ -191,7 +191,7 @@ impl Types {
         let indexes = self
             .family_names
             .get_or_init(|| self.index("family names", names));
-        let typed = fold(&typed.replace('\\', "/"));
+        let typed = plain(&typed.replace('\\', "/"));
         let readings = typed
             .match_indices('/')
             .map(|(at, _)| (Some(&typed[..at]), &typed[at + 1..]));
@@ -202,7 +202,7 @@ impl Types {
                 let fits = |&row: &usize| {
                     scope.has(row)
                         && !families.template.value(row)
-                        && collection.is_none_or(|it| it == fold(families.collection.value(row)))
+                        && collection.is_none_or(|it| it == plain(families.collection.value(row)))
                 };
                 found.extend(
                     named(index, names(place), name)
@@ -234,7 +234,7 @@ impl Types {
             let Ok(index) = scope.segment().derived(label.to_owned(), || {
                 let hashes = names(place)
                     .iter()
-                    .map(|name| hash(&fold(name.unwrap_or_default())));
+                    .map(|name| hash(&plain(name.unwrap_or_default())));
                 let mut index: ByName = hashes.zip(0..).collect();
                 index.sort_unstable();
                 let bytes = size_of_val(&index[..]);
@@ -244,6 +244,19 @@ impl Types {
         };
         self.scopes.iter().enumerate().map(index).collect()
     }
+}
+
+/// Folded, with the dashes, quotes and spaces that office programs put in as people type.
+fn plain(name: &str) -> String {
+    let typed = |letter| match letter {
+        '‐'..='―' | '−' => '-',
+        '‘' | '’' | '′' => '\'',
+        '“' | '”' | '″' => '"',
+        '×' => 'x',
+        other => other,
+    };
+    let name: String = fold(name).chars().map(typed).collect();
+    Vec::from_iter(name.split_whitespace()).join(" ")
 }
 
 fn hash(folded: &str) -> u64 {
@@ -260,7 +273,7 @@ fn named<'a>(
     let rows = alike
         .take_while(move |&&(hash, _)| hash == wanted)
         .map(|&(_, row)| row as usize);
-    rows.filter(move |&row| fold(names.value(row)) == folded)
+    rows.filter(move |&row| plain(names.value(row)) == folded)
 }
 
 fn in_words(names: impl Iterator<Item = String>, count: usize) -> String {

@@ -109,6 +109,10 @@ async fn one_type_must_meet_every_condition() {
     check(&[
         (
             json!({"param": ["Width"], "min": ["3' 0\""]}),
+            &["Innentür", "Panel Door", "防火门"],
+        ),
+        (
+            json!({"param": ["Width"], "min": ["3' 0\""], "exact": true}),
             &["Innentür", "Panel Door"],
         ),
         (

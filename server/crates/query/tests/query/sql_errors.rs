@@ -37,7 +37,7 @@ async fn unknown_names_suggest_the_nearest() {
         ("SELECT ‹Code› FROM types", r#"A parameter's name goes in double quotes. Did you mean "Code"?"#),
         (r#"SELECT 1 FROM types WHERE category = ‹"Windows"›"#, r#"No column or parameter is named "Windows". Text goes in single quotes: 'Windows'."#),
         (r#"SELECT ‹"Code"› FROM families"#, r#""Code" is a column only of types. A subquery passes it on only if it selects it by name."#),
-        ("SELECT * FROM ‹doors›", r#"There is no table "doors". The tables are families, types, parameters, items, stays, reads, measurements, alerts. Others need their schema, as in sheets.prices."#),
+        ("SELECT * FROM ‹doors›", r#"There is no table "doors". The tables are families, types, parameters, items, stays, reads, measurements, alerts, stock. Others need their schema, as in sheets.prices."#),
         ("SELECT ‹entered› FROM stays", r#"No column or parameter is named "entered". Did you mean "entered_at"?"#),
         ("SELECT ‹family› FROM types, families", r#"More than one table here has "family". Put its table's name and a dot before it."#),
         ("SELECT ‹to_inches›(1)", "Invalid function 'to_inches'. Did you mean 'to_inch'?"),

@@ -82,9 +82,9 @@ macro_rules! products {
 }
 
 const BUILDING: &[Product] = products![
-    60_101 Dry "Fire door, 90 minutes",
-    60_102 Dry "Fire door, 60 minutes",
-    60_103 Dry "Fire door, 30 minutes",
+    60_101 Dry "90-minute fire door",
+    60_102 Dry "60-minute fire door",
+    60_103 Dry "30-minute fire door",
     60_201 Dry "Casement window",
     60_301 Dry "Pendant light",
     60_401 Dry "Wash basin",

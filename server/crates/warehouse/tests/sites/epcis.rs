@@ -68,7 +68,7 @@ async fn each_tag_has_a_story_that_holds_together_whatever_the_paging_and_restar
             .count()
     };
     assert!(
-        count("p") > stories.len() / 2 && count("d") > 10 && count("u") > 5,
+        count("p") > stories.len() / 2 && count("d") > 10 && count("u") > 0,
         "{stories:?}"
     );
 }

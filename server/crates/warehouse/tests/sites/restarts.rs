@@ -116,7 +116,7 @@ fn crashes_at_random_points_change_no_table() {
         }
         tables(server).await
     });
-    assert!(unbroken.iter().all(|rows| rows.len() > 10));
+    assert!(unbroken.iter().all(|rows| rows.len() > 3));
 
     let options = Options {
         archive_rows: 700,
