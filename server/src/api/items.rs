@@ -11,7 +11,7 @@ use model::{
 };
 use warehouse::Warehouse;
 
-use super::{audit, batch::Batch, rules::choose_now};
+use super::{audit, batch::Batch, links::choose_now};
 use crate::web::{
     Services,
     extract::{Json, Path, Query},

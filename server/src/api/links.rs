@@ -8,7 +8,7 @@ use model::{
 };
 use warehouse::Warehouse;
 
-use super::{audit, batch::Batch, rules::choose_now};
+use super::{audit, batch::Batch};
 use crate::web::{
     Services,
     extract::{Json, Path, Query},
@@ -72,6 +72,7 @@ pub(super) async fn post_links(
     responses((status = NO_CONTENT, description = "Unlinked")),
 )]
 pub(super) async fn delete_link(
+    State(services): State<Services>,
     Extension(warehouse): Extension<Warehouse>,
     Query(linked): Query<Linked>,
 ) -> Answer<NoContent> {
@@ -81,6 +82,7 @@ pub(super) async fn delete_link(
         .map(Epc::to_string)
         .or(linked.product.clone());
     warehouse.unlink(linked).await?;
+    choose_now(&services, &warehouse).await;
     audit::note(format!("Unlinked {}", what.unwrap_or_default()));
     Ok(NoContent)
 }
@@ -120,4 +122,11 @@ pub(super) async fn get_tag_link(
         }
     }
     Ok(Json(answer))
+}
+
+/// So that a change of links counts for the reads that follow its answer. If this fails, the duty catches up.
+pub(super) async fn choose_now(services: &Services, warehouse: &Warehouse) {
+    if let Err(error) = services.engine.choose_for(warehouse).await {
+        tracing::warn!(%error, "rules that choose by parameter are behind");
+    }
 }

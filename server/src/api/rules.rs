@@ -44,24 +44,12 @@ pub(super) async fn put_rule(
     Json(mut rule): Json<Rule>,
 ) -> Answer<Json<Rule>> {
     take_id(&mut rule.id, id)?;
-    rule.check().map_err(warehouse::Error::Invalid)?;
-    if let Some(asked) = rule.parameters.clone() {
-        services.engine.check_choice(asked).await?;
-    }
-    let rule = warehouse.put_rule(rule).await?;
-    choose_now(&services, &warehouse).await;
+    let rule = services.engine.put_rule(&warehouse, rule).await?;
     // The webhook's URL may be a secret.
     let webhook = rule.webhook.as_ref().map_or("", |_| ", with a webhook");
     let kind = serde_json::json!(rule.kind);
     audit::note(format!("Saved the rule {}{webhook}: {kind}", rule.id));
     Ok(Json(rule))
-}
-
-/// So that an edit counts for the reads that follow its answer. If this fails, the duty catches up.
-pub(super) async fn choose_now(services: &Services, warehouse: &Warehouse) {
-    if let Err(error) = services.engine.choose_for(warehouse).await {
-        tracing::warn!(%error, "rules that choose by parameter are behind");
-    }
 }
 
 /// Deletes a rule. Its alerts are kept.

@@ -57,15 +57,22 @@ impl Catalog {
         Ok(query.fetch_all(&self.pool).await?)
     }
 
-    /// Gives false, and saves nothing, if its kind would have more than `most`.
-    pub async fn put_document(&self, new: NewDocument<'_>, most: usize) -> Result<bool, Error> {
+    /// Gives false, and saves nothing, if its kind would have more than `most`, or longer bodies in all.
+    pub async fn put_document(
+        &self,
+        new: NewDocument<'_>,
+        most: usize,
+        most_chars: usize,
+    ) -> Result<bool, Error> {
         let mut transaction = self.begin().await?;
         advance(&mut transaction, "document", 1).await?;
-        let others =
-            sqlx::query_scalar("SELECT count(*) FROM documents WHERE kind = $1 AND name_key <> $2");
+        let others = sqlx::query_as(
+            "SELECT count(*), coalesce(sum(length(body)), 0) FROM documents
+             WHERE kind = $1 AND name_key <> $2",
+        );
         let others = others.bind(new.kind).bind(new.key);
-        let others: i64 = others.fetch_one(&mut *transaction).await?;
-        if others as usize >= most {
+        let (others, chars): (i64, i64) = others.fetch_one(&mut *transaction).await?;
+        if others as usize >= most || chars as usize + new.body.len() > most_chars {
             return Ok(false);
         }
         sqlx::query(

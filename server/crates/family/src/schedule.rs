@@ -1,12 +1,13 @@
 //! Schedules as Revit exports them: a title, one or two rows of headings, and then rows of goods
 //! among groups' titles, their totals and a grand total.
 
+mod groups;
 mod header;
 
 use foldhash::HashMap;
 use model::{receipt::Receipt, schedule::ScheduleRow};
 
-use self::header::Header;
+use self::{groups::Groups, header::Header};
 use crate::{
     language,
     report::Report,
@@ -46,6 +47,7 @@ pub fn read(bytes: &[u8]) -> Result<(Vec<ScheduleRow>, Receipt), ScheduleError> 
     let text = text::decode(bytes);
     let (header, rows) = Header::find(&text).ok_or(ScheduleError::NoHeader)?;
     let mut reader = Reader {
+        groups: Groups::of(&header, rows.clone()),
         header,
         report: Report::default(),
         rows: Vec::new(),
@@ -53,12 +55,14 @@ pub fn read(bytes: &[u8]) -> Result<(Vec<ScheduleRow>, Receipt), ScheduleError> 
         totals: vec![0],
         last: String::new(),
     };
-    let mut rows = rows.peekable();
+    let (mut rows, mut is_first) = (rows.peekable(), true);
     while let Some(row) = rows.next() {
-        if !reader.is_title(&row, rows.peek()) && !reader.is_total(&row) {
+        let is_last = rows.peek().is_none_or(|next| next.cells[0] != row.cells[0]);
+        if !reader.is_title(&row, is_first) && !reader.is_total(&row, is_last) {
             let outcome = reader.add(&row);
             reader.report.count(row.line, outcome);
         }
+        is_first = is_last;
         if reader.report.lines() > MAX_ROWS || reader.rows.len() > MAX_TYPES {
             return Err(ScheduleError::TooLarge);
         }
@@ -68,6 +72,7 @@ pub fn read(bytes: &[u8]) -> Result<(Vec<ScheduleRow>, Receipt), ScheduleError> 
 
 struct Reader {
     header: Header,
+    groups: Groups,
     report: Report,
     rows: Vec<ScheduleRow>,
     /// In `rows`, by their names.
@@ -80,25 +85,22 @@ struct Reader {
 
 impl Reader {
     /// A group's title has only its first cell. So may a row of goods, if that cell names them.
-    fn is_title(&self, row: &Row, next: Option<&Row>) -> bool {
-        let is_alone = |row: &Row| row.cells[1..].iter().all(|cell| cell.is_empty());
-        let heads_next = next.is_some_and(|next| next.cells[0] == row.cells[0] && !is_alone(next));
+    fn is_title(&self, row: &Row, is_first: bool) -> bool {
+        let heads_group = is_first && self.groups.have_titles;
         self.header.is_repeated_by(row)
-            || (is_alone(row)
-                && (self.header.has_count() || heads_next || !self.header.names_goods(row)))
+            || is_alone(row)
+                && (self.header.has_count() || heads_group || !self.header.names_goods(row))
     }
 
     /// A footer has a group's title and how many rows it has, or their totals, or both.
-    fn is_total(&self, row: &Row) -> bool {
+    fn is_total(&self, row: &Row, is_last: bool) -> bool {
         let first = &*row.cells[0];
-        let counted = first
-            .rsplit_once([':', '：'])
-            .and_then(|(title, count)| parse_count(count.trim()).and(Some(title.trim_end())));
-        if language::heading(counted.unwrap_or(first)) == Some("Grand total") {
+        let counted = counted_title(first);
+        if is_grand_total(first) {
             return true;
         }
         if self.header.names_goods(row) {
-            return counted.is_some_and(|title| title == self.last);
+            return counted == Some(&self.last) || is_last && self.groups.have_footers;
         }
         let all = self.totals[self.totals.len() - 1];
         let count = parse_count(self.header.count(row));
@@ -151,6 +153,20 @@ impl Reader {
         self.last = row.cells[0].to_string();
         Ok(())
     }
+}
+
+fn is_alone(row: &Row) -> bool {
+    row.cells[1..].iter().all(|cell| cell.is_empty())
+}
+
+/// `Level 1` of `Level 1: 12`.
+fn counted_title(cell: &str) -> Option<&str> {
+    let (title, count) = cell.rsplit_once([':', '：'])?;
+    parse_count(count.trim()).and(Some(title.trim_end()))
+}
+
+fn is_grand_total(cell: &str) -> bool {
+    language::heading(counted_title(cell).unwrap_or(cell)) == Some("Grand total")
 }
 
 /// A count is whole, so a mark before three digits is for thousands, and only zeros can follow any other.

@@ -9,6 +9,7 @@ use crate::{Engine, QueryError, condition::same_text, documents::Shelf};
 pub const ALIASES: Shelf = Shelf {
     kind: "alias",
     most: MAX_ALIASES,
+    megabytes: 10,
 };
 
 pub struct AliasBook {

@@ -15,6 +15,8 @@ pub struct Shelf {
     /// In the catalog, and in messages.
     pub kind: &'static str,
     pub most: usize,
+    /// Of them all, as JSON.
+    pub megabytes: usize,
 }
 
 impl Shelf {
@@ -44,11 +46,17 @@ impl Engine {
             entries: entries as u64,
             saved_by,
         };
-        match self.0.sql.catalog.put_document(new, shelf.most).await? {
+        match self
+            .0
+            .sql
+            .catalog
+            .put_document(new, shelf.most, shelf.megabytes * 1_000_000)
+            .await?
+        {
             true => Ok(()),
             false => Err(QueryError::Limit(format!(
-                "There is no room for another {kind}: the limit is {}. Delete one first.",
-                shelf.most
+                "There is no room for another {kind}: the limits are {}, and {} MB in all. Delete one first.",
+                shelf.most, shelf.megabytes
             ))),
         }
     }

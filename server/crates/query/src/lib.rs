@@ -50,6 +50,8 @@ struct Inner {
     sql: Arc<Sql>,
     workers: Workers,
     stock: stock::Memory,
+    /// They are read whole, so by one request at a time.
+    reading_shared_files: tokio::sync::Mutex<()>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -139,6 +141,7 @@ impl Engine {
                 sql: Arc::new(sql),
                 workers,
                 stock: stock::Memory::default(),
+                reading_shared_files: Default::default(),
             }
         });
         attached.map(|()| Self(inner)).map_err(QueryError::internal)

@@ -22,6 +22,7 @@ use crate::{
 const FILES: Shelf = Shelf {
     kind: "shared parameter file",
     most: 50,
+    megabytes: 30,
 };
 
 type Listed<'a> = (&'a Document, &'a SharedFile, &'a SharedParameter);
@@ -52,6 +53,7 @@ impl Engine {
     }
 
     pub async fn shared_parameters(&self, filter: SharedFilter) -> Result<SharedPage, QueryError> {
+        let _turn = self.0.reading_shared_files.lock().await;
         let (chosen, files) = (
             self.shared_files(&filter).await?,
             self.0.sql.catalog.documents(FILES.kind).await?,
@@ -93,6 +95,7 @@ impl Engine {
         &self,
         filter: SharedFilter,
     ) -> Result<Vec<u8>, QueryError> {
+        let _turn = self.0.reading_shared_files.lock().await;
         let files = self.shared_files(&filter).await?;
         let write = move || match &files[..] {
             [(_, file)] if !filter.file.is_empty() && filter.q.is_empty() => {

@@ -26,6 +26,7 @@ use crate::{
 pub const STANDARDS: Shelf = Shelf {
     kind: "standard",
     most: MAX_STANDARDS,
+    megabytes: 10,
 };
 
 const LISTED_COLLECTIONS: usize = 200;

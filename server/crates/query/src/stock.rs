@@ -10,7 +10,7 @@ mod schedules;
 mod suggestions;
 mod types;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use datafusion::arrow::{
     array::{AsArray, RecordBatch},
@@ -22,7 +22,7 @@ use model::{
     family::FamilyId,
     stock::{FamilyStock, Holding, TypeStock},
 };
-use std::sync::Arc;
+use tokio::sync::Mutex;
 use warehouse::{Linked, Scan, Table};
 
 use self::types::TypeAt;
@@ -33,7 +33,8 @@ use crate::{Engine, QueryError};
 #[derive(Default)]
 pub struct Memory {
     on_hand: on_hand::Recent,
-    choices: choices::Basis,
+    /// It is held while choosing, so that older choices never replace newer.
+    choices: Mutex<choices::Basis>,
 }
 
 impl Engine {

@@ -55,7 +55,7 @@ pub use self::{
     open::Options,
     recover::{Recovered, recover},
     settings::no_site,
-    stock::{LinkUse, LinkUses, Only, Unlinked},
+    stock::{LinkUse, Only, Unlinked},
     tables::{Linked, Scan, Table},
 };
 use self::{settings::Settings, storage::Storage, workers::Workers};

@@ -157,7 +157,11 @@ impl Finder {
             Ok(Arc::new(Link {
                 product: Box::default(),
                 type_id: found.type_id.into(),
-                family: found.family.into(),
+                family: if named.family.is_empty() {
+                    found.family.into()
+                } else {
+                    named.family.clone()
+                },
                 type_name: found.type_name.into(),
             }))
         });

@@ -17,13 +17,6 @@ pub use self::{
 };
 use crate::{Error, Link, Warehouse};
 
-/// Every link that a tag or a product code has.
-pub struct LinkUses {
-    /// Two with the same edition have the same links.
-    pub edition: u64,
-    pub links: Vec<LinkUse>,
-}
-
 pub struct LinkUse {
     pub link: Arc<Link>,
     pub tags: u64,
@@ -47,8 +40,19 @@ impl Only {
 }
 
 impl Warehouse {
+    /// Those of tags and of product codes, after an edition that changes whenever they do.
+    pub async fn all_links(&self) -> Result<(u64, Arc<Vec<Arc<Link>>>), Error> {
+        let shared = self.shared.clone();
+        let count = self
+            .shared
+            .look_ups
+            .run(move || shared.count(Places::OnHand))
+            .await?;
+        Ok((count.edition, count.links))
+    }
+
     /// A tag's own link may be listed with no tags, once they have all been given others.
-    pub async fn links(&self) -> Result<LinkUses, Error> {
+    pub async fn links(&self) -> Result<Vec<LinkUse>, Error> {
         let shared = self.shared.clone();
         let count = move || {
             let count = shared.count(Places::OnHand)?;
@@ -62,10 +66,7 @@ impl Warehouse {
                 links[link].tags += 1;
                 links[link].on_hand += u64::from(count.places[place].zone.is_some());
             }
-            Ok(LinkUses {
-                edition: count.edition,
-                links,
-            })
+            Ok(links)
         };
         self.shared.searches.run(count).await
     }

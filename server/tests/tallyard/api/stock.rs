@@ -361,3 +361,27 @@ async fn names_that_an_office_program_has_prettified_still_match() {
         1
     );
 }
+
+#[tokio::test]
+async fn an_item_list_that_is_sent_again_after_a_move_keeps_its_links() {
+    let (_app, admin) = depot::open().await;
+    let ids = admin
+        .add(&[doors::with("Doors", "Gate", &[("Only", json!({}))])])
+        .await;
+    let list = format!("epc,family,type_name\n{SALT},doors/gate,\n");
+    admin.post_text("/items", &list).await.json(200);
+    admin
+        .post(
+            "/families/changes",
+            json!({"ids": ids, "action": "move", "collection": "Other"}),
+        )
+        .await
+        .json(200);
+    admin.post_text("/items", &list).await.json(200);
+    assert_eq!(
+        admin
+            .rows("SELECT epc FROM items JOIN types USING (type_id)")
+            .await,
+        json!([[SALT]])
+    );
+}

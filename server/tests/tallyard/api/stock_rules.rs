@@ -99,3 +99,17 @@ async fn a_parameter_that_no_family_has_is_refused() {
         .await
         .assert_problem(400, "Max Storage");
 }
+
+#[tokio::test]
+async fn a_new_rule_never_holds_a_type_to_the_limit_for_those_that_have_none() {
+    let (_app, admin) = open(20.0).await;
+    alerted_after(&admin, 0).await;
+    let mut rule = exposure(json!({"above": "Max Storage"}));
+    (rule["above"], rule["for_s"]) = (8.into(), 0.into());
+    admin.put("/rules/warm", rule).await.json(200);
+    assert_eq!(alerted_after(&admin, 1).await, "34");
+    assert_eq!(
+        admin.rows("SELECT count(*) FROM alerts").await,
+        json!([[2]])
+    );
+}

@@ -105,3 +105,20 @@ fn a_row_that_cannot_be_counted_is_named_and_the_rest_are_kept() {
         Err(ScheduleError::NoHeader)
     );
 }
+
+#[test]
+fn a_schedule_that_is_grouped_by_type_counts_no_title_or_footer() {
+    let (a, b) = ("Flush Door: 900 x 2100", "Panel Door: 36\" x 84\"");
+    for lines in [
+        "Family and Type|Note/A|/A|x/A|/B|x",
+        "Family and Type|Note/A|/A|x/A|/A|x/B|/B|x",
+        "Family and Type|Note/A|/A|x/A|x/A|x/A: 3|/B|/B|x/B: 1|/Grand total: 4|",
+        "Family and Type|Note/A|/A|x/A|x/A|x/A|/B|/B|x/B|",
+        "Family and Type|Count/A|/A|1/A|2/A|3/B|/B|1/B|1",
+        "Family and Type|Count/A|3/A|3/B|1/B|1/|4",
+        "Family and Type|Count/A|1/A|1/A|1/B|1",
+    ] {
+        let lines = lines.replace('A', a).replace('B', b);
+        check(&Vec::from_iter(lines.split('/')), &NEEDS);
+    }
+}

@@ -132,7 +132,7 @@ impl<'a> Claim<'a> {
 /// recovery that missed the first record, though, the second was answered too.
 fn unopposed(packs: &[ReadPack]) -> impl Iterator<Item = &Change> {
     let committed = committed(packs);
-    let (mut taken, mut names) = (HashMap::<_, &Change>::new(), HashMap::new());
+    let (mut taken, mut names) = (HashMap::<_, &Change>::new(), HashMap::<_, Claim>::new());
     let changes = packs.iter().flat_map(move |pack| {
         let is_committed = committed.contains(&pack.key.number());
         let changes = pack.outline.changes.iter();
@@ -146,14 +146,22 @@ fn unopposed(packs: &[ReadPack]) -> impl Iterator<Item = &Change> {
             .filter(|it| it.id != change.id);
         let mut rivals = taken.get(&revision).into_iter().chain(namesake);
         let is_late = rivals.any(|first| change.sequence - first.sequence < NUMBER_GAP);
-        if let Some(name) = name.filter(|_| is_committed) {
-            // A move gives up the name that its family had.
-            if let Some(before) = names.insert(change.id, name) {
-                taken.remove(&before);
-            }
-            taken.extend([(revision, change), (name, change)]);
+        if is_late && !is_committed {
+            return None;
         }
-        (is_committed || !is_late).then_some(change)
+        if let Some(name) = name {
+            // A move gives up the name that its family had.
+            if let Some(before) = names.get(&change.id).filter(|&&before| before != name)
+                && taken.get(before).is_some_and(|it| it.id == change.id)
+            {
+                taken.remove(before);
+            }
+            if is_committed {
+                names.insert(change.id, name);
+                taken.extend([(revision, change), (name, change)]);
+            }
+        }
+        Some(change)
     })
 }
 

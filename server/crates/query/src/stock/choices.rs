@@ -6,10 +6,9 @@ use library::index::{Block, IndexError, Run, Segment, State};
 use model::{
     browse::Condition,
     kind::Kind,
-    rule::ByParameter,
+    rule::{ByParameter, Rule},
     units::{self, Notation, UnitSystem},
 };
-use tokio::sync::Mutex;
 use track::{Choices, Limits};
 use warehouse::Warehouse;
 
@@ -22,12 +21,24 @@ use crate::{
 };
 
 /// What the last choices were made from: the commit, the conventions' version, the links' edition
-/// and the questions. It is held while choosing, so that older choices never replace newer.
-pub type Basis = Mutex<Option<(i64, i64, u64, Vec<String>)>>;
+/// and the questions.
+pub type Basis = Option<(i64, i64, u64, Vec<String>)>;
 
 impl Engine {
+    /// The sites get its choices first, or it would for a moment hold every tag to its own limits.
+    pub async fn put_rule(&self, warehouse: &Warehouse, rule: Rule) -> Result<Rule, QueryError> {
+        let Some(asked) = rule.parameters.clone() else {
+            return Ok(warehouse.put_rule(rule).await?);
+        };
+        rule.check().map_err(QueryError::invalid)?;
+        self.check_choice(asked.clone()).await?;
+        let mut last = self.0.stock.choices.lock().await;
+        self.choose(warehouse, Some(asked), &mut last).await?;
+        Ok(warehouse.put_rule(rule).await?)
+    }
+
     /// Refuses a parameter that no family has, since a rule that chooses nothing stays silent.
-    pub async fn check_choice(&self, asked: ByParameter) -> Result<(), QueryError> {
+    async fn check_choice(&self, asked: ByParameter) -> Result<(), QueryError> {
         self.on_library(move |snapshot, conventions| {
             let scopes = Scope::all(snapshot, State::Current);
             let limits = [asked.above, asked.below]
@@ -47,10 +58,20 @@ impl Engine {
 
     /// Gives the warehouses new choices, if anything that those rest on has changed.
     pub async fn choose_for(&self, warehouse: &Warehouse) -> Result<(), QueryError> {
-        let mut last = self.0.stock.choices.lock().await;
+        self.choose(warehouse, None, &mut *self.0.stock.choices.lock().await)
+            .await
+    }
+
+    async fn choose(
+        &self,
+        warehouse: &Warehouse,
+        coming: Option<ByParameter>,
+        last: &mut Basis,
+    ) -> Result<(), QueryError> {
         let rules = warehouse.rules().rules.into_iter();
         let asked: BTreeMap<_, _> = rules
             .flat_map(|it| it.parameters)
+            .chain(coming)
             .map(|it| (it.question(), it))
             .collect();
         if asked.is_empty() {
@@ -58,12 +79,12 @@ impl Engine {
             *last = None;
             return Ok(());
         }
-        let (uses, snapshot) = (warehouse.links().await?, self.snapshot().await?);
+        let ((edition, links), snapshot) = (warehouse.all_links().await?, self.snapshot().await?);
         let conventions = self.conventions();
         let basis = Some((
             snapshot.commit(),
             conventions.version,
-            uses.edition,
+            edition,
             asked.keys().cloned().collect(),
         ));
         if *last == basis {
@@ -71,7 +92,7 @@ impl Engine {
         }
         let choose = move || {
             let types = Types::current(&snapshot)?;
-            let keys = uses.links.iter().map(|it| it.link.key().into_owned());
+            let keys = links.iter().map(|link| link.key().into_owned());
             let mut linked: Vec<_> = keys
                 .filter_map(|key| Some((types.by_key(&key)?, key)))
                 .collect();

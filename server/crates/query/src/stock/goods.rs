@@ -39,14 +39,14 @@ impl Engine {
                 values.iter().filter_map(|epc| epc.parse().ok()).collect(),
             )));
         }
-        let uses = warehouse.links().await?.links;
+        let (_, links) = warehouse.all_links().await?;
         self.on_library(move |snapshot, _| {
             let types = Types::current(snapshot)?;
             let is_wanted = |at| match column {
                 "type_id" => values.contains(types.id(at)),
                 _ => values.contains(&types.within_family(at).0.to_string()),
             };
-            let keys = uses.iter().map(|it| it.link.key().into_owned());
+            let keys = links.iter().map(|link| link.key().into_owned());
             Ok(Some(Only::Types(
                 keys.filter(|key| types.by_key(key).is_some_and(is_wanted))
                     .collect(),

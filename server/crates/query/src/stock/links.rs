@@ -33,7 +33,7 @@ impl Engine {
         warehouse: &Warehouse,
         filter: LinkFilter,
     ) -> Result<Links, QueryError> {
-        let uses = warehouse.links().await?.links;
+        let uses = warehouse.links().await?;
         self.on_library(move |snapshot, _| {
             let (types, needle) = (Types::current(snapshot)?, Needle::new(&filter.q)?);
             let in_use = uses

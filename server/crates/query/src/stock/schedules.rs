@@ -18,6 +18,7 @@ use crate::{Engine, QueryError, aliases::AliasBook, documents::Shelf};
 const SCHEDULES: Shelf = Shelf {
     kind: "schedule",
     most: 500,
+    megabytes: 200,
 };
 
 #[derive(Serialize, Deserialize)]

@@ -41,11 +41,13 @@ impl Engine {
             if before == rule.chosen {
                 continue;
             }
+            let chooses = (rule.rule.parameters.as_ref()).is_some_and(|it| !it.having.is_empty());
             for id in self.tags.ids().collect::<Vec<_>>() {
                 let link = self.tags[id].link;
                 let was = before.by_link.get(&link);
                 if was != self.rules.all[place].chosen.by_link.get(&link) {
-                    self.review_rule(id, place, was.map_or(0, |_| self.settled_until()));
+                    let is_new = chooses && was.is_none();
+                    self.review_rule(id, place, if is_new { 0 } else { self.settled_until() });
                 }
             }
         }

@@ -167,7 +167,11 @@ impl Edit {
     fn applied_to(&self, known: &Listing) -> Listing {
         // The same names, sent again after their family has moved, still mean the same type.
         let is_repeated = |new: &Link, old: &Link| {
-            new.type_id.is_empty() && (&new.family, &new.type_name) == (&old.family, &old.type_name)
+            let is_same = |a: &str, b: &str| a.to_lowercase() == b.to_lowercase();
+            new.type_id.is_empty()
+                && is_same(&new.family, &old.family)
+                && (is_same(&new.type_name, &old.type_name)
+                    || new.type_name.is_empty() && !old.type_id.is_empty())
         };
         let link = match (&self.link, &known.link) {
             (Some(Some(new)), Some(old)) if is_repeated(new, old) => &known.link,
