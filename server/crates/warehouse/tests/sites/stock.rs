@@ -40,6 +40,8 @@ impl Server {
 
     /// Against a walk through the item list and the engines. Gives how many are on hand.
     async fn check_census(&self, when: &str) -> usize {
+        // What one site hands to the next would change containers between two looks.
+        eventually("nothing waits", async || self.count("outbox").await == 0).await;
         let linked = || Scan {
             linked: Some(warehouse::Linked::ToAny),
             ..Scan::default()
