@@ -1,4 +1,4 @@
-//! The bounds on what is read. `docs/formats.md` states them for users.
+//! The bounds on what is read. `docs/settings.md` states them for users.
 
 use model::{family::Family, files::MAX_FILE_BYTES};
 

@@ -1,5 +1,5 @@
 //! Packs: JSON Lines in zstd frames. The first frame is a header, and each later one holds whole
-//! records, so that it can be read by itself. `docs/storage.md` specifies the format.
+//! records, so that it can be read by itself. `docs/formats.md` specifies the format.
 
 mod encode;
 mod outline;
