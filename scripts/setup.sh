@@ -27,7 +27,14 @@ apt_install() {
         "${as_root[@]}" apt-get install -qq -y --no-install-recommends "$@" >&2
 }
 
+# lacking WHAT PACKAGE...: ends the script, with the command that someone who can become root must run.
+lacking() {
+    has apt-get || fail "$1 is missing. Install it (on Debian: ${*:2}), and run this again."
+    fail "$1 is missing, and could not be installed. Run this, and then try again:
+    sudo sh -c 'apt-get update && apt-get install -y ${*:2}'"
+}
+
 # need COMMAND PACKAGE...: installs the Debian packages unless the command is there.
 need() {
-    has "$1" || apt_install "${@:2}" || fail "$1 is missing. Install it, and run this again."
+    has "$1" || apt_install "${@:2}" || lacking "$@"
 }

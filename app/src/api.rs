@@ -187,8 +187,8 @@ pub(crate) fn problem(status: u16, title: &str, detail: impl Into<String>) -> Pr
 fn no_answer() -> Problem {
     problem(
         503,
-        "No answer",
-        "The server did not answer. Check your connection, then try again.",
+        t!("No answer"),
+        t!("The server did not answer. Check your connection, then try again."),
     )
 }
 
@@ -199,10 +199,11 @@ fn json(body: impl Serialize) -> Vec<u8> {
 fn read_answer<T: DeserializeOwned>(status: u16, body: &[u8]) -> Answer<T> {
     // Such as a proxy's error page, or the answer of a server that has since been upgraded.
     let foreign = |_| {
-        let detail = format!(
-            "The server's answer (HTTP {status}) is not one this page can read. Reload the page."
+        let detail = t!(
+            "The server's answer (HTTP {status}) is not one this page can read. Reload the page.",
+            status
         );
-        problem(502, "Unexpected answer", detail)
+        problem(502, t!("Unexpected answer"), detail)
     };
     match status {
         204 => serde_json::from_slice(b"null").map_err(foreign),

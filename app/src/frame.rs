@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, KeyboardEvent};
 
 use crate::{
-    components::{Brand, Icon, icon},
+    components::{Brand, Icon, LanguageSwitch, icon},
     pages::{StorageAlarm, Uploads},
     session::Session,
 };
@@ -24,9 +24,10 @@ pub fn Frame(children: Children) -> impl IntoView {
     Some(view! {
         <div class="frame">
             <header class="side">
-                <a class="skip" href="#main" rel="external">"Skip to content"</a>
+                <a class="skip" href="#main" rel="external">{t!("Skip to content")}</a>
                 <a href="/"><Brand /></a>
                 <Sections />
+                <LanguageSwitch />
                 <Person />
             </header>
             <main id="main">
@@ -45,34 +46,34 @@ fn Sections() -> impl IntoView {
         let percent = move || uploads.percent().map(|percent| format!("{percent}%"));
         view! {
             <Section href="/upload" icon=icon::UPLOAD>
-                "Upload" <span class="count">{percent}</span>
+                {t!("Upload")} <span class="count">{percent}</span>
             </Section>
         }
     });
     let admin = session.may(Permission::Administer).then(|| {
         view! {
-            <p class="side-heading">"Admin"</p>
-            <Section href="/admin/people" icon=icon::PEOPLE>"People"</Section>
-            <Section href="/admin/sources" icon=icon::DATABASE>"Sources"</Section>
-            <Section href="/admin/peers" icon=icon::LINK>"Peers"</Section>
-            <Section href="/admin/storage" icon=icon::STORAGE>"Storage"</Section>
-            <Section href="/admin/cluster" icon=icon::NODES>"Cluster"</Section>
-            <Section href="/admin/audit" icon=icon::ROWS>"Audit log"</Section>
+            <p class="side-heading">{t!("Admin|section")}</p>
+            <Section href="/admin/people" icon=icon::PEOPLE>{t!("People")}</Section>
+            <Section href="/admin/sources" icon=icon::DATABASE>{t!("Sources")}</Section>
+            <Section href="/admin/peers" icon=icon::LINK>{t!("Peers")}</Section>
+            <Section href="/admin/storage" icon=icon::STORAGE>{t!("Storage")}</Section>
+            <Section href="/admin/cluster" icon=icon::NODES>{t!("Cluster")}</Section>
+            <Section href="/admin/audit" icon=icon::ROWS>{t!("Audit log")}</Section>
         }
     });
     view! {
-        <nav aria-label="Main">
-            <Section href="/" within=&["/families", "/compare"] icon=icon::GRID>"Library"</Section>
-            <Section href="/parameters" icon=icon::SLIDERS>"Parameters"</Section>
-            <Section href="/health" icon=icon::PULSE>"Health"</Section>
-            <Section href="/query" icon=icon::PROMPT>"Query"</Section>
+        <nav aria-label=t!("Main")>
+            <Section href="/" within=&["/families", "/compare"] icon=icon::GRID>{t!("Library")}</Section>
+            <Section href="/parameters" icon=icon::SLIDERS>{t!("Parameters")}</Section>
+            <Section href="/health" icon=icon::PULSE>{t!("Health")}</Section>
+            <Section href="/query" icon=icon::PROMPT>{t!("Query")}</Section>
             {upload}
-            <Section href="/stock" icon=icon::BOXES>"Stock"</Section>
+            <Section href="/stock" icon=icon::BOXES>{t!("Stock")}</Section>
             <Section href="/warehouses" within=&WAREHOUSE_PATHS icon=icon::WAREHOUSE>
-                "Warehouses"
+                {t!("Warehouses")}
             </Section>
-            <Section href="/network" icon=icon::NETWORK>"Network"</Section>
-            <Section href="/alerts" icon=icon::BELL>"Alerts"</Section>
+            <Section href="/network" icon=icon::NETWORK>{t!("Network")}</Section>
+            <Section href="/alerts" icon=icon::BELL>{t!("Alerts")}</Section>
             {admin}
         </nav>
     }
@@ -102,11 +103,11 @@ fn Person() -> impl IntoView {
     view! {
         <div class="side-person">
             <Section href="/account" icon=icon::PERSON>
-                <span class="unseen">"Account: "</span>
+                <span class="unseen">{t!("Account:")} " "</span>
                 <span class="clip">{name}</span>
             </Section>
             <form method="post" action="/api/v1/session/end">
-                <button class="quiet square" aria-label="Sign out" title="Sign out">
+                <button class="quiet square" aria-label=t!("Sign out") title=t!("Sign out")>
                     <Icon path=icon::LEAVE />
                 </button>
             </form>

@@ -1,5 +1,7 @@
 //! Numbers and names, written for reading.
 
+use crate::words::translation;
+
 /// `1197` as `1,197`.
 pub fn count(number: impl Into<u64>) -> String {
     let digits = number.into().to_string();
@@ -15,6 +17,9 @@ pub fn count(number: impl Into<u64>) -> String {
 
 /// `1 family`, `36 families`, `1,197 types`.
 pub fn counted(number: impl Into<u64>, noun: &str) -> String {
+    if let Some(noun) = translation(&format!("{noun}|counted")) {
+        return format!("{} {noun}", count(number));
+    }
     let stem = noun.strip_suffix('y');
     match (number.into(), stem.filter(|stem| !stem.ends_with('a'))) {
         (1, _) => format!("1 {noun}"),
@@ -27,23 +32,26 @@ pub fn counted(number: impl Into<u64>, noun: &str) -> String {
 pub fn duration(seconds: i64) -> String {
     let seconds = seconds.max(0).unsigned_abs();
     let (minutes, hours, days) = (seconds / 60, seconds / 3_600, seconds / 86_400);
-    let (whole, rest, unit) = match (days, hours, minutes) {
-        (0, 0, 0) => return format!("{seconds} s"),
-        (0, 0, _) => (format!("{minutes} min"), seconds % 60, "s"),
-        (0, ..) => (format!("{hours} h"), minutes % 60, "min"),
-        _ => (counted(days, "day"), hours % 24, "h"),
+    let in_seconds = |seconds| t!("{seconds} s", seconds);
+    let in_minutes = |minutes| t!("{minutes} min", minutes);
+    let in_hours = |hours| t!("{hours} h", hours);
+    let (whole, rest, unit): (_, _, fn(u64) -> String) = match (days, hours, minutes) {
+        (0, 0, 0) => return in_seconds(seconds),
+        (0, 0, _) => (in_minutes(minutes), seconds % 60, in_seconds),
+        (0, ..) => (in_hours(hours), minutes % 60, in_minutes),
+        _ => (counted(days, "day"), hours % 24, in_hours),
     };
     match rest {
         0 => whole,
-        _ => format!("{whole} {rest} {unit}"),
+        _ => format!("{whole} {}", unit(rest)),
     }
 }
 
 /// A chance, which rounding never turns into a certainty.
 pub fn chance(chance: f32) -> String {
     match chance {
-        0.99.. => "over 99%".into(),
-        ..0.01 => "under 1%".into(),
+        0.99.. => t!("over 99%").into(),
+        ..0.01 => t!("under 1%").into(),
         _ => format!("{:.0}%", 100.0 * chance),
     }
 }
@@ -97,6 +105,11 @@ pub fn capitalized(word: &str) -> String {
         .flat_map(char::to_uppercase)
         .chain(letters)
         .collect()
+}
+
+/// One of the API's own words, such as a role, as a label.
+pub fn titled(word: &str) -> String {
+    t!(&capitalized(word)).to_owned()
 }
 
 /// For `<title>` and `<textarea>`, whose text Leptos does not escape when it renders HTML.

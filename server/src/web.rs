@@ -8,8 +8,10 @@ mod cross_site;
 pub(crate) mod extract;
 mod headers;
 mod health;
+mod language;
 mod pages;
 pub(crate) mod problem;
+pub(crate) mod redirect;
 pub(crate) mod request_log;
 
 use access::{Access, AuditLog};

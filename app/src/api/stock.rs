@@ -35,7 +35,7 @@ impl Api {
         let Receipt { errors, .. } = self.call(Method::POST, "/links", body).await?;
         match errors.is_empty() {
             true => Ok(()),
-            false => Err(problem(400, "Not linked", errors.join("\n"))),
+            false => Err(problem(400, t!("Not linked"), errors.join("\n"))),
         }
     }
 

@@ -50,8 +50,8 @@ impl Transport {
             .map_err(|error| {
                 problem(
                     400,
-                    "Bad address",
-                    format!("This cannot be asked for: {error}."),
+                    t!("Bad address"),
+                    t!("This cannot be asked for: {error}.", error),
                 )
             })?;
         (self.0)(request).await

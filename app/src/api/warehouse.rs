@@ -145,7 +145,7 @@ impl SiteNames {
 
     /// For a drop-down list: no site, and then each one's id and name.
     pub fn options(&self) -> Vec<(String, String)> {
-        let all = (String::new(), "All warehouses".into());
+        let all = (String::new(), t!("All warehouses").into());
         [all].into_iter().chain(self.names.clone()).collect()
     }
 }

@@ -6,7 +6,7 @@ use super::use_hydrated;
 
 #[component]
 pub fn Confirmed(
-    #[prop(default = "Delete")] label: &'static str,
+    #[prop(default = t!("Delete"))] label: &'static str,
     question: String,
     on_yes: impl Fn() + 'static,
 ) -> impl IntoView {

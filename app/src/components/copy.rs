@@ -20,13 +20,17 @@ pub fn CopyField(label: &'static str, text: String) -> impl IntoView {
                 let writing = window().navigator().clipboard().write_text(&field.value());
                 JsFuture::from(writing).await.is_ok()
             };
-            outcome.try_set(if copied { "Copied" } else { "Press Ctrl+C" });
+            outcome.try_set(if copied {
+                t!("Copied")
+            } else {
+                t!("Press Ctrl+C")
+            });
         });
     };
     view! {
         <div class="copy">
             <Field label><input class="secret" node_ref=field readonly value=text /></Field>
-            <button type="button" aria-label=format!("Copy {label}") on:click=copy>"Copy"</button>
+            <button type="button" aria-label=t!("Copy {label}", label) on:click=copy>{t!("Copy")}</button>
             <span class="hint" role="status">{outcome}</span>
         </div>
     }

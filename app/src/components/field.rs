@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use model::people::{MAX_NAME_CHARS, MIN_PASSWORD_CHARS, Role};
 
-use crate::text::{capitalized, escaped};
+use crate::text::{escaped, titled};
 
 #[component]
 pub fn Field(label: &'static str, children: Children) -> impl IntoView {
@@ -30,7 +30,7 @@ pub fn LinesField(
 /// The name of a user or a token.
 #[component]
 pub fn NameField(
-    #[prop(default = "Name")] label: &'static str,
+    #[prop(default = t!("Name"))] label: &'static str,
     #[prop(optional)] value: String,
     #[prop(default = "off")] autocomplete: &'static str,
     #[prop(optional)] autofocus: bool,
@@ -59,7 +59,7 @@ pub fn NewPasswordField(label: &'static str, name: &'static str) -> impl IntoVie
                 name=name
                 required
                 minlength=MIN_PASSWORD_CHARS
-                placeholder=format!("{MIN_PASSWORD_CHARS} characters or more")
+                placeholder=t!("{MIN_PASSWORD_CHARS} characters or more", MIN_PASSWORD_CHARS)
                 autocomplete="new-password"
             />
         </Field>
@@ -71,7 +71,7 @@ pub fn NewPasswordField(label: &'static str, name: &'static str) -> impl IntoVie
 pub fn RoleOptions(chosen: Role, #[prop(default = Role::Admin)] within: Role) -> impl IntoView {
     let option = |role: Role| {
         let (value, selected) = (role.as_str(), role == chosen);
-        let label = capitalized(value);
+        let label = titled(value);
         view! { <option value=value selected=selected prop:selected=selected>{label}</option> }
     };
     Role::ALL

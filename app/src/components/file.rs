@@ -52,7 +52,7 @@ where
                 <input class="unseen" type="file" disabled=is_off on:change=pick />
             </label>
             <Show when=is_busy>
-                <progress value=move || progress.get() aria-label="Upload"></progress>
+                <progress value=move || progress.get() aria-label=t!("Upload")></progress>
             </Show>
         </div>
         {refusal}
@@ -63,7 +63,9 @@ where
 #[component]
 pub fn Received(
     sent: Sent<Receipt>,
-    #[prop(default = "row")] noun: &'static str,
+    /// Counts what was accepted.
+    #[prop(default = |rows| counted(rows, "row"))]
+    amount: fn(u64) -> String,
     /// Follows the summary.
     #[prop(optional, into)]
     next: ViewFn,
@@ -81,13 +83,14 @@ pub fn Received(
             (0, 1.., _) => Tone::Bad,
             _ => Tone::Warning,
         };
-        let summary = format!(
-            "{file}: {} accepted, {} rejected.",
-            counted(accepted, noun),
-            count(rejected)
+        let summary = t!(
+            "{file}: {accepted} accepted, {rejected} rejected.",
+            file,
+            accepted = amount(accepted),
+            rejected = count(rejected)
         );
         let unnamed = rejected.saturating_sub(errors.len() as u64);
-        let unnamed = (unnamed > 0).then(|| format!("And {} more.", count(unnamed)));
+        let unnamed = (unnamed > 0).then(|| t!("And {unnamed} more.", unnamed = count(unnamed)));
         let lines = errors.into_iter().chain(unnamed).chain(warnings);
         let (lines, next) = (
             lines.map(|line| view! { <li>{line}</li> }).collect_view(),

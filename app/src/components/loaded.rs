@@ -51,8 +51,9 @@ fn awaited(content: ViewFn, secondary: bool) -> impl IntoView {
     let busy = Signal::<bool>::from(pending.clone());
     let set_pending =
         SignalSetter::map(move |now: bool| pending.set(now && !cfg!(feature = "ssr")));
-    let fallback =
-        move || (!secondary).then(|| view! { <p class="loading" role="status">"Loading…"</p> });
+    let fallback = move || {
+        (!secondary).then(|| view! { <p class="loading" role="status">{t!("Loading…")}</p> })
+    };
     view! {
         <div class="loaded" aria-busy=move || busy.get().to_string()>
             <Transition fallback set_pending>{move || content.run()}</Transition>
@@ -65,7 +66,7 @@ pub fn Failed(problem: Problem, #[prop(optional)] retry: Option<Callback<()>>) -
     let remedy = match (problem.status, retry) {
         (401, _) => view! { <SignInAgain /> }.into_any(),
         (500.., Some(retry)) => {
-            view! { <button type="button" on:click=move |_| retry.run(())>"Try again"</button> }
+            view! { <button type="button" on:click=move |_| retry.run(())>{t!("Try again")}</button> }
                 .into_any()
         }
         _ => ().into_any(),
@@ -80,7 +81,7 @@ fn SignInAgain() -> impl IntoView {
         let here = url.with(|url| format!("{}?{}", url.path(), url.search()));
         with_query("/sign-in", &[("next", here.trim_end_matches('?'))])
     };
-    view! { <a class="button" href=href rel="external">"Sign in"</a> }
+    view! { <a class="button" href=href rel="external">{t!("Sign in")}</a> }
 }
 
 /// Stands where there is nothing to show. Its children say what to do next.

@@ -82,11 +82,11 @@ pub fn Pager(
     );
     (paging.last() > 1).then(|| {
         view! {
-            <nav class="pager" aria-label="Pages">
-                <p>{format!("{}–{} of {}", count(from), count(to), count(total))}</p>
-                {(page > 1).then(|| link(page - 1, "Previous".into()))}
+            <nav class="pager" aria-label=t!("Pages")>
+                <p>{t!("{from}–{to} of {total}", from = count(from), to = count(to), total = count(total))}</p>
+                {(page > 1).then(|| link(page - 1, t!("Previous").into()))}
                 {paging.offered().into_iter().map(offer).collect_view()}
-                {(page < paging.last()).then(|| link(page + 1, "Next".into()))}
+                {(page < paging.last()).then(|| link(page + 1, t!("Next").into()))}
             </nav>
         }
     })

@@ -30,7 +30,7 @@ pub fn Select(
     view! {
         <AddressForm base on_submit=|_| ()>
             <select name=name aria-label=label on:change=change>{options}</select>
-            <button class="without-scripts">"Apply"</button>
+            <button class="without-scripts">{t!("Apply")}</button>
         </AddressForm>
     }
 }

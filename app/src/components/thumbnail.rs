@@ -17,7 +17,7 @@ pub fn Thumbnail(
         let src = family_file(id, revision, "thumbnail");
         view! { <span class="thumbnail"><img loading="lazy" alt=alt src=src /></span> }.into_any()
     } else {
-        view! { <span class="thumbnail absent" title="No picture"><Icon path=icon::CUBE /></span> }
+        view! { <span class="thumbnail absent" title=t!("No picture")><Icon path=icon::CUBE /></span> }
             .into_any()
     }
 }

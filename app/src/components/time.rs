@@ -7,14 +7,14 @@ use super::use_hydrated;
 
 /// Formats for moments that are recent, and whose seconds matter.
 pub const CLOCK: &str = "%H:%M:%S";
-pub const DAY_AND_CLOCK: &str = "%-d %b, %H:%M:%S";
+pub const DAY_AND_CLOCK: &str = later!("%-d %b, %H:%M:%S");
 
 #[component]
 pub fn Time(
     at: DateTime<Utc>,
-    #[prop(default = "%-d %b %Y, %H:%M")] format: &'static str,
+    #[prop(default = later!("%-d %b %Y, %H:%M"))] format: &'static str,
 ) -> impl IntoView {
-    let hydrated = use_hydrated();
+    let (hydrated, format) = (use_hydrated(), t!(format));
     let text = move || {
         if hydrated.get() {
             let date = js_sys::Date::new(&(at.timestamp_millis() as f64).into());

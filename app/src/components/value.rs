@@ -67,22 +67,19 @@ fn is_web_address(value: &Parameter) -> bool {
 }
 
 pub fn about(parameter: &Parameter) -> String {
+    let kind = t!("Kind: {kind}", kind = parameter.kind);
     match &parameter.guid {
-        Some(guid) => format!("Kind: {}\nShared parameter {guid}", parameter.kind),
-        None => format!("Kind: {}", parameter.kind),
+        Some(guid) => format!("{kind}\n{}", t!("Shared parameter {guid}", guid)),
+        None => kind,
     }
 }
 
 pub fn provenance(value: &Parameter) -> String {
-    format!(
-        "{} as {}",
-        if value.inherited {
-            "Inherited"
-        } else {
-            "Saved"
-        },
-        as_saved(value)
-    )
+    let saved = as_saved(value);
+    match value.inherited {
+        true => t!("Inherited as {saved}", saved),
+        false => t!("Saved as {saved}", saved),
+    }
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use crate::{
     api::{Api, operation},
     components::{ApiForm, Badge, Field, Heading, NewPasswordField, Panel},
     session::Session,
-    text::capitalized,
+    text::titled,
 };
 
 const REVIT_RELEASES: RangeInclusive<u16> = 2000..=2099;
@@ -22,9 +22,9 @@ pub fn Account() -> impl IntoView {
     let session = Session::current();
     view! {
         <div class="narrow stack">
-            <Heading title="Account">
+            <Heading title=t!("Account")>
                 <span class="muted">{session.name()}</span>
-                <Badge text=capitalized(session.role.as_str()) />
+                <Badge text=titled(session.role.as_str()) />
             </Heading>
             <Settings />
             <Password />
@@ -48,25 +48,25 @@ fn Settings() -> impl IntoView {
     });
     view! {
         <Panel
-            title="Preferences"
-            hint="Revit cannot open a file saved by a later release. Say which you use, and such \
-                families are marked."
+            title=t!("Preferences")
+            hint=t!("Revit cannot open a file saved by a later release. Say which you use, and such \
+                families are marked.")
         >
-            <ApiForm operation=save submit="Save" done="Your preferences are saved." keep=true>
-                <Field label="Units">
+            <ApiForm operation=save submit=t!("Save") done=t!("Your preferences are saved.") keep=true>
+                <Field label=t!("Units")>
                     <select name="units">
-                        <option value="metric" selected=metric>"Metric (900 mm)"</option>
-                        <option value="imperial" selected=!metric>"Imperial (3' - 0\")"</option>
+                        <option value="metric" selected=metric>{t!("Metric (900 mm)")}</option>
+                        <option value="imperial" selected=!metric>{t!("Imperial (3' - 0\")")}</option>
                     </select>
                 </Field>
-                <Field label="Your Revit release">
+                <Field label=t!("Your Revit release")>
                     <input
                         type="number"
                         name="revit_version"
                         value=revit_version
                         min=*REVIT_RELEASES.start()
                         max=*REVIT_RELEASES.end()
-                        placeholder="Such as 2024"
+                        placeholder=t!("Such as 2024")
                     />
                 </Field>
             </ApiForm>
@@ -79,11 +79,11 @@ fn Password() -> impl IntoView {
     let name = Session::current().name();
     let change = operation(Api::change_password);
     view! {
-        <Panel title="Password">
-            <ApiForm operation=change submit="Change password" done="Your password is changed.">
+        <Panel title=t!("Password")>
+            <ApiForm operation=change submit=t!("Change password") done=t!("Your password is changed.")>
                 // Tells a password manager which of its entries to update.
                 <input hidden autocomplete="username" value=name />
-                <Field label="Current password">
+                <Field label=t!("Current password")>
                     <input
                         type="password"
                         name="current"
@@ -91,7 +91,7 @@ fn Password() -> impl IntoView {
                         autocomplete="current-password"
                     />
                 </Field>
-                <NewPasswordField label="New password" name="new" />
+                <NewPasswordField label=t!("New password") name="new" />
             </ApiForm>
         </Panel>
     }

@@ -20,10 +20,10 @@ use crate::{
 };
 
 const STATES: [(AlertState, &str); 4] = [
-    (AlertState::Open, "Open"),
-    (AlertState::Unacknowledged, "Unacknowledged"),
-    (AlertState::Cleared, "Cleared"),
-    (AlertState::All, "All"),
+    (AlertState::Open, later!("Open|alert")),
+    (AlertState::Unacknowledged, later!("Unacknowledged")),
+    (AlertState::Cleared, later!("Cleared")),
+    (AlertState::All, later!("All")),
 ];
 
 #[component]
@@ -43,22 +43,22 @@ pub fn Alerts() -> impl IntoView {
     let picked = Picked::new();
     let state = move |(state, label): (AlertState, &'static str)| {
         let href = move || href(filter, |filter| filter.state = state);
-        view! { <Choice href chosen=move || filter.read().state == state>{label}</Choice> }
+        view! { <Choice href chosen=move || filter.read().state == state>{t!(label)}</Choice> }
     };
     let tag = move || {
         let (epc, without) = (filter.get().epc?, href(filter, |filter| filter.epc = None));
         Some(view! {
-            <a class="chip" href=without aria-label=format!("Remove the filter on {epc}")>
+            <a class="chip" href=without aria-label=t!("Remove the filter on {epc}", epc)>
                 <span class="clip">{epc.to_string()}</span>
                 <Icon path=icon::CLOSE />
             </a>
         })
     };
     view! {
-        <Heading title="Alerts" />
+        <Heading title=t!("Alerts") />
         <AlertTabs rules=false />
         <div class="toolbar">
-            <nav class="segments" aria-label="State">{STATES.map(state)}</nav>
+            <nav class="segments" aria-label=t!("State")>{STATES.map(state)}</nav>
             <Loaded data=rules secondary=true let:rules>{narrowing(filter, &rules)}</Loaded>
             {tag}
         </div>
@@ -70,9 +70,9 @@ pub fn Alerts() -> impl IntoView {
 #[component]
 pub fn AlertTabs(rules: bool) -> impl IntoView {
     view! {
-        <nav class="tabs" aria-label="Alerts and rules">
-            <Choice href=|| "/alerts".into() chosen=move || !rules>"Alerts"</Choice>
-            <Choice href=|| "/alerts/rules".into() chosen=move || rules>"Rules"</Choice>
+        <nav class="tabs" aria-label=t!("Alerts and rules")>
+            <Choice href=|| "/alerts".into() chosen=move || !rules>{t!("Alerts")}</Choice>
+            <Choice href=|| "/alerts/rules".into() chosen=move || rules>{t!("Rules")}</Choice>
         </nav>
     }
 }
@@ -89,14 +89,14 @@ fn href(filter: Memo<AlertFilter>, change: impl FnOnce(&mut AlertFilter)) -> Str
 
 fn narrowing(filter: Memo<AlertFilter>, (rules, names): &(Rules, SiteNames)) -> AnyView {
     let named = (rules.rules.iter()).map(|rule| (rule.id.clone(), rule_name(rule)));
-    let all = (String::new(), "All rules".into());
+    let all = (String::new(), t!("All rules").into());
     let (sites, rules) = (names.options(), [all].into_iter().chain(named).collect());
     let any_site = move || href(filter, |filter| filter.site = None);
     let any_rule = move || href(filter, |filter| filter.rule = None);
     view! {
         <div class="actions">
-            <Select name="site" label="Warehouse" options=sites base=any_site />
-            <Select name="rule" label="Rule" options=rules base=any_rule />
+            <Select name="site" label=t!("Warehouse") options=sites base=any_site />
+            <Select name="rule" label=t!("Rule") options=rules base=any_rule />
         </div>
     }
     .into_any()
@@ -110,20 +110,20 @@ fn results(
     let ((found, names), asked) = (found.clone(), filter.get_untracked());
     if found.total == 0 {
         let title = match asked.state {
-            AlertState::Open => "No open alerts",
-            AlertState::Unacknowledged => "Nothing to acknowledge",
-            AlertState::Cleared => "No cleared alerts",
-            AlertState::All => "No alerts",
+            AlertState::Open => t!("No open alerts"),
+            AlertState::Unacknowledged => t!("Nothing to acknowledge"),
+            AlertState::Cleared => t!("No cleared alerts"),
+            AlertState::All => t!("No alerts"),
         };
         let advice = if asked.site.is_some() || asked.rule.is_some() || asked.epc.is_some() {
-            "There may be some outside these filters."
+            t!("There may be some outside these filters.")
         } else {
-            "An alert is raised when a rule is broken."
+            t!("An alert is raised when a rule is broken.")
         };
         return view! {
             <Empty icon=icon::BELL title>
                 <p>{advice}</p>
-                <a class="button" href="/alerts/rules">"See the rules"</a>
+                <a class="button" href="/alerts/rules">{t!("See the rules")}</a>
             </Empty>
         }
         .into_any();

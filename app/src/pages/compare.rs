@@ -56,10 +56,10 @@ pub fn Compare() -> impl IntoView {
         view! { <Choice href chosen=move || shown.read().all == all>{label}</Choice> }
     };
     view! {
-        <Heading title="Compare">
-            <nav class="segments end" aria-label="Rows">
-                {choice(false, "What differs")}
-                {choice(true, "Everything")}
+        <Heading title=t!("Compare")>
+            <nav class="segments end" aria-label=t!("Rows")>
+                {choice(false, t!("What differs"))}
+                {choice(true, t!("Everything"))}
             </nav>
         </Heading>
         <Loaded data=fetched children=table />
@@ -69,8 +69,11 @@ pub fn Compare() -> impl IntoView {
 async fn fetch(api: Api, shown: Answer<Shown>) -> Answer<Fetched> {
     let shown = shown?;
     if shown.id.len() > MAX_COLUMNS {
-        let detail = format!("At most {MAX_COLUMNS} families or types fit side by side.");
-        return Err(problem(400, "Too many", detail));
+        let detail = t!(
+            "At most {MAX_COLUMNS} families or types fit side by side.",
+            MAX_COLUMNS
+        );
+        return Err(problem(400, t!("Too many"), detail));
     }
     let families = try_join_all(shown.id.iter().map(|&id| api.clone().family(id, None)));
     let (families, aliases) = futures::try_join!(families, api.clone().aliases())?;
@@ -81,8 +84,8 @@ fn table(fetched: Arc<Fetched>) -> AnyView {
     let (shown, families, aliases) = &*fetched;
     if families.is_empty() {
         return view! {
-            <Empty icon=icon::GRID title="Nothing to compare">
-                <p>"Tick some families in the " <a href="/">"library"</a> ", then choose Compare."</p>
+            <Empty icon=icon::GRID title=t!("Nothing to compare")>
+                <p>{t!("Tick some families in the")} " " <a href="/">{t!("library")}</a> {t!(", then choose Compare.")}</p>
             </Empty>
         }
         .into_any();
@@ -100,7 +103,7 @@ fn table(fetched: Arc<Fetched>) -> AnyView {
     );
     let headings = families.iter().zip(&columns).enumerate();
     let headings = headings.map(|(place, (stored, column))| heading(shown, place, stored, column));
-    let head = [text_heading("Parameter")]
+    let head = [text_heading(t!("Parameter"))]
         .into_iter()
         .chain(headings)
         .collect();
@@ -109,9 +112,9 @@ fn table(fetched: Arc<Fetched>) -> AnyView {
     rows.retain(|row| shown.all || columns.len() == 1 || row.differs);
     let same = rows
         .is_empty()
-        .then(|| view! { <p class="muted">"They do not differ."</p> });
+        .then(|| view! { <p class="muted">{t!("They do not differ.")}</p> });
     let rows = rows.into_iter().map(row).collect_view();
-    view! { <div class="grid compare"><Table label="Comparison" head>{rows}</Table></div> {same} }
+    view! { <div class="grid compare"><Table label=t!("Comparison") head>{rows}</Table></div> {same} }
         .into_any()
 }
 
@@ -135,7 +138,7 @@ fn heading(shown: &Shown, place: usize, stored: &StoredFamily, column: &Column) 
         .iter()
         .map(|it| (it.name.clone(), it.name.clone()));
     let options = choices(
-        [(String::new(), "All types".into())]
+        [(String::new(), t!("All types").into())]
             .into_iter()
             .chain(types),
         move || chosen.get_value(),
@@ -153,7 +156,7 @@ fn heading(shown: &Shown, place: usize, stored: &StoredFamily, column: &Column) 
                 shown.id.insert(place + 1, id);
                 shown.r#type.insert(place + 1, name.clone());
             });
-            step(href, "Add another of its types", icon::PLUS)
+            step(href, t!("Add another of its types"), icon::PLUS)
         });
     let without = shown.href(|shown| drop((shown.id.remove(place), shown.r#type.remove(place))));
     view! {
@@ -163,9 +166,9 @@ fn heading(shown: &Shown, place: usize, stored: &StoredFamily, column: &Column) 
                 {family.name.clone()}
             </a>
             <div class="toolbar">
-                <select aria-label="Type" disabled=move || !hydrated.get() on:change=choose>{options}</select>
+                <select aria-label=t!("Type") disabled=move || !hydrated.get() on:change=choose>{options}</select>
                 {add}
-                {step(without, "Remove this column", icon::CLOSE)}
+                {step(without, t!("Remove this column"), icon::CLOSE)}
             </div>
         </th>
     }

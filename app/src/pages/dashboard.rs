@@ -61,7 +61,7 @@ pub fn Dashboard() -> impl IntoView {
     });
     view! {
         <div class="dashboard">
-            <Loaded data=snapshot heading="Warehouse" let:opening>
+            <Loaded data=snapshot heading=t!("Warehouse") let:opening>
                 <Board opening=Opening::clone(&opening) state />
             </Loaded>
             <Show when=move || state.shown.read().zone.is_some()><ZoneSheet state /></Show>
@@ -79,7 +79,7 @@ fn Board(opening: Opening, state: State) -> impl IntoView {
     } = opening;
     let is_whole = goods.is_all();
     let refusal = refusal.map(
-        |it| view! { <Notice tone=Tone::Warning>{it.detail} " All goods are shown."</Notice> },
+        |it| view! { <Notice tone=Tone::Warning>{it.detail} " " {t!("All goods are shown.")}</Notice> },
     );
     let id = snapshot.site.id.clone();
     let live = Live::new(snapshot);
@@ -93,8 +93,8 @@ fn Board(opening: Opening, state: State) -> impl IntoView {
             <Heading title=title.get()>
                 <Freshness feed live />
                 {chooser}
-                <a class="button end" href=items>"Items"</a>
-                {may_set_up.then(|| view! { <a class="button" href=setup>"Set up"</a> })}
+                <a class="button end" href=items>{t!("Items")}</a>
+                {may_set_up.then(|| view! { <a class="button" href=setup>{t!("Set up")}</a> })}
             </Heading>
         }
     };

@@ -7,7 +7,9 @@ use serde::Deserialize;
 use crate::{
     address::use_query_or_default,
     api::load,
-    components::{Brand, Field, Loaded, NameField, NewPasswordField, Notice, PageTitle, Tone},
+    components::{
+        Brand, Field, LanguageSwitch, Loaded, NameField, NewPasswordField, Notice, PageTitle, Tone,
+    },
 };
 
 /// What the server puts in the address when it sends someone to one of these forms.
@@ -27,11 +29,11 @@ pub fn SignIn() -> impl IntoView {
     } = use_query_or_default().get_untracked();
     let named = !name.is_empty();
     view! {
-        <Entrance title="Sign in" error>
+        <Entrance title=t!("Sign in") error>
             <form class="stack" method="post" action="/api/v1/session">
                 <input type="hidden" name="next" value=next />
                 <NameField value=name autocomplete="username" autofocus=!named />
-                <Field label="Password">
+                <Field label=t!("Password")>
                     <input
                         type="password"
                         name="password"
@@ -40,9 +42,9 @@ pub fn SignIn() -> impl IntoView {
                         autofocus=named
                     />
                 </Field>
-                <button class="primary">"Sign in"</button>
+                <button class="primary">{t!("Sign in")}</button>
             </form>
-            <p class="hint">"No account, or a forgotten password? Ask your admin."</p>
+            <p class="hint">{t!("No account, or a forgotten password? Ask your admin.")}</p>
         </Entrance>
     }
 }
@@ -52,12 +54,12 @@ pub fn Setup() -> impl IntoView {
     let arrival = use_query_or_default::<Arrival>().get_untracked();
     let status = load(|| (), |api, ()| api.setup_status());
     view! {
-        <Entrance title="Make the admin account" error=arrival.error>
+        <Entrance title=t!("Make the admin account") error=arrival.error>
             <Loaded data=status let:status>
                 {if status.needed {
                     view! { <SetupForm arrival=arrival.clone() /> }.into_any()
                 } else {
-                    view! { <p>"That is done. " <a href="/sign-in">"Sign in"</a></p> }.into_any()
+                    view! { <p>{t!("That is done.")} " " <a href="/sign-in">{t!("Sign in")}</a></p> }.into_any()
                 }}
             </Loaded>
         </Entrance>
@@ -72,10 +74,10 @@ fn SetupForm(arrival: Arrival) -> impl IntoView {
     let code = if code.is_empty() || error == Some(FormError::WrongCode) {
         view! {
             <Notice>
-                "Open the set-up link that the server printed when it started, "
-                "or enter the code at its end."
+                {t!("Open the set-up link that the server printed when it started, \
+                    or enter the code at its end.")}
             </Notice>
-            <Field label="Set-up code"><input name="code" required autocomplete="off" /></Field>
+            <Field label=t!("Set-up code")><input name="code" required autocomplete="off" /></Field>
         }
         .into_any()
     } else {
@@ -83,11 +85,11 @@ fn SetupForm(arrival: Arrival) -> impl IntoView {
     };
     view! {
         <form class="stack" method="post" action="/api/v1/setup">
-            <p class="hint">"This account can upload families and add other people."</p>
+            <p class="hint">{t!("This account can upload families and add other people.")}</p>
             {code}
             <NameField value=name autocomplete="username" autofocus=true />
-            <NewPasswordField label="Password" name="password" />
-            <button class="primary">"Make account"</button>
+            <NewPasswordField label=t!("Password") name="password" />
+            <button class="primary">{t!("Make account")}</button>
         </form>
     }
 }
@@ -100,9 +102,10 @@ fn Entrance(title: &'static str, error: Option<FormError>, children: Children) -
             <Brand />
             <div class="panel stack">
                 <h1>{title}</h1>
-                {error.map(|error| view! { <Notice tone=Tone::Bad>{error.to_string()}</Notice> })}
+                {error.map(|error| view! { <Notice tone=Tone::Bad>{t!(&error.to_string()).to_owned()}</Notice> })}
                 {children()}
             </div>
+            <LanguageSwitch />
         </main>
     }
 }

@@ -80,7 +80,7 @@ pub fn Family() -> impl IntoView {
     view! {
         <div class="stack">
             <Refusal operation=retire />
-            <Loaded data=family heading="Family" children=content />
+            <Loaded data=family heading=t!("Family") children=content />
             <Show when=move || state.tab.get() == Tab::Stock><Stock state /></Show>
             <Show when=move || state.tab.get() == Tab::Revisions><History state /></Show>
         </div>
@@ -92,7 +92,7 @@ fn read_id(text: &str) -> Answer<FamilyId> {
         problem(
             404,
             "Not Found",
-            "There is no family at this address. Check the link.",
+            t!("There is no family at this address. Check the link."),
         )
     };
     text.parse().map_err(unknown)
@@ -109,10 +109,10 @@ fn Tabs(state: State, stored: Arc<StoredFamily>, on_hand: Signal<Option<u64>>) -
         }
     };
     view! {
-        <nav class="tabs" aria-label="Family">
-            {tab(Tab::Types, "Types", Some(stored.family.types.len() as u64).into())}
-            {tab(Tab::Stock, "Stock", on_hand)}
-            {tab(Tab::Revisions, "Revisions", Some(u64::from(stored.latest_revision)).into())}
+        <nav class="tabs" aria-label=t!("Family")>
+            {tab(Tab::Types, t!("Types"), Some(stored.family.types.len() as u64).into())}
+            {tab(Tab::Stock, t!("Stock"), on_hand)}
+            {tab(Tab::Revisions, t!("Revisions"), Some(u64::from(stored.latest_revision)).into())}
         </nav>
         <Show when=move || state.tab.get() == Tab::Types>
             <Types state stored=stored.clone() />

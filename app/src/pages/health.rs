@@ -13,5 +13,5 @@ const FINDINGS: &str = "/health";
 const STANDARDS: &str = "/health/standards";
 
 fn tabs() -> impl IntoView {
-    view! { <PageTabs label="Health" pages=&[(FINDINGS, "Findings"), (STANDARDS, "Standards")] /> }
+    view! { <PageTabs label=t!("Health") pages=&[(FINDINGS, later!("Findings")), (STANDARDS, later!("Standards"))] /> }
 }

@@ -20,7 +20,7 @@ use crate::{
     address::{use_segment, with_query},
     api::{SiteNames, watch},
     components::{Badge, Bar, Heading, Loaded, Notice, Panel, Tone},
-    text::{capitalized, count, counted, duration},
+    text::{count, counted, duration, titled},
 };
 
 #[component]
@@ -57,7 +57,7 @@ pub fn Item() -> impl IntoView {
     };
     view! {
         <div class="item stack">
-            <Loaded data=found heading="Item" let:found>{now(&found)}</Loaded>
+            <Loaded data=found heading=t!("Item") let:found>{now(&found)}</Loaded>
             <LinkedType epc />
             <Loaded data=found secondary=true let:found>{past(&found)}</Loaded>
             <Acknowledge picked on_done=move |_| found.refetch() />
@@ -70,7 +70,7 @@ fn overview(detail: &ItemDetail) -> AnyView {
     let fact =
         |name: &'static str, value: AnyView| view! { <div><dt>{name}</dt><dd>{value}</dd></div> };
     let code = |text: String| view! { <code>{text}</code> }.into_any();
-    let (title, kind) = (title(&item), capitalized(item.kind.as_str()));
+    let (title, kind) = (title(&item), titled(item.kind.as_str()));
     let (has_product, presence) = (item.product.is_some(), item.presence);
     view! {
         <Heading title>
@@ -80,7 +80,7 @@ fn overview(detail: &ItemDetail) -> AnyView {
         <dl class="facts">
             {fact("EPC", code(item.epc.to_string()))}
             {item.uri.map(|uri| fact("URI", code(uri)))}
-            {item.class.map(|class| fact("Class", class.into_any()))}
+            {item.class.map(|class| fact(t!("Class"), class.into_any()))}
         </dl>
     }
     .into_any()
@@ -90,14 +90,14 @@ fn progress(rules: &[RuleProgress]) -> Option<AnyView> {
     let line = |rule: &RuleProgress| {
         let (elapsed, limit) = (rule.elapsed_s as i64, rule.limit_s as i64);
         let (tone, text) = match (rule.elapsed_s >= rule.limit_s, rule.running) {
-            (true, _) => (Tone::Bad, "Over its limit"),
-            (false, true) => (Tone::Plain, "Counting"),
-            (false, false) => (Tone::Plain, "Paused"),
+            (true, _) => (Tone::Bad, t!("Over its limit")),
+            (false, true) => (Tone::Plain, t!("Counting")),
+            (false, false) => (Tone::Plain, t!("Paused")),
         };
         view! {
             <li>
                 <span>{rule.rule_name.clone()} " " <Badge tone text /></span>
-                <span>{format!("{} of {}", duration(elapsed), duration(limit))}</span>
+                <span>{t!("{elapsed} of {limit}", elapsed = duration(elapsed), limit = duration(limit))}</span>
                 <Bar part=elapsed.unsigned_abs() whole=limit.unsigned_abs() />
             </li>
         }
@@ -105,7 +105,7 @@ fn progress(rules: &[RuleProgress]) -> Option<AnyView> {
     let lines = rules.iter().map(line).collect_view();
     (!rules.is_empty()).then(|| {
         view! {
-            <Panel title="Rules" hint="An alert is raised when a rule's time is used up.">
+            <Panel title=t!("Rules") hint=t!("An alert is raised when a rule's time is used up.")>
                 <ul class="shares">{lines}</ul>
             </Panel>
         }
@@ -121,12 +121,12 @@ fn alerts(detail: &ItemDetail, names: &SiteNames, picked: Picked) -> AnyView {
     };
     let (alerts, names) = (detail.alerts.clone(), names.clone());
     let content = if alerts.is_empty() {
-        view! { <p class="muted">"It has broken no rule."</p> }.into_any()
+        view! { <p class="muted">{t!("It has broken no rule.")}</p> }.into_any()
     } else {
         let is_here = |alert: &Alert| names.server_of(&alert.site).is_none();
         let words = match alerts.iter().all(is_here) {
-            true => Some("All its alerts"),
-            false => (alerts.iter().any(is_here)).then_some("All its alerts on this server"),
+            true => Some(t!("All its alerts")),
+            false => (alerts.iter().any(is_here)).then_some(t!("All its alerts on this server")),
         };
         let href = with_query("/alerts", &filter);
         view! {
@@ -135,7 +135,7 @@ fn alerts(detail: &ItemDetail, names: &SiteNames, picked: Picked) -> AnyView {
         }
         .into_any()
     };
-    view! { <Panel title="Alerts">{content}</Panel> }.into_any()
+    view! { <Panel title=t!("Alerts")>{content}</Panel> }.into_any()
 }
 
 fn contents(detail: &ItemDetail, names: &SiteNames) -> Option<AnyView> {
@@ -145,15 +145,19 @@ fn contents(detail: &ItemDetail, names: &SiteNames) -> Option<AnyView> {
     let (items, names) = (detail.contents.items.clone(), names.clone());
     let (shown, total) = (items.len() as u64, detail.contents.total);
     let content = if total == 0 {
-        view! { <p class="muted">"No tag is known to be in it."</p> }.into_any()
+        view! { <p class="muted">{t!("No tag is known to be in it.")}</p> }.into_any()
     } else {
         let summary = if shown < total {
-            format!("The first {} of {}", count(shown), counted(total, "tag"))
+            t!(
+                "The first {shown} of {tags}",
+                shown = count(shown),
+                tags = counted(total, "tag")
+            )
         } else {
             counted(total, "tag")
         };
-        view! { <p class="hint">{summary}</p> <ItemTable label="Contents" items names /> }
+        view! { <p class="hint">{summary}</p> <ItemTable label=t!("Contents") items names /> }
             .into_any()
     };
-    Some(view! { <Panel title="What it holds">{content}</Panel> }.into_any())
+    Some(view! { <Panel title=t!("What it holds")>{content}</Panel> }.into_any())
 }

@@ -28,17 +28,17 @@ pub fn Items() -> impl IntoView {
         })
     };
     view! {
-        <Heading title="Items">
+        <Heading title=t!("Items")>
             <Search
                 name="q"
-                label="Find an EPC, URI or product"
+                label=t!("Find an EPC, URI or product")
                 text=Signal::derive(move || filter.get().q)
                 href=move |q| href(ItemFilter { q, page: None, ..filter.get() })
             />
             <Loaded data=sites secondary=true let:sites>
                 <Select
                     name="site"
-                    label="Warehouse"
+                    label=t!("Warehouse")
                     options=SiteNames::new(&sites).options()
                     base=any_site
                 />
@@ -69,7 +69,7 @@ pub fn Found(path: &'static str) -> impl IntoView {
         let paging = Paging::new(asked.page, ITEMS_PER_PAGE, found.total);
         view! {
             <p class="total" role="status">{counted(found.total, "tag")}</p>
-            <ItemTable label="Items" items=found.items names />
+            <ItemTable label=t!("Items") items=found.items names />
             <Pager paging href=move |page| with_query(path, &ItemFilter { page, ..filter.get() }) />
         }
         .into_any()
@@ -80,14 +80,16 @@ pub fn Found(path: &'static str) -> impl IntoView {
 fn nothing(is_unfiltered: bool) -> AnyView {
     let (title, advice) = if is_unfiltered {
         (
-            "There are no tags yet",
-            "Tags appear here once a reader hears them, or the item list is uploaded in a \
-             warehouse's set-up.",
+            t!("There are no tags yet"),
+            t!(
+                "Tags appear here once a reader hears them, or the item list is uploaded in a \
+             warehouse's set-up."
+            ),
         )
     } else {
         (
-            "No tag matches",
-            "Try a shorter part of the EPC, the URI or the product's name.",
+            t!("No tag matches"),
+            t!("Try a shorter part of the EPC, the URI or the product's name."),
         )
     };
     view! { <Empty icon=icon::TAG title><p>{advice}</p></Empty> }.into_any()

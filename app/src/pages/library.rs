@@ -29,13 +29,13 @@ use crate::{
 
 /// The names of `LibrarySort` in an address, with their labels.
 const SORTS: [(&str, &str); 7] = [
-    ("", "Best match"),
-    ("name", "Name"),
-    ("category", "Category"),
-    ("collection", "Collection"),
-    ("release", "Revit release"),
-    ("types", "Most types"),
-    ("newest", "Last uploaded"),
+    ("", later!("Best match")),
+    ("name", later!("Name")),
+    ("category", later!("Category")),
+    ("collection", later!("Collection")),
+    ("release", later!("Revit release")),
+    ("types", later!("Most types")),
+    ("newest", later!("Last uploaded")),
 ];
 
 #[component]
@@ -49,24 +49,24 @@ pub fn Library() -> impl IntoView {
     );
 
     view! {
-        <Heading title="Library">
+        <Heading title=t!("Library")>
             <Search
                 name="q"
-                label="Search names and values"
+                label=t!("Search names and values")
                 text=Signal::derive(move || state.filter.read().q.clone())
                 href=move |q| state.href(|filter| filter.q = q)
             />
             <Select
                 name="sort"
-                label="Sort by"
-                options=SORTS.map(|(name, label)| (name.into(), label.into())).into()
+                label=t!("Sort by")
+                options=SORTS.map(|(name, label)| (name.into(), t!(label).into())).into()
                 base=move || state.href(|filter| filter.sort = None)
             />
             <Layouts state />
         </Heading>
         <div class="library">
             <Filters state page />
-            <section class="stack" aria-label="Families">
+            <section class="stack" aria-label=t!("Families")>
                 <div class="summary">
                     <Loaded data=page secondary=true let:page>
                         <p class="total" role="status">{counted(page.total, "family")}</p>
@@ -83,8 +83,8 @@ pub fn Library() -> impl IntoView {
 #[component]
 fn Filters(state: State, page: Remote<LibraryPage>) -> impl IntoView {
     view! {
-        <aside class="filters" aria-label="Filters">
-            <label class="filters-toggle button"><input type="checkbox" />"Show filters"</label>
+        <aside class="filters" aria-label=t!("Filters")>
+            <label class="filters-toggle button"><input type="checkbox" />{t!("Show filters")}</label>
             <Loaded data=page secondary=true let:page>
                 <InStock state total=page.in_stock_total />
             </Loaded>
@@ -113,9 +113,9 @@ fn Layouts(state: State) -> impl IntoView {
         }
     };
     view! {
-        <nav class="segments" aria-label="View">
-            {choice(Layout::Pictures, icon::GRID, "Pictures")}
-            {choice(Layout::Table, icon::ROWS, "Table")}
+        <nav class="segments" aria-label=t!("View")>
+            {choice(Layout::Pictures, icon::GRID, t!("Pictures"))}
+            {choice(Layout::Table, icon::ROWS, t!("Table"))}
         </nav>
     }
 }

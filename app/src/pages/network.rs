@@ -23,11 +23,11 @@ use crate::{
 pub fn Network() -> impl IntoView {
     let network = watch(|| (), |api, ()| api.network());
     let pair = Session::current().may(Permission::Administer).then(|| {
-        view! { <a class="button end" href="/admin/peers">"Pair a server"</a> }
+        view! { <a class="button end" href="/admin/peers">{t!("Pair a server")}</a> }
     });
     view! {
         <div class="network records stack">
-            <Heading title="Network">{pair}</Heading>
+            <Heading title=t!("Network")>{pair}</Heading>
             <Loaded data=network let:network>{overview(&network)}</Loaded>
         </div>
     }
@@ -36,11 +36,11 @@ pub fn Network() -> impl IntoView {
 fn overview(network: &network::Network) -> AnyView {
     if network.links.is_empty() && network.peers.is_empty() {
         return view! {
-            <Empty icon=icon::NETWORK title="No warehouse ships to another yet">
+            <Empty icon=icon::NETWORK title=t!("No warehouse ships to another yet")>
                 <p>
-                    "Choose where each ships to, under Shipping in its set-up. What one knows of \
+                    {t!("Choose where each ships to, under Shipping in its set-up. What one knows of \
                     goods then follows them to the next. For a warehouse on another server, an \
-                    admin first pairs the two."
+                    admin first pairs the two.")}
                 </p>
             </Empty>
         }
@@ -53,10 +53,10 @@ fn overview(network: &network::Network) -> AnyView {
     view! {
         {figures(network)}
         {has_sites.then(|| diagram::diagram(network))}
-        {section("Warehouses", has_sites, tables::sites(network))}
-        {section("Links", has_links, tables::links(network))}
-        {section("Further away", !network.further.is_empty(), tables::further(network))}
-        {section("Peers", !network.peers.is_empty(), peer_table(network, None))}
+        {section(t!("Warehouses"), has_sites, tables::sites(network))}
+        {section(t!("Links"), has_links, tables::links(network))}
+        {section(t!("Further away"), !network.further.is_empty(), tables::further(network))}
+        {section(t!("Peers"), !network.peers.is_empty(), peer_table(network, None))}
     }
     .into_any()
 }
@@ -68,12 +68,12 @@ fn figures(network: &network::Network) -> AnyView {
     };
     let backlog: u64 = network.links.iter().map(|link| link.backlog).sum();
     let figures = [
-        ("Tags at all sites", count(total(|site| site.tags))),
-        ("Tags in transit", count(total(|site| site.in_transit))),
-        ("Open alerts", count(total(|site| site.open_alerts))),
-        ("Backlog", count(backlog)),
-        ("Sent from here", size(network.sent_bytes)),
-        ("Raw reads here", size(network.read_bytes)),
+        (t!("Tags at all sites"), count(total(|site| site.tags))),
+        (t!("Tags in transit"), count(total(|site| site.in_transit))),
+        (t!("Open alerts"), count(total(|site| site.open_alerts))),
+        (t!("Backlog"), count(backlog)),
+        (t!("Sent from here"), size(network.sent_bytes)),
+        (t!("Raw reads here"), size(network.read_bytes)),
     ];
     let figure = |(label, value)| view! { <div><dt>{label}</dt><dd>{value}</dd></div> };
     view! { <dl class="figures">{figures.map(figure)}</dl> }.into_any()

@@ -42,10 +42,10 @@ pub fn Parameters() -> impl IntoView {
     );
     view! {
         <div class="narrow stack">
-            <Heading title="Parameters">
+            <Heading title=t!("Parameters")>
                 <Search
                     name="q"
-                    label="Search parameter names"
+                    label=t!("Search parameter names")
                     text=Signal::derive(move || filter.get().q)
                     href=move |q| href(ParameterFilter { q, page: None, ..filter.get() })
                 />
@@ -61,11 +61,11 @@ pub fn Parameters() -> impl IntoView {
 
 fn tabs() -> impl IntoView {
     const PAGES: [(&str, &str); 3] = [
-        ("/parameters", "Names"),
-        (SHARED, "Shared"),
-        (ALIASES, "Aliases"),
+        ("/parameters", later!("Names")),
+        (SHARED, later!("Shared")),
+        (ALIASES, later!("Aliases")),
     ];
-    view! { <PageTabs label="Parameters" pages=&PAGES /> }
+    view! { <PageTabs label=t!("Parameters") pages=&PAGES /> }
 }
 
 fn href(filter: ParameterFilter) -> String {
@@ -104,7 +104,7 @@ fn Kinds(filter: Memo<ParameterFilter>, kinds: Vec<Kind>) -> impl IntoView {
     let named = kinds
         .iter()
         .map(|kind| (kind.to_string(), kind.to_string()));
-    let options = [(String::new(), "All kinds".into())]
+    let options = [(String::new(), t!("All kinds").into())]
         .into_iter()
         .chain(named)
         .collect();
@@ -115,25 +115,25 @@ fn Kinds(filter: Memo<ParameterFilter>, kinds: Vec<Kind>) -> impl IntoView {
             ..filter.get()
         })
     };
-    view! { <Select name="kind" label="Kind" options base /> }
+    view! { <Select name="kind" label=t!("Kind") options base /> }
 }
 
 #[component]
 fn Names(filter: Memo<ParameterFilter>, page: Arc<ParameterPage>) -> impl IntoView {
     let Some(most) = page.parameters.iter().map(|usage| usage.families).max() else {
         let advice = if page.kinds.is_empty() {
-            "Parameters appear here as families are uploaded."
+            t!("Parameters appear here as families are uploaded.")
         } else {
-            "Try a shorter part of the name, or another kind."
+            t!("Try a shorter part of the name, or another kind.")
         };
-        return view! { <Empty icon=icon::SLIDERS title="No parameters"><p>{advice}</p></Empty> }
+        return view! { <Empty icon=icon::SLIDERS title=t!("No parameters")><p>{advice}</p></Empty> }
             .into_any();
     };
     let head = vec![
-        text_heading("Name"),
-        text_heading("Kind"),
-        number_heading("Families"),
-        number_heading("Types"),
+        text_heading(t!("Name")),
+        text_heading(t!("Kind")),
+        number_heading(t!("Families")),
+        number_heading(t!("Types")),
     ];
     let rows = page
         .parameters
@@ -143,7 +143,7 @@ fn Names(filter: Memo<ParameterFilter>, page: Arc<ParameterPage>) -> impl IntoVi
     let paging = Paging::new(Some(page.page), page.page_size, page.total);
     view! {
         <p class="total" role="status">{counted(page.total, "name")}</p>
-        <Table label="Parameters" head>{rows}</Table>
+        <Table label=t!("Parameters") head>{rows}</Table>
         <Pager paging href=move |page| href(ParameterFilter { page, ..filter.get() }) />
     }
     .into_any()

@@ -130,10 +130,10 @@ pub(super) fn joining(schema: &str, table: &str, units: UnitSystem) -> String {
 #[component]
 pub fn QueryHeading() -> impl IntoView {
     const PAGES: [(&str, &str); 4] = [
-        (COMPOSER, "Compose"),
-        (EDITOR, "Editor"),
-        (SAVED, "Saved"),
-        (SHEETS, "Sheets"),
+        (COMPOSER, later!("Compose")),
+        (EDITOR, later!("Editor")),
+        (SAVED, later!("Saved")),
+        (SHEETS, later!("Sheets")),
     ];
-    view! { <Heading title="Query" /> <PageTabs label="Query" pages=&PAGES /> }
+    view! { <Heading title=t!("Query") /> <PageTabs label=t!("Query") pages=&PAGES /> }
 }

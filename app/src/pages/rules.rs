@@ -54,12 +54,13 @@ pub fn Rules() -> impl IntoView {
         if may_edit && (new || rule.is_some()) {
             return view! { <RuleForm rule=rule.cloned() sites /> }.into_any();
         }
-        let gone = (edit.is_some() && rule.is_none())
-            .then(|| view! { <Notice tone=Tone::Warning>"That rule no longer exists."</Notice> });
+        let gone = (edit.is_some() && rule.is_none()).then(
+            || view! { <Notice tone=Tone::Warning>{t!("That rule no longer exists.")}</Notice> },
+        );
         view! { {gone} {list(&rules, &SiteNames::new(&sites), delete)} }.into_any()
     };
     view! {
-        <Heading title="Alerts">
+        <Heading title=t!("Alerts")>
             <Show when=move || may_edit && shown.get() == Shown::default()>
                 {new_rule("button end")}
             </Show>
@@ -79,17 +80,17 @@ pub fn rule_name(rule: &Rule) -> String {
 
 fn new_rule(class: &'static str) -> impl IntoView {
     let href = with_query(PATH, &[("new", true)]);
-    view! { <a class=class href=href><Icon path=icon::PLUS />"New rule"</a> }
+    view! { <a class=class href=href><Icon path=icon::PLUS />{t!("New rule")}</a> }
 }
 
 fn list(rules: &[Rule], names: &SiteNames, delete: Operation<String, ()>) -> AnyView {
     let may_edit = Session::current().may(Permission::Supervise);
     if rules.is_empty() {
         return view! {
-            <Empty icon=icon::BELL title="There are no rules yet">
-                <p>"A rule says what raises an alert, such as frozen goods left in the warm."</p>
+            <Empty icon=icon::BELL title=t!("There are no rules yet")>
+                <p>{t!("A rule says what raises an alert, such as frozen goods left in the warm.")}</p>
                 {may_edit.then(|| new_rule("button primary"))}
-                {(!may_edit).then(|| view! { <p>"Ask a supervisor to make one."</p> })}
+                {(!may_edit).then(|| view! { <p>{t!("Ask a supervisor to make one.")}</p> })}
             </Empty>
         }
         .into_any();
@@ -100,7 +101,7 @@ fn list(rules: &[Rule], names: &SiteNames, delete: Operation<String, ()>) -> Any
             rule: Some(rule.id.clone()),
             ..Default::default()
         };
-        let webhook = (rule.webhook.as_ref()).map(|_| view! { <Badge text="Webhook" /> });
+        let webhook = (rule.webhook.as_ref()).map(|_| view! { <Badge text=t!("Webhook") /> });
         view! {
             <li>
                 <div>
@@ -108,22 +109,25 @@ fn list(rules: &[Rule], names: &SiteNames, delete: Operation<String, ()>) -> Any
                     <p class="muted">{sentence(rule, names)}</p>
                 </div>
                 <div class="actions">
-                    <a class="button small" href=with_query("/alerts", &filter)>"Its alerts"</a>
+                    <a class="button small" href=with_query("/alerts", &filter)>{t!("Its alerts")}</a>
                     {may_edit.then(|| changes(rule, delete))}
                 </div>
             </li>
         }
     };
     let lines = rules.iter().map(line).collect_view();
-    view! { <ul class="rules" aria-label="Rules">{lines}</ul> }.into_any()
+    view! { <ul class="rules" aria-label=t!("Rules")>{lines}</ul> }.into_any()
 }
 
 fn changes(rule: &Rule, delete: Operation<String, ()>) -> impl IntoView + use<> {
     let id = rule.id.clone();
     let href = with_query(PATH, &[("edit", &id)]);
-    let question = format!("Delete “{}”? Its open alerts will clear.", rule_name(rule));
+    let question = t!(
+        "Delete “{name}”? Its open alerts will clear.",
+        name = rule_name(rule)
+    );
     view! {
-        <a class="button small" href=href>"Edit"</a>
+        <a class="button small" href=href>{t!("Edit")}</a>
         <Confirmed question on_yes=move || drop(delete.dispatch(id.clone())) />
     }
 }

@@ -35,19 +35,19 @@ pub fn Sheets() -> impl IntoView {
     let list = move |all: Arc<source::Sheets>| {
         if all.sheets.is_empty() {
             let next = match may_edit {
-                true => "Upload a price list above, and queries can join it with the library.",
+                true => t!("Upload a price list above, and queries can join it with the library."),
                 false => {
-                    "A librarian can upload a price list, for queries to join with the library."
+                    t!("A librarian can upload a price list, for queries to join with the library.")
                 }
             };
             return view! {
-                <Empty icon=icon::ROWS title="There are no sheets yet"><p>{next}</p></Empty>
+                <Empty icon=icon::ROWS title=t!("There are no sheets yet")><p>{next}</p></Empty>
             }
             .into_any();
         }
         let entry = |sheet: &Sheet| entry(sheet.clone(), units, may_edit.then_some(remove));
         let entries = all.sheets.iter().map(entry).collect_view();
-        view! { <ul class="sources" aria-label="Sheets">{entries}</ul> }.into_any()
+        view! { <ul class="sources" aria-label=t!("Sheets")>{entries}</ul> }.into_any()
     };
     view! {
         <QueryHeading />
@@ -65,7 +65,7 @@ fn entry(sheet: Sheet, units: UnitSystem, remove: Option<Operation<String, ()>>)
     let href = address::sql(&format!("SELECT * FROM {path}"));
     let join = joining(SHEETS, &sheet.name, units);
     let delete = remove.map(|remove| {
-        let question = format!("Delete {table}? Queries that use it will fail.");
+        let question = t!("Delete {table}? Queries that use it will fail.", table);
         view! { <Confirmed question on_yes=move || drop(remove.dispatch(sheet.name.clone())) /> }
     });
     let column = |SheetColumn {
@@ -88,17 +88,17 @@ fn entry(sheet: Sheet, units: UnitSystem, remove: Option<Operation<String, ()>>)
                 <h2>{table}</h2>
                 <span class="muted">{counted(sheet.rows, "row")}</span>
                 <div class="actions end">
-                    <a class="button small" href=join>"Join to types"</a>
-                    <a class="button small" href=href>"See its rows"</a>
+                    <a class="button small" href=join>{t!("Join to types")}</a>
+                    <a class="button small" href=href>{t!("See its rows")}</a>
                     {delete}
                 </div>
             </div>
-            <ul class="names" aria-label="Columns">
+            <ul class="names" aria-label=t!("Columns")>
                 {sheet.columns.into_iter().map(column).collect_view()}
             </ul>
             {warnings}
             <p class="hint">
-                {format!("Uploaded by {} on ", sheet.uploaded_by)} <Time at=sheet.uploaded_at />
+                {t!("Uploaded by {uploaded_by} on ", uploaded_by = sheet.uploaded_by)} <Time at=sheet.uploaded_at />
             </p>
         </li>
     }

@@ -54,7 +54,7 @@ pub fn SiteSetup() -> impl IntoView {
         },
     );
     view! {
-        <Loaded data=site heading="Set-up" let:loaded>
+        <Loaded data=site heading=t!("Set-up") let:loaded>
             <Editor loaded=loaded.0.clone() names=loaded.1.clone() />
         </Loaded>
     }
@@ -65,9 +65,9 @@ pub fn SiteSetup() -> impl IntoView {
 fn unless_supervisor() -> Option<AnyView> {
     (!Session::current().may(Permission::Supervise)).then(|| {
         view! {
-            <Heading title="Set-up" />
-            <Empty icon=icon::WAREHOUSE title="Your role cannot set up warehouses">
-                <p>"Ask an admin to make you a supervisor."</p>
+            <Heading title=t!("Set-up") />
+            <Empty icon=icon::WAREHOUSE title=t!("Your role cannot set up warehouses")>
+                <p>{t!("Ask an admin to make you a supervisor.")}</p>
             </Empty>
         }
         .into_any()
@@ -100,10 +100,11 @@ fn Editor(loaded: SavedSite, names: SiteNames) -> impl IntoView {
     };
     let is_outdated =
         move || matches!(&*save.value().read(), Some(Err(problem)) if problem.status == 409);
-    let title = Memo::new(move |_| format!("Set up {}", SiteNames::title(&saved.read().base)));
+    let title =
+        Memo::new(move |_| t!("Set up {name}", name = SiteNames::title(&saved.read().base)));
     let state = move || match (is_changed.get(), save.value().get()) {
-        (true, _) => "Unsaved changes",
-        (false, Some(Ok(()))) => "Saved",
+        (true, _) => t!("Unsaved changes"),
+        (false, Some(Ok(()))) => t!("Saved"),
         (false, _) => "",
     };
     let dropped = move || {
@@ -112,18 +113,15 @@ fn Editor(loaded: SavedSite, names: SiteNames) -> impl IntoView {
         let names = saved.zones.values().map(|zone| zone.id.trim());
         let dropped: Vec<_> = names.filter(|name| !kept.contains(name)).collect();
         (!dropped.is_empty()).then(|| {
-            let words = format!(
-                "Saving takes {} off the map. Tags there keep the old name until they are heard \
-                 again, and sensors and rules that use an old name must be changed.",
-                dropped.join(", ")
-            );
+            let words = t!("Saving takes {zones} off the map. Tags there keep the old name until they are heard \
+                 again, and sensors and rules that use an old name must be changed.", zones = dropped.join(", "));
             view! { <Notice tone=Tone::Warning>{words}</Notice> }
         })
     };
     let heading = move || {
         view! {
             <Heading title=title.get()>
-                <a class="button end" href=address::site(&id.read_value())>"Dashboard"</a>
+                <a class="button end" href=address::site(&id.read_value())>{t!("Dashboard")}</a>
             </Heading>
         }
     };
@@ -136,11 +134,11 @@ fn Editor(loaded: SavedSite, names: SiteNames) -> impl IntoView {
     let hidden = move |own| move || tab.get() != own;
     view! {
         {heading}
-        <nav class="tabs" aria-label="Set-up">
-            {choice(Tab::Zones, "Zones")}
-            {choice(Tab::Readers, "Readers")}
-            {choice(Tab::Shipping, "Shipping")}
-            {choice(Tab::Items, "Item list")}
+        <nav class="tabs" aria-label=t!("Set-up")>
+            {choice(Tab::Zones, t!("Zones"))}
+            {choice(Tab::Readers, t!("Readers"))}
+            {choice(Tab::Shipping, t!("Shipping"))}
+            {choice(Tab::Items, t!("Item list"))}
         </nav>
         <fieldset class="setup stack bare" disabled=move || !hydrated.get()>
             <div class="stack" hidden=hidden(Tab::Zones)>
@@ -161,11 +159,11 @@ fn Editor(loaded: SavedSite, names: SiteNames) -> impl IntoView {
                         aria-busy=move || save.pending().get().to_string()
                         on:click=move |_| save_over(Some(version.get_value()))
                     >
-                        "Save"
+                        {t!("Save")}
                     </button>
                     <Show when=is_outdated>
-                        <button on:click=move |_| _ = location().reload()>"Load theirs"</button>
-                        <button on:click=move |_| save_over(None)>"Replace theirs with mine"</button>
+                        <button on:click=move |_| _ = location().reload()>{t!("Load theirs")}</button>
+                        <button on:click=move |_| save_over(None)>{t!("Replace theirs with mine")}</button>
                     </Show>
                     <span class="hint" role="status">{state}</span>
                 </div>

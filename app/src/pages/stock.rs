@@ -23,9 +23,9 @@ const SCHEDULES: &str = "/stock/schedules";
 
 fn tabs() -> impl IntoView {
     const PAGES: [(&str, &str); 3] = [
-        (LINKS, "Links"),
-        (SUGGESTIONS, "Suggestions"),
-        (SCHEDULES, "Schedules"),
+        (LINKS, later!("Links|to types")),
+        (SUGGESTIONS, later!("Suggestions")),
+        (SCHEDULES, later!("Schedules")),
     ];
-    view! { <PageTabs label="Stock" pages=&PAGES /> }
+    view! { <PageTabs label=t!("Stock") pages=&PAGES /> }
 }

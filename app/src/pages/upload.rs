@@ -23,13 +23,13 @@ pub fn Upload() -> impl IntoView {
         view! { <DropZone /> <Progress /> <Unsent /> <Results /> }.into_any()
     } else {
         view! {
-            <Empty icon=icon::UPLOAD title="Your role cannot upload">
-                <p>"Ask an admin to make you a librarian."</p>
+            <Empty icon=icon::UPLOAD title=t!("Your role cannot upload")>
+                <p>{t!("Ask an admin to make you a librarian.")}</p>
             </Empty>
         }
         .into_any()
     };
-    view! { <div class="narrow stack"><Heading title="Upload" />{content}</div> }
+    view! { <div class="narrow stack"><Heading title=t!("Upload") />{content}</div> }
 }
 
 #[component]
@@ -38,17 +38,19 @@ fn Progress() -> impl IntoView {
     let words = move || {
         let progress = uploads.progress.get()?;
         let (done, files) = (count(progress.files_done), counted(progress.files, "file"));
-        Some(format!(
-            "{done} of {files} done, {} in all",
-            text::size(progress.bytes)
+        Some(t!(
+            "{done} of {files} done, {bytes} in all",
+            done,
+            files,
+            bytes = text::size(progress.bytes)
         ))
     };
     view! {
         <Show when=move || uploads.progress.read().is_some()>
             <div class="progress">
-                <progress max="100" value=move || uploads.percent() aria-label="Upload"></progress>
+                <progress max="100" value=move || uploads.percent() aria-label=t!("Upload")></progress>
                 <span>{words}</span>
-                <button class="small" on:click=move |_| uploads.stop()>"Stop"</button>
+                <button class="small" on:click=move |_| uploads.stop()>{t!("Stop")}</button>
             </div>
         </Show>
     }
@@ -69,10 +71,10 @@ fn Unsent() -> impl IntoView {
             view! {
                 {cause}
                 <Notice tone=Tone::Warning>
-                    <p>{counted(files, "file")} " still to upload. Sending twice does no harm."</p>
+                    <p>{counted(files, "file")} " " {t!("still to upload. Sending twice does no harm.")}</p>
                     <div class="actions">
-                        <button on:click=move |_| uploads.retry()>"Try again"</button>
-                        <button on:click=move |_| uploads.discard_unsent()>"Leave them out"</button>
+                        <button on:click=move |_| uploads.retry()>{t!("Try again")}</button>
+                        <button on:click=move |_| uploads.discard_unsent()>{t!("Leave them out")}</button>
                     </div>
                 </Notice>
             }

@@ -30,14 +30,14 @@ pub fn Warehouses() -> impl IntoView {
     };
     let all = move || view! { <Loaded data=sites let:sites>{cards(&sites)}</Loaded> };
     view! {
-        <Heading title="Warehouses">
+        <Heading title=t!("Warehouses")>
             <Search
                 name="q"
-                label="Find an EPC, URI or product"
+                label=t!("Find an EPC, URI or product")
                 text=Signal::derive(move || filter.get().q)
                 href=search
             />
-            <a class="button" href="/items">"All items"</a>
+            <a class="button" href="/items">{t!("All items")}</a>
             {new_site("button")}
         </Heading>
         <Show when=move || is_searching.get() fallback=all><Found path="/warehouses" /></Show>
@@ -46,19 +46,19 @@ pub fn Warehouses() -> impl IntoView {
 
 fn new_site(class: &'static str) -> impl IntoView {
     Session::current().may(Permission::Supervise).then(|| {
-        view! { <a class=class href="/new-warehouse"><Icon path=icon::PLUS />"New warehouse"</a> }
+        view! { <a class=class href="/new-warehouse"><Icon path=icon::PLUS />{t!("New warehouse")}</a> }
     })
 }
 
 fn cards(sites: &Sites) -> AnyView {
     if sites.sites.is_empty() {
         let advice = if Session::current().may(Permission::Supervise) {
-            "Make one, lay out its zones, and give each reader a URL to send its reads to."
+            t!("Make one, lay out its zones, and give each reader a URL to send its reads to.")
         } else {
-            "Ask a supervisor or an admin to set one up."
+            t!("Ask a supervisor or an admin to set one up.")
         };
         return view! {
-            <Empty icon=icon::WAREHOUSE title="There are no warehouses yet">
+            <Empty icon=icon::WAREHOUSE title=t!("There are no warehouses yet")>
                 <p>{advice}</p>
                 {new_site("button primary")}
             </Empty>
@@ -71,12 +71,12 @@ fn cards(sites: &Sites) -> AnyView {
 fn card(summary: &SiteSummary) -> impl IntoView + use<> {
     let site = &summary.site;
     let (tone, text) = match summary.open_alerts {
-        0 => (Tone::Good, "No open alerts".into()),
+        0 => (Tone::Good, t!("No open alerts").into()),
         open => (Tone::Bad, counted(open, "open alert")),
     };
     let last_heard = match summary.last_heard {
         Some(at) => view! { <Time at /> }.into_any(),
-        None => "Never".into_any(),
+        None => t!("Never").into_any(),
     };
     let floor = Floor::new(&site.zones);
     let outlines = floor.tiles.iter().map(|tile| {
@@ -89,9 +89,9 @@ fn card(summary: &SiteSummary) -> impl IntoView + use<> {
                 <svg viewBox=floor.view_box() aria-hidden="true">{outlines.collect_view()}</svg>
                 <div class="heading"><h2>{SiteNames::title(site)}</h2><Badge tone text /></div>
                 <dl class="facts">
-                    <div><dt>"Tags"</dt><dd>{count(summary.tags)}</dd></div>
-                    <div><dt>"Zones"</dt><dd>{count(site.zones.len() as u64)}</dd></div>
-                    <div><dt>"Last heard"</dt><dd>{last_heard}</dd></div>
+                    <div><dt>{t!("Tags")}</dt><dd>{count(summary.tags)}</dd></div>
+                    <div><dt>{t!("Zones")}</dt><dd>{count(site.zones.len() as u64)}</dd></div>
+                    <div><dt>{t!("Last heard")}</dt><dd>{last_heard}</dd></div>
                 </dl>
             </a>
         </li>

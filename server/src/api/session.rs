@@ -19,6 +19,7 @@ use crate::{
         Services, credentials,
         extract::{ClientAddress, Form, Json},
         problem::{Answer, HttpError},
+        redirect::local_path,
     },
 };
 
@@ -182,17 +183,5 @@ impl Refusal<'_> {
             name: name.chars().take(MAX_NAME_CHARS).collect(),
             error,
         }
-    }
-}
-
-/// `next` if it is a page of this site, else the library. Browsers read `//host` and `/\host` as
-/// another site, and drop tabs and line breaks before they look.
-fn local_path(next: &str) -> &str {
-    let leaves = next.starts_with("//") || next.starts_with("/\\");
-    let is_plain = next.bytes().all(|byte| byte.is_ascii_graphic());
-    if next.starts_with('/') && !leaves && is_plain {
-        next
-    } else {
-        "/"
     }
 }

@@ -13,7 +13,7 @@ use axum::{
     body::Body,
     extract::{ConnectInfo, OriginalUri, Request, State},
     response::{IntoResponse, Redirect, Response},
-    routing::get,
+    routing::{get, post},
 };
 use futures::FutureExt;
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header, uri::Authority};
@@ -28,7 +28,7 @@ use tower::ServiceExt;
 use tracing::Instrument;
 
 use super::{
-    Services, credentials, cross_site, headers,
+    Services, credentials, cross_site, headers, language,
     problem::{self, Answer, HttpError},
 };
 
@@ -65,6 +65,7 @@ pub(super) fn router(services: Services, api: Router) -> Router {
         .fold(Router::new(), |router, route| {
             router.route(route.path(), get(page))
         })
+        .route("/language", post(language::switch))
         .fallback(unknown)
         .with_state(Pages {
             services,
@@ -129,6 +130,7 @@ impl Pages {
     /// Waits for the page's data and sends it whole, so that it can be read without scripts.
     async fn render(&self, request: Request, me: Option<Me>) -> Response {
         let transport = transport(self.api.clone(), request.headers());
+        let language = language::wanted(request.headers());
         let provide = move || {
             provide_context(transport.clone());
             if let Some(me) = &me {
@@ -149,7 +151,7 @@ impl Pages {
             let page = page.map_err(|error| HttpError::internal(&error))?;
             Answer::Ok(Response::from_parts(parts, Body::from(page)))
         };
-        tasks::run(whole).await.into_response()
+        language.scope(tasks::run(whole)).await.into_response()
     }
 }
 

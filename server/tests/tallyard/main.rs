@@ -13,6 +13,7 @@ mod api {
     mod frame;
     mod health;
     mod items;
+    mod language;
     mod pages;
     mod permissions;
     mod queries;

@@ -10,7 +10,7 @@ use crate::{
         text_heading,
     },
     session::Session,
-    text::capitalized,
+    text::titled,
 };
 
 #[component]
@@ -31,10 +31,10 @@ pub fn Tokens() -> impl IntoView {
     };
 
     view! {
-        <Panel title="API tokens" hint="A token lets the command line or a script act as you.">
-            <ApiForm operation=create submit="Create token">
-                <NameField label="Token name" />
-                <Field label="Role">
+        <Panel title=t!("API tokens") hint=t!("A token lets the command line or a script act as you.")>
+            <ApiForm operation=create submit=t!("Create token")>
+                <NameField label=t!("Token name") />
+                <Field label=t!("Role")>
                     <select name="role"><RoleOptions chosen=role within=role /></select>
                 </Field>
             </ApiForm>
@@ -53,9 +53,9 @@ fn Secret(created: CreatedToken) -> impl IntoView {
     let export = format!("export TALLYARD_TOKEN={secret}");
     view! {
         <Notice tone=Tone::Good>
-            <p>"Copy this token now: it is not shown again."</p>
-            <input class="secret" node_ref=field readonly aria-label="New token" value=secret />
-            <p>"For the command line: " <code>{export}</code></p>
+            <p>{t!("Copy this token now: it is not shown again.")}</p>
+            <input class="secret" node_ref=field readonly aria-label=t!("New token") value=secret />
+            <p>{t!("For the command line:")} " " <code>{export}</code></p>
         </Notice>
     }
 }
@@ -63,16 +63,23 @@ fn Secret(created: CreatedToken) -> impl IntoView {
 #[component]
 fn TokenTable(tokens: Vec<Token>, revoke: Operation<String, ()>) -> impl IntoView {
     if tokens.is_empty() {
-        return view! { <p class="muted">"There are no tokens yet."</p> }.into_any();
+        return view! { <p class="muted">{t!("There are no tokens yet.")}</p> }.into_any();
     }
-    let head = ["Name", "Owner", "Role", "Created", "Last used", "Action"]
-        .map(text_heading)
-        .into();
+    let head = [
+        t!("Name"),
+        t!("Owner"),
+        t!("Role"),
+        t!("Created|when"),
+        t!("Last used"),
+        t!("Action"),
+    ]
+    .map(text_heading)
+    .into();
     let rows = tokens
         .into_iter()
         .map(|token| view! { <TokenRow token revoke /> })
         .collect_view();
-    view! { <Table label="API tokens" head>{rows}</Table> }.into_any()
+    view! { <Table label=t!("API tokens") head>{rows}</Table> }.into_any()
 }
 
 #[component]
@@ -86,19 +93,19 @@ fn TokenRow(token: Token, revoke: Operation<String, ()>) -> impl IntoView {
         created_at,
         last_used_at,
     } = token;
-    let question = format!("Revoke “{name}”? Whatever uses it will stop working.");
+    let question = t!("Revoke “{name}”? Whatever uses it will stop working.", name);
     let confirm = move |_| {
         if window().confirm_with_message(&question).unwrap_or(false) {
             revoke.dispatch(id.clone());
         }
     };
     let allows = match site {
-        Some(site) => format!("Posts to {site}"),
-        None => capitalized(role.as_str()),
+        Some(site) => t!("Posts to {site}", site),
+        None => titled(role.as_str()),
     };
     let last_used = match last_used_at {
         Some(at) => view! { <Time at /> }.into_any(),
-        None => "Never".into_any(),
+        None => t!("Never").into_any(),
     };
     view! {
         <tr>
@@ -107,7 +114,7 @@ fn TokenRow(token: Token, revoke: Operation<String, ()>) -> impl IntoView {
             <td>{allows}</td>
             <td><Time at=created_at /></td>
             <td>{last_used}</td>
-            <td><button class="small" on:click=confirm>"Revoke"</button></td>
+            <td><button class="small" on:click=confirm>{t!("Revoke")}</button></td>
         </tr>
     }
 }

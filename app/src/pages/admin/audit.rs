@@ -10,7 +10,7 @@ use crate::{
         Badge, Empty, Heading, Loaded, Pager, Paging, Search, Select, Table, Time, Tone, icon,
         text_heading,
     },
-    text::{capitalized, counted},
+    text::{capitalized, counted, titled},
 };
 
 const PATH: &str = "/admin/audit";
@@ -26,9 +26,9 @@ pub fn Audit() -> impl IntoView {
     let text = Signal::derive(move || filter.read().q.clone());
     let with_text = move |text| href(filter, |filter| filter.q = text);
     view! {
-        <Heading title="Audit log" />
+        <Heading title=t!("Audit log") />
         <div class="toolbar">
-            <Search name="q" label="Search the log" text href=with_text />
+            <Search name="q" label=t!("Search the log") text href=with_text />
             <Loaded data=found secondary=true let:found>{narrowing(filter, &found)}</Loaded>
         </div>
         <Loaded data=found let:found>{results(filter, &found)}</Loaded>
@@ -51,18 +51,18 @@ fn narrowing(filter: Memo<AuditFilter>, found: &AuditPage) -> AnyView {
             .chain(each)
             .collect()
     };
-    let actors = options("Everyone", &found.actors, str::to_owned);
-    let areas = options("All areas", &found.areas, capitalized);
+    let actors = options(t!("Everyone"), &found.actors, str::to_owned);
+    let areas = options(t!("All areas"), &found.areas, capitalized);
     let outcomes = AuditOutcome::ALL.map(|outcome| outcome.as_str().to_owned());
-    let outcomes = options("Any outcome", &outcomes, capitalized);
+    let outcomes = options(t!("Any outcome"), &outcomes, titled);
     let anyone = move || href(filter, |filter| filter.actor.clear());
     let any_area = move || href(filter, |filter| filter.area.clear());
     let any_outcome = move || href(filter, |filter| filter.outcome = None);
     view! {
         <div class="actions">
-            <Select name="actor" label="Person" options=actors base=anyone />
-            <Select name="area" label="Area" options=areas base=any_area />
-            <Select name="outcome" label="Outcome" options=outcomes base=any_outcome />
+            <Select name="actor" label=t!("Person") options=actors base=anyone />
+            <Select name="area" label=t!("Area") options=areas base=any_area />
+            <Select name="outcome" label=t!("Outcome") options=outcomes base=any_outcome />
             <span class="hint">{counted(found.total, "entry")}</span>
         </div>
     }
@@ -72,25 +72,25 @@ fn narrowing(filter: Memo<AuditFilter>, found: &AuditPage) -> AnyView {
 fn results(filter: Memo<AuditFilter>, found: &AuditPage) -> AnyView {
     if found.actors.is_empty() {
         return view! {
-            <Empty icon=icon::ROWS title="Nothing has been changed yet">
-                <p>"Uploads, and changes to people, storage and warehouses, are listed here."</p>
+            <Empty icon=icon::ROWS title=t!("Nothing has been changed yet")>
+                <p>{t!("Uploads, and changes to people, storage and warehouses, are listed here.")}</p>
             </Empty>
         }
         .into_any();
     }
     if found.total == 0 {
         return view! {
-            <Empty icon=icon::SEARCH title="No entries match">
-                <a class="button" href=PATH>"Show all"</a>
+            <Empty icon=icon::SEARCH title=t!("No entries match")>
+                <a class="button" href=PATH>{t!("Show all")}</a>
             </Empty>
         }
         .into_any();
     }
-    let head = ["Time", "Person", "Action", "Outcome"].map(text_heading);
+    let head = [t!("Time"), t!("Person"), t!("Action"), t!("Outcome")].map(text_heading);
     let rows = found.entries.iter().cloned().map(row).collect_view();
     let paging = Paging::new(filter.get_untracked().page, ENTRIES_PER_PAGE, found.total);
     view! {
-        <div class="audit"><Table label="Audit log" head=head.into()>{rows}</Table></div>
+        <div class="audit"><Table label=t!("Audit log") head=head.into()>{rows}</Table></div>
         <Pager paging href=move |page| href(filter, |filter| filter.page = page) />
     }
     .into_any()
@@ -102,12 +102,12 @@ fn row(entry: AuditEntry) -> AnyView {
         AuditOutcome::Refused | AuditOutcome::Unanswered => Tone::Warning,
         AuditOutcome::Failed => Tone::Bad,
     };
-    let outcome = capitalized(entry.outcome.as_str());
+    let outcome = titled(entry.outcome.as_str());
     let text = match entry.status.filter(|_| entry.outcome != AuditOutcome::Done) {
         Some(status) => format!("{outcome} ({status})"),
         None => outcome,
     };
-    let token = entry.token.map(|name| format!("by token {name}"));
+    let token = entry.token.map(|name| t!("by token {name}", name));
     let through: Vec<_> = entry.address.into_iter().chain(token).collect();
     let action = entry.note.map(IntoAny::into_any).unwrap_or_else(|| {
         let action = capitalized(&entry.action.replace('_', " "));
@@ -115,7 +115,7 @@ fn row(entry: AuditEntry) -> AnyView {
     });
     view! {
         <tr>
-            <td class="fit"><Time at=entry.at format="%-d %b %Y, %H:%M:%S" /></td>
+            <td class="fit"><Time at=entry.at format=later!("%-d %b %Y, %H:%M:%S") /></td>
             <td>{entry.actor} " " <span class="muted">{through.join(" ")}</span></td>
             <td>{action}</td>
             <td class="fit"><Badge tone text /></td>

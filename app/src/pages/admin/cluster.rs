@@ -20,9 +20,9 @@ const REFRESH_EVERY: Duration = Duration::from_secs(2);
 pub fn Cluster() -> impl IntoView {
     if !Session::current().may(Permission::Administer) {
         return view! {
-            <Heading title="Cluster" />
-            <Empty icon=icon::NODES title="Only an admin can see the cluster">
-                <p>"Ask one if the server seems slow."</p>
+            <Heading title=t!("Cluster") />
+            <Empty icon=icon::NODES title=t!("Only an admin can see the cluster")>
+                <p>{t!("Ask one if the server seems slow.")}</p>
             </Empty>
         }
         .into_any();
@@ -33,14 +33,14 @@ pub fn Cluster() -> impl IntoView {
     let overview = move |cluster: Arc<Nodes>| {
         view! {
             {advice(&cluster)}
-            <section><h2>"Nodes"</h2>{nodes::table(&cluster, change)}</section>
-            <section><h2>"Queries"</h2>{queries::list(&cluster.queries)}</section>
+            <section><h2>{t!("Nodes")}</h2>{nodes::table(&cluster, change)}</section>
+            <section><h2>{t!("Queries")}</h2>{queries::list(&cluster.queries)}</section>
         }
         .into_any()
     };
     view! {
         <div class="cluster records stack">
-            <Heading title="Cluster" />
+            <Heading title=t!("Cluster") />
             <Refusal operation=change />
             <Loaded data=cluster children=overview />
         </div>
@@ -50,14 +50,14 @@ pub fn Cluster() -> impl IntoView {
 
 fn advice(cluster: &Nodes) -> Option<AnyView> {
     let first_step = (!cluster.can_grow).then(|| {
-        view! { "move the catalog to PostgreSQL with " <code>"tallyard move-catalog"</code> ", and " }
+        view! { {t!("move the catalog to PostgreSQL with")} " " <code>"tallyard move-catalog"</code> {t!(", and")} " " }
     });
     (cluster.nodes.len() == 1).then(|| {
         view! {
             <Notice>
-                "Everything depends on this one node. To add more, " {first_step}
-                "start each with the same " <code>"--database"</code> ", "
-                <code>"TALLYARD_CLUSTER_SECRET"</code> " and storage members."
+                {t!("Everything depends on this one node. To add more,")} " " {first_step}
+                {t!("start each with the same")} " " <code>"--database"</code> ", "
+                <code>"TALLYARD_CLUSTER_SECRET"</code> " " {t!("and storage members.")}
             </Notice>
         }
         .into_any()

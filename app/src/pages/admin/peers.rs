@@ -19,9 +19,9 @@ use crate::{
 pub fn Peers() -> impl IntoView {
     if !Session::current().may(Permission::Administer) {
         return view! {
-            <Heading title="Peers" />
-            <Empty icon=icon::NETWORK title="Only an admin can pair servers">
-                <p>"The " <a href="/network">"network page"</a> " shows those that are paired."</p>
+            <Heading title=t!("Peers") />
+            <Empty icon=icon::NETWORK title=t!("Only an admin can pair servers")>
+                <p>{t!("The")} " " <a href="/network">{t!("network page")}</a> " " {t!("shows those that are paired.")}</p>
             </Empty>
         }
         .into_any();
@@ -39,8 +39,8 @@ pub fn Peers() -> impl IntoView {
     let list = move |network: Arc<Network>| {
         if network.peers.is_empty() {
             return view! {
-                <Empty icon=icon::NETWORK title="This server has no peers yet">
-                    <p>"Make a code on one server, and enter it on the other."</p>
+                <Empty icon=icon::NETWORK title=t!("This server has no peers yet")>
+                    <p>{t!("Make a code on one server, and enter it on the other.")}</p>
                 </Empty>
             }
             .into_any();
@@ -49,7 +49,7 @@ pub fn Peers() -> impl IntoView {
     };
     view! {
         <div class="network narrow records stack">
-            <Heading title="Peers" />
+            <Heading title=t!("Peers") />
             <Refusal operation=remove />
             <Loaded data=network children=list />
             <Invite invite />
@@ -64,20 +64,20 @@ fn Invite(invite: Operation<NewInvitation, Invitation>) -> impl IntoView {
     let made = move || {
         let Invitation { code, expires_at } = invite.value().get()?.ok()?;
         Some(view! {
-            <CopyField label="Code" text=code />
+            <CopyField label=t!("Code") text=code />
             <p class="hint">
-                "Send it privately to the other server's admin. It works once, until "
+                {t!("Send it privately to the other server's admin. It works once, until")} " "
                 <Time at=expires_at /> "."
             </p>
         })
     };
     view! {
         <Panel
-            title="Invite a server"
-            hint="A peer learns your sites' names, links and totals, and the state of the goods \
-                shipped to its own. It cannot sign in, and gets no reads."
+            title=t!("Invite a server")
+            hint=t!("A peer learns your sites' names, links and totals, and the state of the goods \
+                shipped to its own. It cannot sign in, and gets no reads.")
         >
-            <ApiForm operation=invite submit="Make a code" keep=true><OwnAddress /></ApiForm>
+            <ApiForm operation=invite submit=t!("Make a code") keep=true><OwnAddress /></ApiForm>
             {made}
         </Panel>
     }
@@ -86,13 +86,13 @@ fn Invite(invite: Operation<NewInvitation, Invitation>) -> impl IntoView {
 #[component]
 fn Join(add: Operation<NewPeer, Peer>) -> impl IntoView {
     view! {
-        <Panel title="Take up an invitation">
+        <Panel title=t!("Take up an invitation")>
             <ApiForm
                 operation=add
-                submit="Pair"
-                done="Paired. Now choose where each warehouse ships to, in its set-up."
+                submit=t!("Pair")
+                done=t!("Paired. Now choose where each warehouse ships to, in its set-up.")
             >
-                <Field label="The other server's code">
+                <Field label=t!("The other server's code")>
                     <input name="code" required autocomplete="off" spellcheck="false" />
                 </Field>
                 <OwnAddress />
@@ -107,7 +107,7 @@ fn OwnAddress() -> impl IntoView {
     field.on_load(|field| field.set_default_value(&location().origin().unwrap_or_default()));
     view! {
         <label class="field long">
-            <span>"This server's address, as the other reaches it"</span>
+            <span>{t!("This server's address, as the other reaches it")}</span>
             <input name="url" type="url" node_ref=field required maxlength=MAX_URL_CHARS />
         </label>
     }

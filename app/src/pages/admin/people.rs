@@ -23,18 +23,24 @@ pub fn People() -> impl IntoView {
     let may_add = Session::current().may(Permission::Administer);
     let resetting = RwSignal::new(None::<User>);
     let head = || {
-        ["Name", "Role", "State", "Added", "Actions"]
-            .map(text_heading)
-            .into()
+        [
+            t!("Name"),
+            t!("Role"),
+            t!("State"),
+            t!("Added|when"),
+            t!("Actions"),
+        ]
+        .map(text_heading)
+        .into()
     };
     let row = move |user: &User| view! { <Person user=user.clone() change resetting /> };
 
     view! {
         <div class="narrow stack">
-            <Heading title="People" />
+            <Heading title=t!("People") />
             <Refusal operation=change />
             <Loaded data=users let:list>
-                <Table label="People" head=head()>
+                <Table label=t!("People") head=head()>
                     {list.users.iter().map(row).collect_view()}
                 </Table>
             </Loaded>
@@ -75,26 +81,26 @@ fn Person(
     };
     let reset = move |_| resetting.set(Some(user.get_value()));
     let (tone, state, verb) = if disabled {
-        (Tone::Warning, "Disabled", "Enable")
+        (Tone::Warning, t!("Disabled"), t!("Enable"))
     } else {
-        (Tone::Good, "Active", "Disable")
+        (Tone::Good, t!("Active"), t!("Disable"))
     };
 
     view! {
         <tr>
             <th scope="row">
                 {name.clone()}
-                {own.then(|| view! { <span class="muted">" (you)"</span> })}
+                {own.then(|| view! { <span class="muted">" " {t!("(you)")}</span> })}
             </th>
             <td>
-                <select aria-label=format!("Role of {name}") disabled=own on:change=set_role>
+                <select aria-label=t!("Role of {name}", name) disabled=own on:change=set_role>
                     <RoleOptions chosen=role />
                 </select>
             </td>
             <td><Badge tone text=state /></td>
             <td><Time at=created_at /></td>
             <td class="actions">
-                <button class="small" disabled=own on:click=reset>"Set password"</button>
+                <button class="small" disabled=own on:click=reset>{t!("Set password")}</button>
                 <button class="small" disabled=own on:click=toggle>{verb}</button>
             </td>
         </tr>
@@ -105,15 +111,15 @@ fn Person(
 fn AddPerson(create: Operation<NewUser, User>) -> impl IntoView {
     view! {
         <Panel
-            title="Add a person"
-            hint="Viewers browse, download and query. Librarians also upload and retire families. \
+            title=t!("Add a person")
+            hint=t!("Viewers browse, download and query. Librarians also upload and retire families. \
                 Supervisors also set up warehouses and rules, and acknowledge alerts. Admins do \
-                all of that, and manage people and storage."
+                all of that, and manage people and storage.")
         >
-            <ApiForm operation=create submit="Add person" done="Added. Tell them their password.">
+            <ApiForm operation=create submit=t!("Add person") done=t!("Added. Tell them their password.")>
                 <NameField />
-                <NewPasswordField label="Password" name="password" />
-                <Field label="Role">
+                <NewPasswordField label=t!("Password") name="password" />
+                <Field label=t!("Role")>
                     <select name="role"><RoleOptions chosen=Role::Viewer /></select>
                 </Field>
             </ApiForm>
@@ -130,11 +136,11 @@ fn ResetPassword(user: User, resetting: RwSignal<Option<User>>) -> impl IntoView
     view! {
         <dialog node_ref=dialog aria-labelledby="reset-title" on:close=move |_| resetting.set(None)>
             <div class="stack">
-                <h2 id="reset-title">{format!("Set a password for {name}")}</h2>
-                <ApiForm operation=reset submit="Set password" done="The password is set.">
-                    <NewPasswordField label="New password" name="password" />
+                <h2 id="reset-title">{t!("Set a password for {name}", name)}</h2>
+                <ApiForm operation=reset submit=t!("Set password") done=t!("The password is set.")>
+                    <NewPasswordField label=t!("New password") name="password" />
                 </ApiForm>
-                <form method="dialog"><button>"Close"</button></form>
+                <form method="dialog"><button>{t!("Close")}</button></form>
             </div>
         </dialog>
     }

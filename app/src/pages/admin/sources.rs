@@ -25,7 +25,7 @@ const MAX_TABLES_SHOWN: usize = 24;
 const EXAMPLES: [(&str, &str); 6] = [
     ("PostgreSQL", "postgres://USER:PASSWORD@HOST:5432/DATABASE"),
     ("SQLite", "/srv/stock.sqlite"),
-    ("Folder or file", "/srv/price-lists"),
+    (later!("Folder or file"), "/srv/price-lists"),
     (
         "S3",
         "s3://BUCKET/FOLDER?region=REGION&access_key_id=ID&secret_access_key=SECRET",
@@ -58,19 +58,19 @@ pub fn Sources() -> impl IntoView {
     let list = move |all: Arc<source::Sources>| {
         if all.sources.is_empty() {
             return view! {
-                <Empty icon=icon::DATABASE title="There are no sources yet">
-                    <p>"Add a database or a folder below, and queries can join it with the library."</p>
+                <Empty icon=icon::DATABASE title=t!("There are no sources yet")>
+                    <p>{t!("Add a database or a folder below, and queries can join it with the library.")}</p>
                 </Empty>
             }
             .into_any();
         }
         let entry = |source: &Source| view! { <Entry source=source.clone() remove /> };
         let entries = all.sources.iter().map(entry).collect_view();
-        view! { <ul class="sources" aria-label="Sources">{entries}</ul> }.into_any()
+        view! { <ul class="sources" aria-label=t!("Sources")>{entries}</ul> }.into_any()
     };
     view! {
         <div class="narrow stack">
-            <Heading title="Sources" />
+            <Heading title=t!("Sources") />
             <Refusal operation=remove />
             <Loaded data=sources children=list />
             {may_add.then(|| view! { <AddSource add /> })}
@@ -84,18 +84,18 @@ fn Entry(source: Source, remove: Operation<String, ()>) -> impl IntoView {
     let test = operation(move |api, ()| api.test_source(name.get_value()));
     Effect::new(move || drop(test.dispatch(())));
     let kind = match source.kind {
-        SourceKind::Files => "Files",
+        SourceKind::Files => t!("Files"),
         SourceKind::Postgres => "PostgreSQL",
         SourceKind::Sqlite => "SQLite",
     };
     let badge = move || {
         let (tone, text) = match test.value().get().filter(|_| !test.pending().get()) {
-            None => (Tone::Plain, "Testing…".to_owned()),
+            None => (Tone::Plain, t!("Testing…").to_owned()),
             Some(Ok(SourceStatus {
                 tables,
                 error: None,
             })) => (Tone::Good, counted(tables.len() as u64, "table")),
-            Some(_) => (Tone::Bad, "Down".to_owned()),
+            Some(_) => (Tone::Bad, t!("Down").to_owned()),
         };
         view! { <Badge tone text /> }
     };
@@ -107,8 +107,10 @@ fn Entry(source: Source, remove: Operation<String, ()>) -> impl IntoView {
     };
     let confirm = move |_| {
         let name = name.get_value();
-        let question =
-            format!("Remove {name}? Queries that use it will fail. Its data is not touched.");
+        let question = t!(
+            "Remove {name}? Queries that use it will fail. Its data is not touched.",
+            name
+        );
         if window().confirm_with_message(&question).unwrap_or(false) {
             remove.dispatch(name);
         }
@@ -119,14 +121,14 @@ fn Entry(source: Source, remove: Operation<String, ()>) -> impl IntoView {
                 <h2>{source.name}</h2>
                 <span role="status">{badge}</span>
                 <div class="actions end">
-                    <button class="small" on:click=move |_| drop(test.dispatch(()))>"Test"</button>
-                    <button class="small" on:click=confirm>"Remove"</button>
+                    <button class="small" on:click=move |_| drop(test.dispatch(()))>{t!("Test")}</button>
+                    <button class="small" on:click=confirm>{t!("Remove")}</button>
                 </div>
             </div>
             <code class="location">{source.url}</code>
             {outcome}
             <p class="hint">
-                {format!("{kind}, added by {} on ", source.added_by)} <Time at=source.added_at />
+                {t!("{kind}, added by {added_by} on ", kind, added_by = source.added_by)} <Time at=source.added_at />
             </p>
         </li>
     }
@@ -150,25 +152,25 @@ fn tables(source: &str, status: SourceStatus) -> AnyView {
         .map(link)
         .collect_view();
     let more = status.tables.len().saturating_sub(MAX_TABLES_SHOWN) as u64;
-    let more = (more > 0).then(|| view! { <li>{format!("and {} more", count(more))}</li> });
-    view! { <ul class="names" aria-label="Tables">{links}{more}</ul> }.into_any()
+    let more = (more > 0).then(|| view! { <li>{t!("and {more} more", more = count(more))}</li> });
+    view! { <ul class="names" aria-label=t!("Tables")>{links}{more}</ul> }.into_any()
 }
 
 #[component]
 fn AddSource(add: Operation<Wanted, Source>) -> impl IntoView {
-    let example = |(kind, url)| view! { <dt>{kind}</dt><dd><code>{url}</code></dd> };
+    let example = |(kind, url)| view! { <dt>{t!(kind)}</dt><dd><code>{url}</code></dd> };
     view! {
         <Panel
-            title="Add a source"
-            hint="Everyone who can sign in can query it. Its password or keys are never shown: to \
-                change them, add it again under its name."
+            title=t!("Add a source")
+            hint=t!("Everyone who can sign in can query it. Its password or keys are never shown: to \
+                change them, add it again under its name.")
         >
-            <ApiForm operation=add submit="Test and add" done="It answered, and was added.">
-                <Field label="Name in SQL">
+            <ApiForm operation=add submit=t!("Test and add") done=t!("It answered, and was added.")>
+                <Field label=t!("Name in SQL")>
                     <input name="name" required maxlength=MAX_NAME_CHARS autocomplete="off" autocapitalize="none" />
                 </Field>
                 <label class="field long">
-                    <span>"Location"</span>
+                    <span>{t!("Location")}</span>
                     <input name="url" required autocomplete="off" autocapitalize="none" spellcheck="false" />
                 </label>
             </ApiForm>

@@ -49,14 +49,14 @@ pub fn Storage() -> impl IntoView {
         }
     });
     let may_add = Session::current().may(Permission::Administer);
-    let add = may_add.then(|| controls.asks("primary end", "Add group", Question::AddGroup));
+    let add = may_add.then(|| controls.asks("primary end", t!("Add group"), Question::AddGroup));
     let dialog = move || {
         let question = controls.asking.get()?;
         Some(view! { <Asking question asking=controls.asking on_done=show /> })
     };
     view! {
         <div class="storage stack">
-            <Heading title="Storage">{add}</Heading>
+            <Heading title=t!("Storage")>{add}</Heading>
             <Loaded data=status let:status>{verdict(&status)}</Loaded>
             <Refusal operation=controls.at_once />
             <lost::Lost />

@@ -44,7 +44,7 @@ pub fn AcknowledgeButton(
     let hydrated = use_hydrated();
     let ask = move |_| picked.acknowledge(alerts.get_untracked());
     view! {
-        <button class="small" disabled=move || !hydrated.get() on:click=ask>"Acknowledge"</button>
+        <button class="small" disabled=move || !hydrated.get() on:click=ask>{t!("Acknowledge")}</button>
     }
 }
 
@@ -68,7 +68,10 @@ struct Note {
 
 #[component]
 fn Question(alerts: Vec<Alert>, picked: Picked, on_done: Callback<Vec<Alert>>) -> impl IntoView {
-    let title = format!("Acknowledge {}", counted(alerts.len() as u64, "alert"));
+    let title = t!(
+        "Acknowledge {alerts}",
+        alerts = counted(alerts.len() as u64, "alert")
+    );
     let rules: BTreeSet<_> = alerts.iter().map(|alert| &*alert.rule_name).collect();
     let rules = Vec::from_iter(rules).join(", ");
     let ids: Vec<_> = alerts.into_iter().map(|alert| alert.id).collect();
@@ -100,18 +103,18 @@ fn Question(alerts: Vec<Alert>, picked: Picked, on_done: Callback<Vec<Alert>>) -
                     <h2 id="acknowledge-title">{title}</h2>
                     <p class="hint">{rules}</p>
                 </div>
-                <Field label="Note">
+                <Field label=t!("Note")>
                     <input
                         name="note"
                         maxlength=MAX_NOTE_CHARS
-                        placeholder="What was done about it (optional)"
+                        placeholder=t!("What was done about it (optional)")
                         autocomplete="off"
                     />
                 </Field>
                 <Refusal operation=acknowledge />
                 <div class="actions">
-                    <button class="primary" aria-busy=busy>"Acknowledge"</button>
-                    <button type="button" on:click=move |_| close()>"Cancel"</button>
+                    <button class="primary" aria-busy=busy>{t!("Acknowledge")}</button>
+                    <button type="button" on:click=move |_| close()>{t!("Cancel")}</button>
                 </div>
             </form>
         </dialog>

@@ -33,18 +33,25 @@ pub fn AlertTable(
     let waiting: Arc<[Alert]> = waiting.cloned().collect();
     let all = may_tick.then(|| {
         let ids = waiting.iter().map(|alert| alert.id.clone()).collect();
-        let tick = view! { <Tick label="Select all".into() ids picked /> };
-        view! { <th scope="col" class="fit"><span class="unseen">"Select"</span>{tick}</th> }
+        let tick = view! { <Tick label=t!("Select all").into() ids picked /> };
+        view! { <th scope="col" class="fit"><span class="unseen">{t!("Select")}</span>{tick}</th> }
             .into_any()
     });
-    let columns = ["Rule", "About", "Where", "Raised", "State", "Acknowledged"];
+    let columns = [
+        t!("Rule"),
+        t!("About"),
+        t!("Where"),
+        t!("Raised"),
+        t!("State"),
+        t!("Acknowledged"),
+    ];
     let columns = columns
         .into_iter()
-        .filter(|column| !of_one_tag || *column != "About");
+        .filter(|column| !of_one_tag || *column != t!("About"));
     let head = all.into_iter().chain(columns.map(text_heading)).collect();
     let row = |alert: Alert| {
         let tick = may_tick.then(|| {
-            let label = format!("Select {}", describe(&alert));
+            let label = t!("Select {name}", name = describe(&alert));
             let ids = vec![alert.id.clone()];
             let tick = is_waiting(&alert).then(|| view! { <Tick label ids picked /> });
             view! { <td class="fit">{tick}</td> }
@@ -67,7 +74,7 @@ pub fn AlertTable(
         let many = may_tick.then(|| view! { <AcknowledgeTicked waiting picked /> });
         view! { <div class="toolbar"><p class="total">{total}</p>{many}</div> }
     });
-    view! { {toolbar} <div class="records"><Table label="Alerts" head>{rows}</Table></div> }
+    view! { {toolbar} <div class="records"><Table label=t!("Alerts") head>{rows}</Table></div> }
 }
 
 /// What an alert is about: a tag, a reader or a sensor.
@@ -85,8 +92,9 @@ pub fn subject(alert: &Alert) -> AnyView {
 fn subject_name(alert: &Alert) -> String {
     match (&alert.epc, &alert.reader, &alert.metric) {
         (Some(epc), ..) => epc.to_string(),
-        (_, Some(reader), _) => format!("Reader {reader}"),
-        (.., metric) => capitalized(&format!("{} sensor", metric.as_deref().unwrap_or("a"))),
+        (_, Some(reader), _) => t!("Reader {reader}", reader),
+        (.., Some(metric)) => t!("{metric} sensor", metric = capitalized(metric)),
+        _ => t!("A sensor").into(),
     }
 }
 
@@ -100,17 +108,23 @@ fn is_waiting(alert: &Alert) -> bool {
 
 fn state(alert: &Alert) -> AnyView {
     match alert.cleared_at {
-        None => view! { <Badge tone=Tone::Bad text="Open" /> }.into_any(),
+        None => view! { <Badge tone=Tone::Bad text=t!("Open|alert") /> }.into_any(),
         Some(at) => {
-            let after = format!(" after {}", duration((at - alert.raised_at).num_seconds()));
-            view! { <Badge tone=Tone::Good text="Cleared" /> <span class="muted">{after}</span> }
+            let after = t!(
+                "after {time}",
+                time = duration((at - alert.raised_at).num_seconds())
+            );
+            view! { <Badge tone=Tone::Good text=t!("Cleared") /> " " <span class="muted">{after}</span> }
                 .into_any()
         }
     }
 }
 
 fn undelivered(alert: &Alert) -> Option<AnyView> {
-    let words = format!("Webhook not reached: {}", alert.delivery_error.as_ref()?);
+    let words = t!(
+        "Webhook not reached: {error}",
+        error = alert.delivery_error.as_ref()?
+    );
     Some(view! { <p class="caution"><Icon path=icon::ALERT />{words}</p> }.into_any())
 }
 
@@ -119,14 +133,14 @@ fn acknowledgement(alert: Alert, names: &SiteNames, picked: Picked) -> AnyView {
         let note = alert.note.filter(|note| !note.is_empty());
         return view! {
             {alert.acknowledged_by.map(|name| format!("{name}, "))}
-            <Time at format="%-d %b, %H:%M" />
+            <Time at format=later!("%-d %b, %H:%M") />
             {note.map(|note| view! { <p class="muted">{note}</p> })}
         }
         .into_any();
     }
     let is_elsewhere = names.server_of(&alert.site).is_some();
     if is_elsewhere || !Session::current().may(Permission::Supervise) {
-        return view! { <span class="muted">"Not yet"</span> }.into_any();
+        return view! { <span class="muted">{t!("Not yet")}</span> }.into_any();
     }
     view! { <AcknowledgeButton alerts=vec![alert] picked /> }.into_any()
 }
@@ -165,8 +179,8 @@ fn AcknowledgeTicked(waiting: Arc<[Alert]>, picked: Picked) -> impl IntoView {
         ticked.cloned().collect::<Vec<_>>()
     });
     let words = move || match ticked.read().len() as u64 {
-        0 => "Acknowledge selected".into(),
-        many => format!("Acknowledge {} selected", count(many)),
+        0 => t!("Acknowledge selected").into(),
+        many => t!("Acknowledge {many} selected", many = count(many)),
     };
     view! {
         <button

@@ -54,10 +54,12 @@ pub fn rows(columns: &[Column], aliases: &Aliases, system: UnitSystem) -> Vec<Ro
         }
     };
     let facts = [
-        fact("Category", |it| it.category.clone()),
-        fact("Collection", |it| Some(it.collection.clone())),
-        fact("Revit release", |it| Some(it.revit_version?.to_string())),
-        fact("Types", |it| Some(count(it.types.len() as u64))),
+        fact(t!("Category"), |it| it.category.clone()),
+        fact(t!("Collection"), |it| Some(it.collection.clone())),
+        fact(t!("Revit release"), |it| {
+            Some(it.revit_version?.to_string())
+        }),
+        fact(t!("Types"), |it| Some(count(it.types.len() as u64))),
     ];
 
     let main_names = main_names(aliases);
@@ -120,9 +122,11 @@ fn distinct(mut values: Vec<&Parameter>, system: UnitSystem) -> Vec<String> {
 fn summary(texts: &[String]) -> Option<String> {
     match texts {
         [] => None,
-        [first, .., last] if texts.len() > LISTED_VALUES => Some(format!(
-            "{first} … {last} ({} values)",
-            count(texts.len() as u64)
+        [first, .., last] if texts.len() > LISTED_VALUES => Some(t!(
+            "{first} … {last} ({number} values)",
+            first,
+            last,
+            number = count(texts.len() as u64)
         )),
         few => Some(few.join("; ")),
     }

@@ -35,16 +35,16 @@ pub fn OpenAlerts(live: Live) -> impl IntoView {
     };
     let all = move || with_query("/alerts", &[("site", &live.site.read().id)]);
     let see_all = move || match live.open_alerts.get() {
-        open if open > live.alerts.read().len() as u64 => format!("See all {}", count(open)),
-        _ => "See all".into(),
+        open if open > live.alerts.read().len() as u64 => t!("See all {open}", open = count(open)),
+        _ => t!("See all").into(),
     };
     view! {
-        <section class="panel alerts" aria-label="Open alerts">
-            <div class="toolbar"><h2>"Open alerts"</h2><a class="end" href=all>{see_all}</a></div>
+        <section class="panel alerts" aria-label=t!("Open alerts")>
+            <div class="toolbar"><h2>{t!("Open alerts")}</h2><a class="end" href=all>{see_all}</a></div>
             <Show when=move || live.alerts.read().is_empty()>
-                <p class="calm good"><Icon path=icon::CHECK />"No open alerts"</p>
+                <p class="calm good"><Icon path=icon::CHECK />{t!("No open alerts")}</p>
             </Show>
-            <ul class="feed" tabindex="0" aria-label="Alerts, by rule and zone">
+            <ul class="feed" tabindex="0" aria-label=t!("Alerts, by rule and zone")>
                 <For each=groups key=Group::clone let:own><Line own live picked /></For>
             </ul>
             <Acknowledge picked on_done=move |done| live.acknowledged(done) />
@@ -62,24 +62,28 @@ fn Line(own: Group, live: Live, picked: Picked) -> impl IntoView {
     let age = Memo::new(move |_| {
         let age_s = (live.time.get() - alerts.read().last()?.raised_at).num_seconds();
         Some(match age_s {
-            ..60 => "just now".into(),
-            _ => format!("{} ago", duration(age_s - age_s % 60)),
+            ..60 => t!("just now").into(),
+            _ => t!("{time} ago", time = duration(age_s - age_s % 60)),
         })
     });
     let words = move || {
         let alerts = alerts.read();
         let newest = alerts.first()?;
-        let zone = newest.zone.as_ref().map(|zone| format!("In {zone}, "));
-        let others = (alerts.len() > 1)
-            .then(|| format!(" and {}", counted(alerts.len() as u64 - 1, "other")));
+        let zone = newest.zone.as_ref().map(|zone| t!("In {zone}, ", zone));
+        let others = (alerts.len() > 1).then(|| {
+            t!(
+                " and {others}",
+                others = counted(alerts.len() as u64 - 1, "other")
+            )
+        });
         let seen = newest.acknowledged_by.as_ref().map(|name| {
             let note = newest.note.as_ref().filter(|note| !note.is_empty());
             let note = note.map(|note| format!(": {note}")).unwrap_or_default();
-            view! { <p class="clip muted">{format!("Acknowledged by {name}{note}")}</p> }
+            view! { <p class="clip muted">{t!("Acknowledged by {name}{note}", name, note)}</p> }
         });
         Some(view! {
             <strong>{newest.rule_name.clone()}</strong>
-            <p class="muted">{zone.unwrap_or("Raised ".into())}{age}</p>
+            <p class="muted">{zone.unwrap_or(t!("Raised ").into())}{age}</p>
             <p>{subject(newest)}{others}</p>
             {seen}
         })

@@ -116,10 +116,10 @@ async fn within<T>(limit: Duration, work: impl Future<Output = T>) -> Option<T> 
 #[component]
 pub fn Freshness(feed: Feed, live: Live) -> impl IntoView {
     let look = Memo::new(move |_| match feed.status.get() {
-        Status::Connecting => ("freshness plain", "Connecting"),
-        Status::Live => ("freshness good", "Live"),
-        Status::Stale => ("freshness bad", "Stale"),
-        Status::Paused => ("freshness plain", "Paused"),
+        Status::Connecting => ("freshness plain", t!("Connecting")),
+        Status::Live => ("freshness good", t!("Live")),
+        Status::Stale => ("freshness bad", t!("Stale")),
+        Status::Paused => ("freshness plain", t!("Paused")),
     });
     view! {
         <span class=move || look.get().0 role="status">{move || look.get().1}</span>
@@ -132,10 +132,10 @@ pub fn Staleness(feed: Feed, live: Live) -> impl IntoView {
     view! {
         <Show when=move || feed.is_stale()>
             <Notice tone=Tone::Bad>
-                <strong>"The connection is lost."</strong>
-                " This is the floor as it was on "
+                <strong>{t!("The connection is lost.")}</strong>
+                " " {t!("This is the floor as it was on")} " "
                 <Time at=live.time.get_untracked() format=DAY_AND_CLOCK />
-                ". The page keeps trying, and will catch up by itself."
+                {t!(". The page keeps trying, and will catch up by itself.")}
             </Notice>
             {move || feed.refusal.get().map(|problem| view! { <Failed problem /> })}
         </Show>

@@ -30,28 +30,32 @@ pub fn Figures(
     });
     let working = move || {
         let (well, all) = readers.get();
-        format!("{} of {}", count(well), count(all))
+        t!("{well} of {all}", well = count(well), all = count(all))
     };
     let unheard = move || in_zones(|zone| zone.unheard);
     let tags = move || count(in_zones(|zone| zone.count));
     let open = move || live.open_alerts.get();
     let of_all = is_whole.then(|| {
         [
-            figure("Unheard", move || count(unheard()), || None),
+            figure(t!("Unheard"), move || count(unheard()), || None),
             figure(
-                "In, last hour",
+                t!("In, last hour"),
                 move || in_flow(|flow| flow.arrived),
                 || None,
             ),
-            figure("Out, last hour", move || in_flow(|flow| flow.left), || None),
+            figure(
+                t!("Out, last hour"),
+                move || in_flow(|flow| flow.left),
+                || None,
+            ),
         ]
     });
     view! {
         <dl class="figures" class:few=!is_whole>
-            {figure("Tags here", tags, || None)}
+            {figure(t!("Tags here"), tags, || None)}
             {of_all}
-            {figure("Readers OK", working, move || readers.with(is_short).then_some("warning"))}
-            {figure("Open alerts", move || count(open()), move || (open() > 0).then_some("bad"))}
+            {figure(t!("Readers OK"), working, move || readers.with(is_short).then_some("warning"))}
+            {figure(t!("Open alerts"), move || count(open()), move || (open() > 0).then_some("bad"))}
         </dl>
     }
 }

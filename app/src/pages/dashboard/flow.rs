@@ -22,13 +22,19 @@ pub fn FlowChart(live: Live) -> impl IntoView {
         live.flow.read().values().map(bar).collect::<String>()
     };
     let words = move |name: &'static str, part: fn(&Flow) -> u32| {
-        move || format!("{name}, at most {} a minute", count(peak(part)))
+        move || {
+            t!(
+                "{name}, at most {number} a minute",
+                name,
+                number = count(peak(part))
+            )
+        }
     };
     view! {
-        <section class="panel flow" aria-label="Flow">
-            <h2>"Flow"</h2>
+        <section class="panel flow" aria-label=t!("Flow")>
+            <h2>{t!("Flow")}</h2>
             <div>
-                <p class="hint">{words("↑ In", arrived)}</p>
+                <p class="hint">{words(t!("↑ In"), arrived)}</p>
                 <svg
                     viewBox=format!("0 -1 {FLOW_MINUTES} 2")
                     preserveAspectRatio="none"
@@ -38,8 +44,8 @@ pub fn FlowChart(live: Live) -> impl IntoView {
                     <path class="left" d=move || bars(left, 1.0) />
                     <path class="zero" d=format!("M0 0H{FLOW_MINUTES}") />
                 </svg>
-                <p class="hint">{words("↓ Out", left)}</p>
-                <p class="axis"><span>"An hour ago"</span><span>"Now"</span></p>
+                <p class="hint">{words(t!("↓ Out"), left)}</p>
+                <p class="axis"><span>{t!("An hour ago")}</span><span>{t!("Now")}</span></p>
             </div>
         </section>
     }

@@ -50,9 +50,12 @@ pub fn chooser(state: State, queries: &[SavedSummary]) -> AnyView {
         ..
     } = state.shown.get_untracked();
     if type_id.is_some() {
-        let text = format!("Only {}", label.as_deref().unwrap_or("one type"));
+        let text = t!(
+            "Only {name}",
+            name = label.as_deref().unwrap_or(t!("one type"))
+        );
         return view! {
-            <a class="chip" href=base aria-label=format!("{text}. Show all goods") data-noscroll>
+            <a class="chip" href=base aria-label=t!("{text}. Show all goods", text) data-noscroll>
                 <span class="clip">{text.clone()}</span>
                 <Icon path=icon::CLOSE />
             </a>
@@ -62,11 +65,11 @@ pub fn chooser(state: State, queries: &[SavedSummary]) -> AnyView {
     let named = queries
         .iter()
         .map(|it| (it.id.to_string(), it.name.clone()));
-    let options = [(String::new(), "All goods".into())]
+    let options = [(String::new(), t!("All goods").into())]
         .into_iter()
         .chain(named)
         .collect();
     (!queries.is_empty() || query.is_some())
-        .then(|| view! { <Select name="query" label="Goods" options base /> })
+        .then(|| view! { <Select name="query" label=t!("Goods") options base /> })
         .into_any()
 }

@@ -46,16 +46,20 @@ impl Health {
     fn of(reader: &ReaderHealth, quickest: Option<f64>, now: DateTime<Utc>) -> Option<Self> {
         let patience_s = SILENT_AFTER_S.max(SILENT_AFTER_SCANS * quickest.unwrap_or(0.0));
         let silence = match reader.last_heard.map(|at| (now - at).num_seconds()) {
-            None => Some("Never heard".into()),
-            Some(quiet_s) if quiet_s as f64 > patience_s => {
-                Some(format!("Silent for {}", duration(quiet_s - quiet_s % 60)))
-            }
+            None => Some(t!("Never heard").into()),
+            Some(quiet_s) if quiet_s as f64 > patience_s => Some(t!(
+                "Silent for {time}",
+                time = duration(quiet_s - quiet_s % 60)
+            )),
             Some(_) => None,
         };
         let clock = reader.clock_error_s.map(|error_s| {
-            let side = if error_s > 0 { "fast" } else { "slow" };
             let minutes = error_s.saturating_abs() / 60;
-            format!("Clock {} {side}", duration(60 * minutes.max(1)))
+            let time = duration(60 * minutes.max(1));
+            match error_s > 0 {
+                true => t!("Clock {time} fast", time),
+                false => t!("Clock {time} slow", time),
+            }
         });
         let unassigned = (reader.antennas.iter())
             .filter(|antenna| antenna.zone.is_none() && is_heard(antenna.last_heard, now))

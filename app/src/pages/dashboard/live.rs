@@ -114,7 +114,7 @@ impl Live {
         let unit_s = [86_400, 3_600, 60]
             .into_iter()
             .find(|&unit| unit <= age_s)?;
-        (age_s >= OLD_S).then(|| format!("{} ago", duration(age_s - age_s % unit_s)))
+        (age_s >= OLD_S).then(|| t!("{time} ago", time = duration(age_s - age_s % unit_s)))
     }
 
     pub fn is_deaf(self, zone: &str) -> bool {

@@ -18,8 +18,8 @@ pub fn FloorPanel(live: Live, state: State) -> impl IntoView {
     };
     let content = move || match (live.site.read().zones.is_empty(), is_list.get()) {
         (true, _) => view! {
-            <Empty icon=icon::GRID title="This warehouse has no zones">
-                <p>"A supervisor lays them out under Set up."</p>
+            <Empty icon=icon::GRID title=t!("This warehouse has no zones")>
+                <p>{t!("A supervisor lays them out under Set up.")}</p>
             </Empty>
         }
         .into_any(),
@@ -27,17 +27,17 @@ pub fn FloorPanel(live: Live, state: State) -> impl IntoView {
         (false, false) => view! { <Map live state /> }.into_any(),
     };
     view! {
-        <section class="panel floor" aria-label="Floor">
+        <section class="panel floor" aria-label=t!("Floor")>
             <div class="toolbar">
-                <h2>"Floor"</h2>
+                <h2>{t!("Floor")}</h2>
                 <ul class="legend end" hidden=is_list>
-                    <li><span class="shades"></span>"Fewer to more tags"</li>
-                    <li class="bad"><Icon path=icon::ALERT />"Open alerts"</li>
-                    <li class="warning"><Icon path=icon::NO_SIGNAL />"No reader heard"</li>
+                    <li><span class="shades"></span>{t!("Fewer to more tags")}</li>
+                    <li class="bad"><Icon path=icon::ALERT />{t!("Open alerts")}</li>
+                    <li class="warning"><Icon path=icon::NO_SIGNAL />{t!("No reader heard")}</li>
                 </ul>
-                <nav class="segments" aria-label="Floor as">
-                    {choice(false, "Map")}
-                    {choice(true, "List")}
+                <nav class="segments" aria-label=t!("Floor as")>
+                    {choice(false, t!("Map"))}
+                    {choice(true, t!("List"))}
                 </nav>
             </div>
             {content}
@@ -53,11 +53,11 @@ fn Map(live: Live, state: State) -> impl IntoView {
         zones.values().map(|zone| zone.count).max().unwrap_or(0)
     });
     let (view_box, caption) = (floor.view_box(), floor.caption);
-    let caption =
-        caption.map(|(x, y)| view! { <text class="caption" x=x y=y>"Not on the plan"</text> });
+    let caption = caption
+        .map(|(x, y)| view! { <text class="caption" x=x y=y>{t!("Not on the plan")}</text> });
     let tile = move |tile| view! { <ZoneTile tile fullest live state /> };
     view! {
-        <svg class="map" viewBox=view_box role="group" aria-label="Floor map">
+        <svg class="map" viewBox=view_box role="group" aria-label=t!("Floor map")>
             {caption}
             {floor.tiles.into_iter().map(tile).collect_view()}
         </svg>

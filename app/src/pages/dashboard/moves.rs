@@ -10,7 +10,7 @@ use model::live::Move;
 use super::live::Live;
 use crate::{
     components::{CLOCK, TagLink, Time},
-    text::{capitalized, counted},
+    text::{counted, titled},
 };
 
 const LINES: usize = 12;
@@ -78,15 +78,18 @@ pub fn LatestMoves(live: Live) -> impl IntoView {
     };
     let skipped = move || match live.moves.read().skipped {
         0 => String::new(),
-        skipped => format!("{} too quick to list", counted(skipped, "move")),
+        skipped => t!(
+            "{moves} too quick to list",
+            moves = counted(skipped, "move")
+        ),
     };
     view! {
-        <section class="panel moves" aria-label="Latest moves">
-            <div class="toolbar"><h2>"Latest moves"</h2><p class="hint end">{skipped}</p></div>
+        <section class="panel moves" aria-label=t!("Latest moves")>
+            <div class="toolbar"><h2>{t!("Latest moves")}</h2><p class="hint end">{skipped}</p></div>
             <Show when=move || live.moves.read().lines.is_empty()>
-                <p class="muted">"Nothing has moved lately."</p>
+                <p class="muted">{t!("Nothing has moved lately.")}</p>
             </Show>
-            <ol class="feed" tabindex="0" aria-label="Moves, newest first">
+            <ol class="feed" tabindex="0" aria-label=t!("Moves, newest first")>
                 <For each=keys key=|key| *key children=row />
             </ol>
         </section>
@@ -96,11 +99,11 @@ pub fn LatestMoves(live: Live) -> impl IntoView {
 fn describe(Line { lead, others, .. }: Line) -> impl IntoView {
     let way = match (lead.from, lead.to) {
         (Some(from), Some(to)) => format!("{from} → {to}"),
-        (None, Some(to)) => format!("Arrived in {to}"),
-        (Some(from), None) => format!("Left by {from}"),
-        (None, None) => "Left".into(),
+        (None, Some(to)) => t!("Arrived in {to}", to),
+        (Some(from), None) => t!("Left by {from}", from),
+        (None, None) => t!("Left").into(),
     };
-    let what = lead.product.unwrap_or(capitalized(lead.kind.as_str()));
+    let what = lead.product.unwrap_or(titled(lead.kind.as_str()));
     let together = (others > 0).then(|| format!(" {}", counted(others + 1, "tag")));
     view! {
         <span class="clip"><strong>{way}</strong><span class="count">{together}</span></span>

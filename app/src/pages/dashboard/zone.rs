@@ -56,8 +56,8 @@ pub fn ZoneSheet(state: State) -> impl IntoView {
             on:keydown=escape
         >
             <div class="toolbar">
-                <h2 id="zone">{move || format!("In {}", filter.get().zone.unwrap_or_default())}</h2>
-                <a class="button quiet square end" href=closed aria-label="Close" data-noscroll>
+                <h2 id="zone">{move || t!("In {name}", name = filter.get().zone.unwrap_or_default())}</h2>
+                <a class="button quiet square end" href=closed aria-label=t!("Close") data-noscroll>
                     <Icon path=icon::CLOSE />
                 </a>
             </div>
@@ -85,7 +85,7 @@ fn lend_focus(sheet: HtmlElement) {
 
 fn contents(items: &Items, state: State) -> AnyView {
     if items.total == 0 {
-        return view! { <p class="muted">"Nothing is here now."</p> }.into_any();
+        return view! { <p class="muted">{t!("Nothing is here now.")}</p> }.into_any();
     }
     let page = state.shown.read_untracked().page;
     let paging = Paging::new(page, ITEMS_PER_PAGE, items.total);
@@ -100,7 +100,7 @@ fn contents(items: &Items, state: State) -> AnyView {
 fn line(item: &Item) -> impl IntoView + use<> {
     let (epc, title, kind) = (item.epc.clone(), title(item), item.kind.as_str());
     let is_news = item.kind != ItemKind::Item && !title.to_lowercase().contains(kind);
-    let kind = is_news.then(|| format!(" {kind}"));
+    let kind = is_news.then(|| format!(" {}", t!(kind)));
     view! {
         <li>
             <span class="clip">{title}<span class="count">{kind}</span></span>

@@ -29,7 +29,7 @@ pub fn History(state: State) -> impl IntoView {
     view! {
         <Loaded data=timeline let:timeline>
             <div class="history">
-                <nav aria-label="Revisions">{entries(state, &timeline)}</nav>
+                <nav aria-label=t!("Revisions")>{entries(state, &timeline)}</nav>
                 <ChangeList revision=timeline.shown changes=timeline.changes.clone() />
             </div>
         </Loaded>
@@ -66,8 +66,8 @@ fn entries(state: State, timeline: &Timeline) -> impl IntoView + use<> {
         view! {
             <Choice href chosen=move || chosen>
                 <strong>
-                    {format!("Revision {revision} ")}
-                    {latest.then(|| view! { <Badge text="Latest" /> })}
+                    {t!("Revision {revision} ", revision)}
+                    {latest.then(|| view! { <Badge text=t!("Latest") /> })}
                 </strong>
                 <span class="muted">{author} " · " <Time at=time /></span>
             </Choice>
@@ -84,24 +84,34 @@ fn entries(state: State, timeline: &Timeline) -> impl IntoView + use<> {
 #[component]
 fn ChangeList(revision: u32, changes: Option<Changes>) -> impl IntoView {
     let Some(Changes { changes, omitted }) = changes else {
-        let words = "This is the first revision. Upload a changed file to make another.";
+        let words = t!("This is the first revision. Upload a changed file to make another.");
         return view! { <p class="muted">{words}</p> }.into_any();
     };
-    let title = format!("What changed from revision {} to {revision}", revision - 1);
+    let title = t!(
+        "What changed from revision {number} to {revision}",
+        number = revision - 1,
+        revision
+    );
     let list = if changes.is_empty() {
-        view! { <p class="muted">"Nothing that the file lists. Its geometry may differ."</p> }
+        view! { <p class="muted">{t!("Nothing that the file lists. Its geometry may differ.")}</p> }
             .into_any()
     } else {
-        let head = ["Change", "Type", "What", "Before", "After"]
-            .map(text_heading)
-            .into();
+        let head = [
+            t!("Change"),
+            t!("Type"),
+            t!("What"),
+            t!("Before"),
+            t!("After"),
+        ]
+        .map(text_heading)
+        .into();
         let rows = changes.into_iter().map(row).collect_view();
-        view! { <Table label="Changes" head>{rows}</Table> }.into_any()
+        view! { <Table label=t!("Changes") head>{rows}</Table> }.into_any()
     };
     let omitted = (omitted > 0).then(|| {
-        let words = format!(
-            "And {}. Download both revisions as JSON to see all.",
-            counted(omitted, "more change")
+        let words = t!(
+            "And {changes}. Download both revisions as JSON to see all.",
+            changes = counted(omitted, "more change")
         );
         view! { <p class="hint">{words}</p> }
     });
@@ -110,13 +120,13 @@ fn ChangeList(revision: u32, changes: Option<Changes>) -> impl IntoView {
 
 fn row(change: Change) -> impl IntoView {
     let (tone, text) = match &change {
-        Change::TypeAdded { .. } => (Tone::Good, "Type added"),
-        Change::TypeRemoved { .. } => (Tone::Bad, "Type removed"),
+        Change::TypeAdded { .. } => (Tone::Good, t!("Type added")),
+        Change::TypeRemoved { .. } => (Tone::Bad, t!("Type removed")),
         Change::Property { before, after, .. } | Change::Value { before, after, .. } => {
             match (before, after) {
-                (None, _) => (Tone::Good, "Added"),
-                (_, None) => (Tone::Bad, "Removed"),
-                _ => (Tone::Plain, "Changed"),
+                (None, _) => (Tone::Good, t!("Added")),
+                (_, None) => (Tone::Bad, t!("Removed")),
+                _ => (Tone::Plain, t!("Changed")),
             }
         }
     };

@@ -33,7 +33,7 @@ pub fn Overview(
         ref family,
         ..
     } = *stored;
-    let alt = format!("Picture of {}", family.name);
+    let alt = t!("Picture of {name}", name = family.name);
     let template = family.template;
     let may_retire = Session::current().may(Permission::EditLibrary);
     view! {
@@ -41,8 +41,8 @@ pub fn Overview(
             <Thumbnail id revision exists=family.thumbnail.is_some() alt />
             <div class="stack">
                 <Heading title=family.name.clone()>
-                    {template.then(|| view! { <Badge text="Template" /> })}
-                    {retired.then(|| view! { <Badge tone=Tone::Warning text="Retired" /> })}
+                    {template.then(|| view! { <Badge text=t!("Template") /> })}
+                    {retired.then(|| view! { <Badge tone=Tone::Warning text=t!("Retired") /> })}
                 </Heading>
                 <dl class="facts">{facts(&stored)}</dl>
                 <div class="actions">
@@ -63,29 +63,33 @@ fn facts(stored: &StoredFamily) -> Vec<impl IntoView + use<>> {
     };
     let plain = |value: Option<String>| value.map(IntoAny::into_any);
     let facts = [
-        ("Category", linked(Facet::Category, family.category.clone())),
         (
-            "Collection",
+            t!("Category"),
+            linked(Facet::Category, family.category.clone()),
+        ),
+        (
+            t!("Collection"),
             linked(Facet::Collection, Some(family.collection.clone())),
         ),
         (
-            "Revit release",
+            t!("Revit release"),
             linked(
                 Facet::Release,
                 family.revit_version.map(|year| year.to_string()),
             ),
         ),
-        ("Host", plain(family.host.clone())),
+        (t!("Host"), plain(family.host.clone())),
         ("OmniClass", plain(family.omniclass.clone())),
         (
-            "Revision",
-            plain(Some(format!(
-                "{} of {}",
-                stored.revision, stored.latest_revision
+            t!("Revision"),
+            plain(Some(t!(
+                "{revision} of {latest_revision}",
+                revision = stored.revision,
+                latest_revision = stored.latest_revision
             ))),
         ),
-        ("Materials", materials(family)),
-        ("Tags", tags(family)),
+        (t!("Materials"), materials(family)),
+        (t!("Tags"), tags(family)),
     ];
     let fact = |(name, value): (&'static str, Option<AnyView>)| {
         value.map(|value| view! { <div><dt>{name}</dt><dd>{value}</dd></div> })
@@ -99,7 +103,7 @@ fn materials(family: &Family) -> Option<AnyView> {
     let link = |name: &&str| view! { <li>{facet_link(Facet::Material, name)}</li> };
     let links = names.iter().take(LISTED_MATERIALS).map(link).collect_view();
     let rest = names.len().saturating_sub(LISTED_MATERIALS);
-    let rest = (rest > 0).then(|| view! { <li>{format!("{rest} more")}</li> });
+    let rest = (rest > 0).then(|| view! { <li>{t!("{rest} more", rest)}</li> });
     (!names.is_empty()).then(|| view! { <ul>{links}{rest}</ul> }.into_any())
 }
 
@@ -121,11 +125,11 @@ fn downloads(stored: &StoredFamily) -> Vec<impl IntoView + use<>> {
         stored
             .original
             .as_ref()
-            .map(|file| ("original", "Original", Some(file))),
+            .map(|file| ("original", t!("Original"), Some(file))),
         stored
             .catalog
             .as_ref()
-            .map(|file| ("catalog", "Type catalog", Some(file))),
+            .map(|file| ("catalog", t!("Type catalog"), Some(file))),
         Some(("json", "JSON", None)),
     ];
     let links = files
@@ -140,7 +144,7 @@ fn downloads(stored: &StoredFamily) -> Vec<impl IntoView + use<>> {
             view! {
                 <a class="button" class:primary=rank == 0 href=href title=name download>
                     <Icon path=icon::DOWNLOAD />
-                    <span class="unseen">"Download "</span>
+                    <span class="unseen">{t!("Download")} " "</span>
                     {label}
                     {size}
                 </a>
@@ -155,7 +159,7 @@ fn Retire(id: FamilyId, retired: bool, retire: Operation<(FamilyId, bool), ()>) 
     let toggle = move |_| drop(retire.dispatch((id, !retired)));
     view! {
         <button class="end" disabled=move || !hydrated.get() on:click=toggle>
-            {if retired { "Restore" } else { "Retire" }}
+            {if retired { t!("Restore") } else { t!("Retire") }}
         </button>
     }
 }
@@ -176,20 +180,23 @@ pub fn Cautions(stored: Arc<StoredFamily>, breaches: Vec<String>) -> impl IntoVi
         .too_old_for(family.revit_version)
         .zip(family.revit_version)
         .map(|(own, needed)| {
-            caution(format!(
-                "This family needs Revit {needed} or newer. Your Revit {own} cannot open it."
+            caution(t!(
+                "This family needs Revit {needed} or newer. Your Revit {own} cannot open it.",
+                needed,
+                own
             ))
         });
     let retired = retired.then(|| {
         caution(
-            "This family is retired. Search and queries leave it out until it is restored.".into(),
+            t!("This family is retired. Search and queries leave it out until it is restored.")
+                .into(),
         )
     });
     let superseded = (revision < latest_revision).then(|| {
         view! {
             <Notice tone=Tone::Warning>
-                {format!("This is revision {revision}, which has been replaced. ")}
-                <a href=address::family(id)>"See the latest"</a>
+                {t!("This is revision {revision}, which has been replaced. ", revision)}
+                <a href=address::family(id)>{t!("See the latest")}</a>
             </Notice>
         }
     });
@@ -207,9 +214,9 @@ fn Warnings(warnings: Vec<String>) -> impl IntoView {
     let content = if number <= UNFOLDED_WARNINGS {
         paragraphs.into_any()
     } else {
-        let summary = format!(
-            "{} from reading the file",
-            counted(number as u64, "warning")
+        let summary = t!(
+            "{warnings} from reading the file",
+            warnings = counted(number as u64, "warning")
         );
         view! { <details><summary>{summary}</summary>{paragraphs}</details> }.into_any()
     };

@@ -42,8 +42,8 @@ pub fn Stock(state: State) -> impl IntoView {
     };
     let form = Session::current().may(Permission::LinkGoods).then(|| {
         view! {
-            <Panel title="Link goods to a type">
-                <ApiForm operation=link submit="Link" done="Linked.">
+            <Panel title=t!("Link goods to a type")>
+                <ApiForm operation=link submit=t!("Link") done=t!("Linked.")>
                     <GoodsFields />
                     <Loaded data=latest secondary=true let:latest>{type_field(&latest.family)}</Loaded>
                 </ApiForm>
@@ -56,8 +56,8 @@ pub fn Stock(state: State) -> impl IntoView {
 fn table(family: &str, types: &[TypeStock], names: &SiteNames) -> AnyView {
     if types.is_empty() {
         return view! {
-            <Empty icon=icon::BOXES title="None is in stock">
-                <p>"Goods show here while they are in a warehouse, if they are " <a href="/stock">"linked"</a> " to one of its types."</p>
+            <Empty icon=icon::BOXES title=t!("None is in stock")>
+                <p>{t!("Goods show here while they are in a warehouse, if they are")} " " <a href="/stock">{t!("linked")}</a> " " {t!("to one of its types.")}</p>
             </Empty>
         }
         .into_any();
@@ -76,12 +76,12 @@ fn table(family: &str, types: &[TypeStock], names: &SiteNames) -> AnyView {
         }
     };
     let head = vec![
-        text_heading("Type"),
-        number_heading("On hand"),
-        text_heading("Where"),
+        text_heading(t!("Type")),
+        number_heading(t!("On hand")),
+        text_heading(t!("Where")),
     ];
     let rows = types.iter().map(row).collect_view();
-    view! { <Table label="Stock" head>{rows}</Table> }.into_any()
+    view! { <Table label=t!("Stock") head>{rows}</Table> }.into_any()
 }
 
 fn type_field(family: &Family) -> impl IntoView + use<> {
@@ -90,7 +90,7 @@ fn type_field(family: &Family) -> impl IntoView + use<> {
         .map(|name| view! { <option value=name.clone()>{name.clone()}</option> })
         .collect_view();
     view! {
-        <Field label="Type"><select name="type_name" required>{options}</select></Field>
+        <Field label=t!("Type")><select name="type_name" required>{options}</select></Field>
         <input type="hidden" name="family" value=format!("{}/{}", family.collection, family.name) />
     }
 }

@@ -26,16 +26,19 @@ use crate::{
 const CELLS_PER_PAGE: usize = 5_000;
 const MAX_TYPES_PER_PAGE: usize = 200;
 
-const UNLISTED: &str = "Instance parameters and formulas are not in a Revit file's listing.";
-const INHERITED: &str = "The type catalog does not set values marked †, so they come from another \
-    type. Revit may compute different ones.";
+const UNLISTED: &str =
+    later!("Instance parameters and formulas are not in a Revit file's listing.");
+const INHERITED: &str = later!(
+    "The type catalog does not set values marked †, so they come from another \
+    type. Revit may compute different ones."
+);
 
 #[component]
 pub fn Types(state: State, stored: Arc<StoredFamily>) -> impl IntoView {
     if stored.family.types.is_empty() {
         return view! {
-            <Empty icon=icon::ROWS title="This family lists no types">
-                <p>"If it has some, save it from a recent Revit and upload it again."</p>
+            <Empty icon=icon::ROWS title=t!("This family lists no types")>
+                <p>{t!("If it has some, save it from a recent Revit and upload it again.")}</p>
             </Empty>
         }
         .into_any();
@@ -55,23 +58,23 @@ fn Controls(state: State, several: bool, from_revit: bool, comparison: String) -
     };
     let columns = several.then(|| {
         view! {
-            <nav class="segments" aria-label="Columns">
-                {choice(false, "What differs")}
-                {choice(true, "All parameters")}
+            <nav class="segments" aria-label=t!("Columns")>
+                {choice(false, t!("What differs"))}
+                {choice(true, t!("All parameters"))}
             </nav>
-            <a class="button" href=comparison>"Compare types"</a>
+            <a class="button" href=comparison>{t!("Compare types")}</a>
         }
     });
     view! {
         <div class="toolbar">
             <Search
                 name="find"
-                label="Find a type or parameter"
+                label=t!("Find a type or parameter")
                 text=Signal::derive(move || state.shown().find)
                 href=move |find| state.href(|shown| shown.find = find)
             />
             {columns}
-            {from_revit.then(|| view! { <p class="hint">{UNLISTED}</p> })}
+            {from_revit.then(|| view! { <p class="hint">{t!(UNLISTED)}</p> })}
         </div>
     }
 }
@@ -82,26 +85,26 @@ fn values(state: State, stored: &StoredFamily) -> AnyView {
     let grid = Grid::new(&stored.family.types, &shown);
     if grid.rows.is_empty() {
         return view! {
-            <Empty icon=icon::SEARCH title="No type or parameter has that name">
-                <p>"Try a shorter part of the name."</p>
+            <Empty icon=icon::SEARCH title=t!("No type or parameter has that name")>
+                <p>{t!("Try a shorter part of the name.")}</p>
             </Empty>
         }
         .into_any();
     }
 
     let only_type = match &*stored.family.types {
-        [only] if !grid.same.is_empty() => Some(format!("Type “{}”", only.name)),
+        [only] if !grid.same.is_empty() => Some(t!("Type “{name}”", name = only.name)),
         _ => None,
     };
     let table = only_type
         .is_none()
         .then(|| table(state, &shown, &grid, system));
-    let title = only_type.unwrap_or_else(|| "The same in every type".into());
+    let title = only_type.unwrap_or_else(|| t!("The same in every type").into());
     let (inherited, own): (Vec<_>, Vec<_>) = grid.same.iter().partition(|value| value.inherited);
     view! {
         {table}
         {list(title, None, &own, system)}
-        {list("Inherited".into(), Some(INHERITED), &inherited, system)}
+        {list(t!("Inherited").into(), Some(t!(INHERITED)), &inherited, system)}
     }
     .into_any()
 }
@@ -123,7 +126,10 @@ fn table(state: State, shown: &Shown, grid: &Grid, system: UnitSystem) -> AnyVie
         .columns
         .iter()
         .map(|column| heading(state, shown, column));
-    let head = [text_heading("Type")].into_iter().chain(headings).collect();
+    let head = [text_heading(t!("Type"))]
+        .into_iter()
+        .chain(headings)
+        .collect();
     let row = |row: &Row| {
         let cells = grid
             .columns
@@ -134,8 +140,8 @@ fn table(state: State, shown: &Shown, grid: &Grid, system: UnitSystem) -> AnyVie
     let inherits = grid.columns.iter().any(|column| column.inherited);
     let rows = paging.of(&grid.rows).map(row).collect_view();
     view! {
-        <div class="grid scrolling"><Table label="Types" head>{rows}</Table></div>
-        {inherits.then(|| view! { <p class="hint">{INHERITED}</p> })}
+        <div class="grid scrolling"><Table label=t!("Types") head>{rows}</Table></div>
+        {inherits.then(|| view! { <p class="hint">{t!(INHERITED)}</p> })}
         <Pager paging href=move |page| state.href(|shown| shown.page = page) />
     }
     .into_any()

@@ -35,7 +35,7 @@ pub fn Findings() -> impl IntoView {
         |api, asked| async { api.findings(asked?).await },
     );
     view! {
-        <Heading title="Health" />
+        <Heading title=t!("Health") />
         {tabs()}
         <Loaded data=found let:found>{content(filter, found)}</Loaded>
     }
@@ -45,36 +45,40 @@ pub fn Findings() -> impl IntoView {
 fn words(check: Check) -> (&'static str, &'static str) {
     match check {
         Check::Guids => (
-            "One name, several GUIDs",
-            "Revit takes these for different parameters, so one column of a schedule cannot show them all.",
+            t!("One name, several GUIDs"),
+            t!(
+                "Revit takes these for different parameters, so one column of a schedule cannot show them all."
+            ),
         ),
         Check::Kinds => (
-            "One name, several kinds",
-            "Their values cannot be compared with each other, or filtered as one.",
+            t!("One name, several kinds"),
+            t!("Their values cannot be compared with each other, or filtered as one."),
         ),
         Check::Names => (
-            "One GUID, several names",
-            "A project keeps whichever name it meets first.",
+            t!("One GUID, several names"),
+            t!("A project keeps whichever name it meets first."),
         ),
         Check::Spellings => (
-            "Spellings of one name",
-            "These differ only in letter case, spaces or language. An alias makes them one in filters and SQL.",
+            t!("Spellings of one name"),
+            t!(
+                "These differ only in letter case, spaces or language. An alias makes them one in filters and SQL."
+            ),
         ),
         Check::Duplicates => (
-            "Duplicates",
-            "These have the same file, or the same types and values.",
+            t!("Duplicates"),
+            t!("These have the same file, or the same types and values."),
         ),
         Check::NearDuplicates => (
-            "Near duplicates",
-            "These are so much alike that one may be a copy of another.",
+            t!("Near duplicates"),
+            t!("These are so much alike that one may be a copy of another."),
         ),
         Check::Large => (
-            "Large files",
-            "A large family slows every project that loads it.",
+            t!("Large files"),
+            t!("A large family slows every project that loads it."),
         ),
         Check::Old => (
-            "Old files",
-            "Revit upgrades an old family each time that it is loaded.",
+            t!("Old files"),
+            t!("Revit upgrades an old family each time that it is loaded."),
         ),
     }
 }
@@ -92,7 +96,7 @@ fn href(filter: Memo<FindingFilter>, change: impl FnOnce(&mut FindingFilter)) ->
 fn content(filter: Memo<FindingFilter>, found: Arc<health::Findings>) -> AnyView {
     if found.families == 0 {
         return view! {
-            <Empty icon=icon::PULSE title="There is nothing to check"><p>"Findings appear here as families are uploaded."</p></Empty>
+            <Empty icon=icon::PULSE title=t!("There is nothing to check")><p>{t!("Findings appear here as families are uploaded.")}</p></Empty>
         }
         .into_any();
     }
@@ -107,9 +111,12 @@ fn content(filter: Memo<FindingFilter>, found: Arc<health::Findings>) -> AnyView
         .find(|it| it.check == shown)
         .map_or(0, |it| it.findings);
     let paging = Paging::new(Some(found.page), FINDINGS_PER_PAGE, total);
-    let checked = format!("Checked {}.", counted(found.families, "family"));
+    let checked = t!(
+        "Checked {families}.",
+        families = counted(found.families, "family")
+    );
     let list = match total {
-        0 => view! { <Empty icon=icon::CHECK title="Nothing found"><p>{checked}</p></Empty> }.into_any(),
+        0 => view! { <Empty icon=icon::CHECK title=t!("Nothing found")><p>{checked}</p></Empty> }.into_any(),
         _ => view! { <ul class="sources">{found.findings.iter().map(|it| finding(shown, it)).collect_view()}</ul> }.into_any(),
     };
     let (checks, limit) = (
@@ -118,7 +125,7 @@ fn content(filter: Memo<FindingFilter>, found: Arc<health::Findings>) -> AnyView
     );
     view! {
         <div class="history checks">
-            <nav aria-label="Checks">{checks}</nav>
+            <nav aria-label=t!("Checks")>{checks}</nav>
             <section class="stack" aria-label=title>
                 <p class="muted">{why}</p>
                 {limit}
@@ -136,13 +143,13 @@ fn limit(filter: Memo<FindingFilter>, found: &health::Findings) -> Option<AnyVie
     let (name, label, value, step) = match check {
         Check::Large => (
             "megabytes",
-            "Larger than (MB)",
+            t!("Larger than (MB)"),
             found.megabytes.to_string(),
-            "any",
+            t!("any"),
         ),
         Check::Old => (
             "release",
-            "Older than Revit",
+            t!("Older than Revit"),
             found.release.to_string(),
             "1",
         ),
@@ -164,7 +171,7 @@ fn limit(filter: Memo<FindingFilter>, found: &health::Findings) -> Option<AnyVie
         <AddressForm base on_submit=send>
             <div class="fields">
                 <Field label><input type="number" name=name value=value min="0" max="9999" step=step required /></Field>
-                <button>"Check"</button>
+                <button>{t!("Check")}</button>
             </div>
         </AddressForm>
     };
@@ -174,14 +181,14 @@ fn limit(filter: Memo<FindingFilter>, found: &health::Findings) -> Option<AnyVie
 fn finding(check: Check, finding: &Finding) -> AnyView {
     let may_alias = check == Check::Spellings && Session::current().may(Permission::EditLibrary);
     let remedy = match finding.aliased {
-        true => Some(view! { <Badge tone=Tone::Good text="Has an alias" /> }.into_any()),
+        true => Some(view! { <Badge tone=Tone::Good text=t!("Has an alias") /> }.into_any()),
         false => may_alias.then(|| {
             let href = new_alias(&finding.title, finding.variants.iter().map(|it| &*it.label));
-            view! { <a class="button small end" href=href>"Make an alias"</a> }.into_any()
+            view! { <a class="button small end" href=href>{t!("Make an alias")}</a> }.into_any()
         }),
     };
     let omitted = (finding.omitted > 0)
-        .then(|| view! { <p class="hint">{format!("And {} more.", count(finding.omitted))}</p> });
+        .then(|| view! { <p class="hint">{t!("And {omitted} more.", omitted = count(finding.omitted))}</p> });
     view! {
         <li>
             <div class="source-head"><h2>{finding.title.clone()}</h2>{remedy}</div>

@@ -69,13 +69,13 @@ pub fn form(
     save: Operation<Typed, Standard>,
 ) -> AnyView {
     let title = if standard.id.is_empty() {
-        "New standard"
+        t!("New standard")
     } else {
-        "Edit the standard"
+        t!("Edit the standard")
     };
     let (units, hint) = match standard.units {
-        UnitSystem::Metric => ("metric", "Such as 900 mm"),
-        UnitSystem::Imperial => ("imperial", "Such as 3' 0\""),
+        UnitSystem::Metric => ("metric", t!("Such as 900 mm")),
+        UnitSystem::Imperial => ("imperial", t!("Such as 3' 0\"")),
     };
     let offers = |id: &'static str, facet| {
         let values = library
@@ -91,27 +91,27 @@ pub fn form(
         offers("collection", Facet::Collection),
     ];
     let place = |label, name: &'static str, value: String| {
-        view! { <Field label><input name=name value=value list=name placeholder="Any" autocomplete="off" /></Field> }
+        view! { <Field label><input name=name value=value list=name placeholder=t!("Any") autocomplete="off" /></Field> }
     };
     let bound = move |label, name: &'static str, value: String| {
         view! { <Field label><input name=name value=value placeholder=hint autocomplete="off" /></Field> }
     };
     view! {
-        <Panel title hint="Every type that it covers must have a value for the parameter, under that name or an alias.">
+        <Panel title hint=t!("Every type that it covers must have a value for the parameter, under that name or an alias.")>
             <div class="standard">
-                <ApiForm operation=save submit="Save standard" keep=true>
-                    {place("Category", "category", standard.category)}
-                    {place("Collection", "collection", standard.collection)}
-                    <Field label="Parameter"><input name="parameter" value=standard.parameter required placeholder="Such as Fire Rating" autocomplete="off" /></Field>
-                    <LinesField label="Allowed values" name="one_of" lines=standard.one_of placeholder="One on each line, or empty for any" />
-                    {bound("At least", "min", standard.min)}
-                    {bound("At most", "max", standard.max)}
+                <ApiForm operation=save submit=t!("Save standard") keep=true>
+                    {place(t!("Category"), "category", standard.category)}
+                    {place(t!("Collection"), "collection", standard.collection)}
+                    <Field label=t!("Parameter")><input name="parameter" value=standard.parameter required placeholder=t!("Such as Fire Rating") autocomplete="off" /></Field>
+                    <LinesField label=t!("Allowed values") name="one_of" lines=standard.one_of placeholder=t!("One on each line, or empty for any") />
+                    {bound(t!("At least"), "min", standard.min)}
+                    {bound(t!("At most"), "max", standard.max)}
                     <input type="hidden" name="id" value=standard.id />
                     <input type="hidden" name="units" value=units />
                 </ApiForm>
             </div>
             {offers}
-            <a href=STANDARDS>"Cancel"</a>
+            <a href=STANDARDS>{t!("Cancel")}</a>
         </Panel>
     }
     .into_any()

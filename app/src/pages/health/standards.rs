@@ -76,9 +76,9 @@ pub fn Standards() -> impl IntoView {
         }
     };
     view! {
-        <Heading title="Health">
+        <Heading title=t!("Health")>
             <Show when=move || may_edit && shown.get() == Shown::default()>
-                <a class="button end" href=with_query(STANDARDS, &[("new", true)])><Icon path=icon::PLUS />"New standard"</a>
+                <a class="button end" href=with_query(STANDARDS, &[("new", true)])><Icon path=icon::PLUS />{t!("New standard")}</a>
             </Show>
         </Heading>
         {tabs()}
@@ -100,8 +100,8 @@ async fn fetch(api: Api, shown: Shown) -> Answer<Known> {
 fn scores(all: &standard::Standards, delete: Option<Operation<String, ()>>) -> AnyView {
     if all.standards.is_empty() {
         return view! {
-            <Empty icon=icon::CHECK title="There are no standards yet">
-                <p>"A librarian writes them, such as: every door has a Fire Rating from this list."</p>
+            <Empty icon=icon::CHECK title=t!("There are no standards yet")>
+                <p>{t!("A librarian writes them, such as: every door has a Fire Rating from this list.")}</p>
             </Empty>
         }
         .into_any();
@@ -109,20 +109,20 @@ fn scores(all: &standard::Standards, delete: Option<Operation<String, ()>>) -> A
     let head = |first| {
         vec![
             text_heading(first),
-            number_heading("Families"),
-            number_heading("Failing"),
-            number_heading("Score"),
+            number_heading(t!("Families")),
+            number_heading(t!("Failing")),
+            number_heading(t!("Score")),
         ]
     };
     let standard = |StandardScore { standard, score }: &StandardScore| {
         let changes = delete.map(|delete| {
             let (id, question) = (
                 standard.id.clone(),
-                format!("Delete this standard? {}", standard.sentence()),
+                t!("Delete this standard? {sentence}", sentence = standard.sentence()),
             );
             view! {
                 <td class="actions fit">
-                    <a class="button small" href=with_query(STANDARDS, &[("edit", &id)])>"Edit"</a>
+                    <a class="button small" href=with_query(STANDARDS, &[("edit", &id)])>{t!("Edit")}</a>
                     <Confirmed question on_yes=move || drop(delete.dispatch(id.clone())) />
                 </td>
             }
@@ -140,22 +140,22 @@ fn scores(all: &standard::Standards, delete: Option<Operation<String, ()>>) -> A
             ..Default::default()
         };
         let name = if collection.is_empty() {
-            "No collection"
+            t!("No collection")
         } else {
             collection
         };
         view! { <tr><th scope="row">{name.to_owned()}</th>{cells(*score, &failing)}</tr> }
     };
-    let mut standards_head = head("Standard");
-    standards_head.extend(delete.map(|_| text_heading("Change")));
+    let mut standards_head = head(t!("Standard"));
+    standards_head.extend(delete.map(|_| text_heading(t!("Change"))));
     let standards = all.standards.iter().map(standard).collect_view();
     let collections = all.collections.iter().map(collection).collect_view();
     let omitted = (all.omitted > 0).then(|| {
-        view! { <p class="hint">{format!("And {} that score as well or better.", counted(all.omitted, "collection"))}</p> }
+        view! { <p class="hint">{t!("And {collections} that score as well or better.", collections = counted(all.omitted, "collection"))}</p> }
     });
     view! {
-        <Table label="Standards" head=standards_head>{standards}</Table>
-        {(!all.collections.is_empty()).then(|| view! { <Table label="Collections" head=head("Collection")>{collections}</Table> })}
+        <Table label=t!("Standards") head=standards_head>{standards}</Table>
+        {(!all.collections.is_empty()).then(|| view! { <Table label=t!("Collections") head=head(t!("Collection"))>{collections}</Table> })}
         {omitted}
     }
     .into_any()

@@ -24,82 +24,82 @@ pub fn location(detail: &ItemDetail, names: &SiteNames) -> AnyView {
     let (since, heard) = (time(item.since), time(item.last_seen));
     let content = match item.presence.zip(item.site.as_deref()) {
         None => view! {
-            <p class="verdict">"No reader has heard it yet."</p>
-            <p class="muted">"It is known only from the item list."</p>
+            <p class="verdict">{t!("No reader has heard it yet.")}</p>
+            <p class="muted">{t!("It is known only from the item list.")}</p>
         }
         .into_any(),
         Some((Presence::Left, site)) => view! {
-            <p class="verdict">"It has left " {place(site)} "."</p>
-            <p class="muted">"It went out by an exit, and was last heard on " {heard} "."</p>
+            <p class="verdict">{t!("It has left")} " " {place(site)} {t!(".")}</p>
+            <p class="muted">{t!("It went out by an exit, and was last heard on")} " " {heard} {t!(".")}</p>
         }
         .into_any(),
         Some((Presence::Unheard, site)) => view! {
-            <p class="verdict">"It was last in " {place(site)} "."</p>
+            <p class="verdict">{t!("It was last in")} " " {place(site)} {t!(".")}</p>
             <p class="muted">
-                "The antennas there are working, but have not heard it since " {heard}
-                ". It may be shielded, or have gone where no antenna reaches."
+                {t!("The antennas there are working, but have not heard it since")} " " {heard}
+                {t!(". It may be shielded, or have gone where no antenna reaches.")}
             </p>
         }
         .into_any(),
         Some((Presence::Present, site)) => {
             let confidence = item.zone_confidence;
-            let zones = odds("Zones", &detail.zones, |zone| zone.to_owned().into_any());
+            let zones = odds(t!("Zones"), &detail.zones, |zone| zone.to_owned().into_any());
             view! {
                 <p class="verdict">
-                    {format!("It is {}in ", sureness(confidence))} {place(site)} {aside(confidence)}
+                    {t!("It is {sure}in ", sure = sureness(confidence))} {place(site)} {aside(confidence)}
                 </p>
                 <p class="muted">
-                    "It came there on " {since} ", and was last heard on " {heard} "."
+                    {t!("It came there on")} " " {since} {t!(", and was last heard on")} " " {heard} "."
                 </p>
                 {zones}
             }
             .into_any()
         }
     };
-    view! { <Panel title="Where it is">{content}</Panel> }.into_any()
+    view! { <Panel title=t!("Where it is")>{content}</Panel> }.into_any()
 }
 
 /// Nothing for a pallet, which goes in nothing, or for a tag that has never been read.
 pub fn container(detail: &ItemDetail) -> Option<AnyView> {
     let item = &detail.item;
     let kind = item.kind.container().filter(|_| item.presence.is_some())?;
-    let (noun, confidence) = (kind.as_str(), item.container_confidence);
-    let verb = if item.presence == Some(Presence::Left) {
-        "was"
-    } else {
-        "is"
+    let (noun, confidence) = (t!(kind.as_str()), item.container_confidence);
+    let sure = sureness(confidence);
+    let place = match item.container {
+        Some(_) => t!("{on} {noun}", on = preposition(kind), noun),
+        None => t!("{on} no {noun}", on = preposition(kind), noun),
     };
-    let start = format!("It {verb} {}{}", sureness(confidence), preposition(kind));
+    let claim = match item.presence {
+        Some(Presence::Left) => t!("It was {sure}{place}", sure, place),
+        _ => t!("It is {sure}{place}", sure, place),
+    };
     let is_unknown = is_container_unknown(item);
     let verdict = match item.container.clone() {
-        None if is_unknown => format!("Its {noun} is not known yet").into_any(),
+        None if is_unknown => t!("Its {noun} is not known yet", noun).into_any(),
         Some(epc) if is_unknown => {
-            let words = format!("Its {noun} is not known. The likeliest is ");
+            let words = t!("Its {noun} is not known. The likeliest is ", noun);
             view! { {words} <TagLink epc /> }.into_any()
         }
-        Some(epc) => view! { {format!("{start} {noun} ")} <TagLink epc /> }.into_any(),
-        None => format!("{start} no {noun}").into_any(),
+        Some(epc) => view! { {claim} " " <TagLink epc /> }.into_any(),
+        None => claim.into_any(),
     };
     let evidence = match (&item.container, &detail.proven_in, detail.proven_at) {
         (None, ..) if is_unknown => {
-            format!("It is among many {noun}s, and moving it will tell which is its own.")
+            t!("It is among many {noun}s, and moving it will tell which is its own.", noun)
                 .into_any()
         }
-        (None, ..) => format!("No {noun} has been heard with it steadily enough.").into_any(),
+        (None, ..) => t!("No {noun} has been heard with it steadily enough.", noun).into_any(),
         (_, Some(zone), Some(at)) => view! {
-            "The two were heard together, and apart from every other "
-            {format!("{noun}, in {zone} on ")}
+            {t!("The two were heard together, and apart from every other {noun}, in {zone} on ", noun, zone)}
             <Time at format=DAY_AND_CLOCK /> "."
         }
         .into_any(),
-        _ => format!(
-            "The two are heard together, but have not yet been heard apart from the {noun}s \
-             around them. A belt or a door will settle it."
-        )
+        _ => t!("The two are heard together, but have not yet been heard apart from the {noun}s \
+             around them. A belt or a door will settle it.", noun)
         .into_any(),
     };
     let confidence = confidence.filter(|_| item.container.is_some() || !is_unknown);
-    let candidates = odds("Containers", &detail.containers, |name| {
+    let candidates = odds(t!("Containers"), &detail.containers, |name| {
         let link = |epc: Epc| view! { <TagLink epc /> };
         name.parse().ok().map(link).into_any()
     });
@@ -109,7 +109,7 @@ pub fn container(detail: &ItemDetail) -> Option<AnyView> {
         .filter(|_| !is_unknown)
         .map(|outer| outer_container(noun, outer));
     let panel = view! {
-        <Panel title="What it is in">
+        <Panel title=t!("What it is in")>
             <p class="verdict">{verdict} {aside(confidence)}</p>
             <p class="muted">{evidence}</p>
             {outer}
@@ -120,32 +120,39 @@ pub fn container(detail: &ItemDetail) -> Option<AnyView> {
 }
 
 fn outer_container(noun: &str, outer: &Item) -> AnyView {
-    let (place, kind) = (preposition(outer.kind), outer.kind.as_str());
-    let (words, epc) = (format!("That {noun} is {place} {kind} "), outer.epc.clone());
-    view! { <p>{words} <TagLink epc /> "."</p> }.into_any()
+    let place = t!(
+        "{on} {noun}",
+        on = preposition(outer.kind),
+        noun = t!(outer.kind.as_str())
+    );
+    let (words, epc) = (
+        t!("That {noun} is {place} ", noun, place),
+        outer.epc.clone(),
+    );
+    view! { <p>{words} <TagLink epc /> {t!(".")}</p> }.into_any()
 }
 
 fn preposition(container: ItemKind) -> &'static str {
     match container {
-        ItemKind::Pallet => "on",
-        _ => "in",
+        ItemKind::Pallet => t!("on|a pallet"),
+        _ => t!("in|a case"),
     }
 }
 
 fn sureness(confidence: Option<f32>) -> &'static str {
     match confidence {
         None => "",
-        Some(0.99..) => "almost certainly ",
-        Some(0.9..) => "very likely ",
-        Some(0.7..) => "probably ",
-        Some(_) => "possibly ",
+        Some(0.99..) => t!("almost certainly "),
+        Some(0.9..) => t!("very likely "),
+        Some(0.7..) => t!("probably "),
+        Some(_) => t!("possibly "),
     }
 }
 
 /// Ends a sentence.
 fn aside(confidence: Option<f32>) -> String {
-    confidence.map_or(".".into(), |sure| {
-        format!(" ({}).", chance(sure).replace(' ', "\u{a0}"))
+    confidence.map_or(t!(".").into(), |sure| {
+        t!(" ({chance}).", chance = chance(sure).replace(' ', "\u{a0}"))
     })
 }
 

@@ -20,9 +20,12 @@ pub fn chart(exposure: &Exposure) -> Option<AnyView> {
     let plot = Plot::new(exposure)?;
     let (start, end) = (plot.start, exposure.until);
     let value = |value| reading(&exposure.metric, value);
-    let limits = [("Upper", exposure.above), ("Lower", exposure.below)];
+    let limits = [
+        (t!("Upper limit"), exposure.above),
+        (t!("Lower limit"), exposure.below),
+    ];
     let limits = limits.into_iter().filter_map(|(side, limit)| {
-        let (top, words) = (plot.y(limit?), format!("{side} limit {}", value(limit?)));
+        let (top, words) = (plot.y(limit?), format!("{side} {}", value(limit?)));
         Some(view! { <p class="limit" style=format!("top: {top:.2}%")><span>{words}</span></p> })
     });
     let is_apart = plot.y(plot.lowest) - plot.y(plot.highest) > LABEL_HEIGHT;
@@ -33,14 +36,15 @@ pub fn chart(exposure: &Exposure) -> Option<AnyView> {
     });
     let (line, beyond) = plot.paths();
     let verdict = match (exposure.above.or(exposure.below), beyond.is_empty()) {
-        (None, _) => "No rule sets a limit for it.",
-        (_, true) => "They stayed within the limit.",
-        (_, false) => "The shaded parts are beyond the limit.",
+        (None, _) => t!("No rule sets a limit for it."),
+        (_, true) => t!("They stayed within the limit."),
+        (_, false) => t!("The shaded parts are beyond the limit."),
     };
-    let summary = format!(
-        "The zones that it was in measured from {} to {}. {verdict}",
-        value(plot.lowest),
-        value(plot.highest)
+    let summary = t!(
+        "The zones that it was in measured from {lowest} to {highest}. {verdict}",
+        lowest = value(plot.lowest),
+        highest = value(plot.highest),
+        verdict
     );
     let (ticks, limits) = (ticks.collect_view(), limits.collect_view());
     let title = capitalized(&exposure.metric);

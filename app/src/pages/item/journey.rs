@@ -23,11 +23,11 @@ pub fn journey(detail: &ItemDetail, names: &SiteNames) -> Option<AnyView> {
         .chain(detail.exposures.iter().map(|exposure| exposure.until))
         .max()?;
     let head = vec![
-        text_heading("From"),
-        text_heading("Zone"),
-        text_heading("In"),
-        number_heading("For"),
-        text_heading("Timeline"),
+        text_heading(t!("From|when")),
+        text_heading(t!("Zone")),
+        text_heading(t!("In")),
+        number_heading(t!("For")),
+        text_heading(t!("Timeline")),
     ];
     let is_at_home = |stay: &Stay| stay.site == *home && names.server_of(home).is_none();
     let names = (!detail.stays.iter().all(is_at_home)).then_some(names);
@@ -35,8 +35,8 @@ pub fn journey(detail: &ItemDetail, names: &SiteNames) -> Option<AnyView> {
         .map(|stay| row(stay, names, start, end))
         .collect_view();
     let panel = view! {
-        <Panel title="Journey">
-            <div class="records"><Table label="Stays" head>{rows}</Table></div>
+        <Panel title=t!("Journey")>
+            <div class="records"><Table label=t!("Stays") head>{rows}</Table></div>
         </Panel>
     };
     Some(panel.into_any())
@@ -58,7 +58,7 @@ fn row(
         percent(until) - percent(at)
     );
     let so_far = if stay.left_at.is_none() {
-        " so far"
+        t!(" so far")
     } else {
         ""
     };

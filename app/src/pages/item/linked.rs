@@ -38,13 +38,13 @@ pub fn LinkedType(epc: Memo<String>) -> impl IntoView {
     let form = may_link.then(|| {
         view! {
             <details class="sheet-options">
-                <summary>"Link this tag to a type"</summary>
-                <ApiForm operation=link submit="Link"><TypeFields /></ApiForm>
+                <summary>{t!("Link this tag to a type")}</summary>
+                <ApiForm operation=link submit=t!("Link")><TypeFields /></ApiForm>
             </details>
         }
     });
     view! {
-        <Panel title="In the library">
+        <Panel title=t!("In the library")>
             <Loaded data=found let:found>{content(found, may_link.then_some(unlink))}</Loaded>
             <Refusal operation=unlink />
             {form}
@@ -59,17 +59,17 @@ fn content(link: Arc<TagLink>, unlink: Option<Operation<(), ()>>) -> AnyView {
         parameters,
     } = &*link
     else {
-        return view! { <p class="muted">"It is linked to no type."</p> }.into_any();
+        return view! { <p class="muted">{t!("It is linked to no type.")}</p> }.into_any();
     };
     let how = match product {
-        Some(code) => format!("Linked by its product code, {code}."),
-        None => "This tag has a link of its own.".to_owned(),
+        Some(code) => t!("Linked by its product code, {code}.", code),
+        None => t!("This tag has a link of its own.").to_owned(),
     };
     let unlink = unlink.filter(|_| product.is_none()).map(|unlink| {
-        view! { <Confirmed label="Unlink" question="Unlink this tag?".into() on_yes=move || drop(unlink.dispatch(())) /> }
+        view! { <Confirmed label=t!("Unlink") question=t!("Unlink this tag?").into() on_yes=move || drop(unlink.dispatch(())) /> }
     });
     let problem = to.problem.clone().map(
-        |problem| view! { <Notice tone=Tone::Warning>"Its link is broken. " {problem}</Notice> },
+        |problem| view! { <Notice tone=Tone::Warning>{t!("Its link is broken.")} " " {problem}</Notice> },
     );
     let mut parameters = Vec::from_iter(parameters.iter().filter(|it| !it.value.is_empty()));
     parameters.sort_by_cached_key(|it| it.name.to_lowercase());
@@ -77,7 +77,7 @@ fn content(link: Arc<TagLink>, unlink: Option<Operation<(), ()>>) -> AnyView {
         let LibraryType { family_id: id, revision, has_thumbnail: exists, family, type_name, .. } = found;
         view! {
             <div class="overview">
-                <Thumbnail id revision exists alt=format!("Picture of {family}") />
+                <Thumbnail id revision exists alt=t!("Picture of {family}", family) />
                 <div class="stack">
                     <p class="verdict"><a href=address::family_stock(id)>{family}</a> ": " {type_name}</p>
                     {value::list(parameters, Session::current().units())}

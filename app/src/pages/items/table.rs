@@ -7,14 +7,21 @@ use crate::{
     address,
     api::SiteNames,
     components::{Badge, Table, TagLink, Time, Tone, text_heading},
-    text::capitalized,
+    text::titled,
 };
 
 #[component]
 pub fn ItemTable(label: &'static str, items: Vec<Item>, names: SiteNames) -> impl IntoView {
-    let head = ["EPC", "Kind", "Product", "Where", "In", "Last heard"]
-        .map(text_heading)
-        .into();
+    let head = [
+        "EPC",
+        t!("Kind"),
+        t!("Product"),
+        t!("Where"),
+        t!("In"),
+        t!("Last heard"),
+    ]
+    .map(text_heading)
+    .into();
     let rows = items
         .into_iter()
         .map(|item| row(item, &names))
@@ -30,14 +37,14 @@ fn row(item: Item, names: &SiteNames) -> impl IntoView + use<> {
     let presence = presence_badge(item.presence);
     let container = match item.container.clone() {
         _ if is_container_unknown(&item) => {
-            view! { <span class="muted">"Not known"</span> }.into_any()
+            view! { <span class="muted">{t!("Not known")}</span> }.into_any()
         }
         epc => epc.map(|epc| view! { <TagLink epc /> }).into_any(),
     };
     view! {
         <tr>
             <th scope="row"><TagLink epc=item.epc /></th>
-            <td class="fit">{capitalized(item.kind.as_str())}</td>
+            <td class="fit">{titled(item.kind.as_str())}</td>
             <td>{item.product}</td>
             <td>{place} " " {presence}</td>
             <td>{container}</td>
@@ -55,16 +62,16 @@ pub fn is_container_unknown(item: &Item) -> bool {
 pub fn title(item: &Item) -> String {
     item.product
         .clone()
-        .unwrap_or_else(|| capitalized(item.kind.as_str()))
+        .unwrap_or_else(|| titled(item.kind.as_str()))
 }
 
 /// Nothing for a tag that is present.
 pub fn presence_badge(presence: Option<Presence>) -> impl IntoView {
     let (tone, text) = match presence {
         Some(Presence::Present) => return None,
-        Some(Presence::Unheard) => (Tone::Warning, "Unheard"),
-        Some(Presence::Left) => (Tone::Plain, "Left"),
-        None => (Tone::Plain, "Never read"),
+        Some(Presence::Unheard) => (Tone::Warning, t!("Unheard")),
+        Some(Presence::Left) => (Tone::Plain, t!("Left")),
+        None => (Tone::Plain, t!("Never read")),
     };
     Some(view! { <Badge tone text /> })
 }

@@ -31,27 +31,27 @@ struct Verb {
 
 const VERBS: [Verb; 5] = [
     Verb {
-        label: "Add tags",
-        takes: Some("Tags, parted by commas"),
+        label: later!("Add tags"),
+        takes: Some(later!("Tags, parted by commas")),
         action: |text| Action::Tag { tags: vec![text] },
     },
     Verb {
-        label: "Remove tags",
-        takes: Some("Tags, parted by commas"),
+        label: later!("Remove tags"),
+        takes: Some(later!("Tags, parted by commas")),
         action: |text| Action::Untag { tags: vec![text] },
     },
     Verb {
-        label: "Move to",
-        takes: Some("Collection, or none"),
+        label: later!("Move to"),
+        takes: Some(later!("Collection, or none")),
         action: |collection| Action::Move { collection },
     },
     Verb {
-        label: "Retire",
+        label: later!("Retire"),
         takes: None,
         action: |_| Action::Retire,
     },
     Verb {
-        label: "Restore",
+        label: later!("Restore"),
         takes: None,
         action: |_| Action::Restore,
     },
@@ -74,26 +74,26 @@ pub fn Actions(state: State, change: Change) -> impl IntoView {
     let comparison = move || {
         let columns = selection.ids().into_iter().map(|id| (id, String::new()));
         (2..=MAX_COLUMNS).contains(&columns.len()).then(|| {
-            view! { <a class="button" href=address::comparison(columns)>"Compare"</a> }
+            view! { <a class="button" href=address::comparison(columns)>{t!("Compare")}</a> }
         })
     };
     let ids = move || Vec::from_iter(selection.ids().into_iter().map(String::from)).join(" ");
     let may_edit = Session::current().may(Permission::EditLibrary);
     view! {
         <Show when=move || selection.count() != 0>
-            <section class="selection" aria-label="Selection">
+            <section class="selection" aria-label=t!("Selection")>
                 <Refusal operation=select_all />
                 <Refusal operation=change />
                 {move || change.value().get()?.ok().map(outcome)}
                 <div class="toolbar">
-                    <p class="total">{move || format!("{} selected", count(selection.count()))}</p>
-                    <button class="quiet" on:click=add_all>"Select all that match"</button>
-                    <button class="quiet" on:click=clear>"Clear"</button>
+                    <p class="total">{move || t!("{number} selected", number = count(selection.count()))}</p>
+                    <button class="quiet" on:click=add_all>{t!("Select all that match")}</button>
+                    <button class="quiet" on:click=clear>{t!("Clear")}</button>
                     <span class="end"></span>
                     {comparison}
                     <form method="post" action=archive_file()>
                         <input type="hidden" name="ids" value=ids />
-                        <button><Icon path=icon::DOWNLOAD />"Download zip"</button>
+                        <button><Icon path=icon::DOWNLOAD />{t!("Download zip")}</button>
                     </form>
                     {may_edit.then(|| view! { <ChangeForm change /> })}
                 </div>
@@ -110,7 +110,10 @@ fn ChangeForm(change: Change) -> impl IntoView {
         RwSignal::new(String::new()),
     );
     let verb = move || &VERBS[place.get()];
-    let labels = VERBS.iter().map(|verb| verb.label.to_owned()).enumerate();
+    let labels = VERBS
+        .iter()
+        .map(|verb| t!(verb.label).to_owned())
+        .enumerate();
     let choose = move |event| place.set(event_target_value(&event).parse().unwrap_or(0));
     let send = move |event: SubmitEvent| {
         event.prevent_default();
@@ -120,12 +123,12 @@ fn ChangeForm(change: Change) -> impl IntoView {
             change.dispatch(SelectionChange { ids, action });
         }
     };
-    let takes = move || verb().takes;
+    let takes = move || verb().takes.map(|name| t!(name));
     view! {
         <form class="toolbar" method="post" on:submit=send>
-            <select aria-label="Action" on:change=choose>{choices(labels, move || place.get())}</select>
+            <select aria-label=t!("Action") on:change=choose>{choices(labels, move || place.get())}</select>
             <input aria-label=takes placeholder=takes hidden=move || takes().is_none() bind:value=text />
-            <button class="primary" aria-busy=move || change.pending().get().to_string()>"Apply"</button>
+            <button class="primary" aria-busy=move || change.pending().get().to_string()>{t!("Apply")}</button>
         </form>
     }
 }
@@ -138,8 +141,8 @@ fn outcome(
     }: SelectionOutcome,
 ) -> impl IntoView {
     let others = [
-        (unchanged, "needed no change"),
-        (refused.len() as u64, "could not be changed"),
+        (unchanged, t!("needed no change")),
+        (refused.len() as u64, t!("could not be changed")),
     ];
     let others = others.into_iter().filter(|&(number, _)| number > 0);
     let others: String = others
@@ -151,12 +154,12 @@ fn outcome(
         Tone::Warning
     };
     let listed = refused.into_iter().take(LISTED_REFUSALS).map(|refused| {
-        view! { <li>{refused.reason} " " <a href=address::family(refused.id)>"See it"</a></li> }
+        view! { <li>{refused.reason} " " <a href=address::family(refused.id)>{t!("See it")}</a></li> }
     });
     let listed = listed.collect_view();
     view! {
         <Notice tone>
-            <p>{format!("Changed {}.{others}", counted(changed, "family"))}</p>
+            <p>{t!("Changed {families}.{others}", families = counted(changed, "family"), others)}</p>
             <ul>{listed}</ul>
         </Notice>
     }

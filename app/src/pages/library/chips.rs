@@ -13,7 +13,7 @@ use crate::{
 pub fn Chips(state: State) -> impl IntoView {
     let chip = move |(text, without): (String, LibraryFilter)| {
         let href = state.href(|filter| *filter = without);
-        let label = format!("Remove {text}");
+        let label = t!("Remove {text}", text);
         view! {
             <a class="chip" href=href aria-label=label data-noscroll>
                 <span class="clip">{text}</span>
@@ -23,8 +23,8 @@ pub fn Chips(state: State) -> impl IntoView {
     };
     move || {
         let chips = chips(&state.filter.read());
-        let clear =
-            (chips.len() > 1).then(|| view! { <a href=state.href_unfiltered()>"Clear all"</a> });
+        let clear = (chips.len() > 1)
+            .then(|| view! { <a href=state.href_unfiltered()>{t!("Clear all")}</a> });
         view! { {chips.into_iter().map(chip).collect_view()} {clear} }
     }
 }
@@ -41,24 +41,29 @@ fn chips(filter: &LibraryFilter) -> Vec<(String, LibraryFilter)> {
         chips.push((text, without));
     };
     if filter.retired {
-        add("Retired".into(), &|filter| filter.retired = false);
+        add(t!("Retired").into(), &|filter| filter.retired = false);
     }
     if filter.in_stock {
-        add("In stock".into(), &|filter| filter.in_stock = false);
+        add(t!("In stock").into(), &|filter| filter.in_stock = false);
     }
     if !filter.id.is_empty() {
         add(
-            format!("Among {} chosen", count(filter.id.len() as u64)),
+            t!(
+                "Among {number} chosen",
+                number = count(filter.id.len() as u64)
+            ),
             &|filter| filter.id.clear(),
         );
     }
     match &*filter.fails {
         "" => {}
-        "*" => add("Fails a standard".into(), &|filter| filter.fails.clear()),
-        id => add(format!("Fails: {id}"), &|filter| filter.fails.clear()),
+        "*" => add(t!("Fails a standard").into(), &|filter| {
+            filter.fails.clear()
+        }),
+        id => add(t!("Fails: {id}", id), &|filter| filter.fails.clear()),
     }
     if !filter.q.is_empty() {
-        add(format!("Search: {}", filter.q), &|filter| filter.q.clear());
+        add(t!("Search: {q}", q = filter.q), &|filter| filter.q.clear());
     }
     for facet in Facet::ALL {
         for value in filter.chosen(facet) {
@@ -67,7 +72,10 @@ fn chips(filter: &LibraryFilter) -> Vec<(String, LibraryFilter)> {
         }
     }
     if !filter.material_contains.is_empty() {
-        let text = format!("Material contains: {}", filter.material_contains);
+        let text = t!(
+            "Material contains: {material_contains}",
+            material_contains = filter.material_contains
+        );
         add(text, &|filter| filter.material_contains.clear());
     }
     for (index, condition) in filter.conditions().iter().enumerate() {
@@ -81,15 +89,15 @@ fn chips(filter: &LibraryFilter) -> Vec<(String, LibraryFilter)> {
         });
     }
     if filter.exact {
-        add("No aliases".into(), &|filter| filter.exact = false);
+        add(t!("No aliases").into(), &|filter| filter.exact = false);
     }
     if !filter.kind.is_empty() {
-        add(format!("Kind: {}", filter.kind), &|filter| {
+        add(t!("Kind: {kind}", kind = filter.kind), &|filter| {
             filter.kind.clear()
         });
     }
     if !filter.guid.is_empty() {
-        add(format!("GUID: {}", filter.guid), &|filter| {
+        add(t!("GUID: {guid}", guid = filter.guid), &|filter| {
             filter.guid.clear()
         });
     }

@@ -54,25 +54,25 @@ pub fn NewCondition(state: State) -> impl IntoView {
     let note = move |text| typed.set(Some(text));
 
     view! {
-        <section class="facet condition" aria-label="Parameter">
-            <h2>"Parameter"</h2>
+        <section class="facet condition" aria-label=t!("Parameter")>
+            <h2>{t!("Parameter")}</h2>
             <AddressForm base on_submit=add>
                 <input
                     name="param"
                     list="parameter-names"
-                    aria-label="Parameter name"
-                    placeholder="Name, such as Width"
+                    aria-label=t!("Parameter name")
+                    placeholder=t!("Name, such as Width")
                     autocomplete="off"
                     required
                     on:focus=move |event| note(event_target_value(&event))
                     on:input=move |event| note(event_target_value(&event))
                 />
-                {bound("is", "Equals", Some("parameter-values"))}
+                {bound("is", t!("Equals"), Some("parameter-values"))}
                 <div class="range" hidden=move || !has_range()>
-                    {bound("min", "At least", None)}
-                    {bound("max", "At most", None)}
+                    {bound("min", t!("At least"), None)}
+                    {bound("max", t!("At most"), None)}
                 </div>
-                <button>"Add condition"</button>
+                <button>{t!("Add condition")}</button>
             </AddressForm>
             <datalist id="parameter-names">{move || options(names.get())}</datalist>
             <datalist id="parameter-values">{move || options(values.get())}</datalist>

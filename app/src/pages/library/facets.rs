@@ -15,18 +15,18 @@ const UNFOLDED_VALUES: usize = 6;
 
 pub fn title(facet: Facet) -> &'static str {
     match facet {
-        Facet::Category => "Category",
-        Facet::Collection => "Collection",
-        Facet::Release => "Revit release",
-        Facet::Manufacturer => "Manufacturer",
-        Facet::Material => "Material",
-        Facet::Tag => "Tag",
+        Facet::Category => t!("Category"),
+        Facet::Collection => t!("Collection"),
+        Facet::Release => t!("Revit release"),
+        Facet::Manufacturer => t!("Manufacturer"),
+        Facet::Material => t!("Material"),
+        Facet::Tag => t!("Tag"),
     }
 }
 
 /// Families that are in no collection have the empty text for one.
 pub fn label(value: &str) -> &str {
-    if value.is_empty() { "None" } else { value }
+    if value.is_empty() { t!("None") } else { value }
 }
 
 pub fn toggle(filter: &mut LibraryFilter, facet: Facet, value: &str) {
@@ -62,7 +62,7 @@ fn MaterialContains(state: State) -> impl IntoView {
     view! {
         <Search
             name="material_contains"
-            label="Any material contains"
+            label=t!("Any material contains")
             text=Signal::derive(move || state.filter.read().material_contains.clone())
             href=move |text| state.href(|filter| filter.material_contains = text)
             secondary=true
@@ -100,12 +100,12 @@ fn Values(state: State, counts: FacetCounts) -> impl IntoView {
 
     let none = shown
         .is_empty()
-        .then(|| view! { <p class="hint">"None"</p> });
+        .then(|| view! { <p class="hint">{t!("None")}</p> });
     let omitted = (omitted > 0).then(|| {
-        view! { <p class="hint">{count(omitted)} " rarer ones. Narrow the list to see them."</p> }
+        view! { <p class="hint">{count(omitted)} " " {t!("rarer ones. Narrow the list to see them.")}</p> }
     });
     let more = (!folded.is_empty()).then(|| {
-        let summary = format!("{} more", folded.len());
+        let summary = t!("{number} more", number = folded.len());
         view! { <details><summary>{summary}</summary>{folded}{omitted}</details> }
     });
     view! { {shown} {none} {more} }
@@ -130,7 +130,7 @@ pub fn InStock(state: State, total: Option<u64>) -> impl IntoView {
     total.map(|families| {
         view! {
             <div class="facet">
-                <Choice href chosen><Tick text="In stock".into() families /></Choice>
+                <Choice href chosen><Tick text=t!("In stock").into() families /></Choice>
             </div>
         }
     })
@@ -143,7 +143,7 @@ pub fn Retired(state: State, total: u64) -> impl IntoView {
     (total > 0).then(|| {
         view! {
             <div class="facet">
-                <Choice href chosen><Tick text="Retired families".into() families=total /></Choice>
+                <Choice href chosen><Tick text=t!("Retired families").into() families=total /></Choice>
             </div>
         }
     })

@@ -44,7 +44,7 @@ pub fn Results(state: State, page: Arc<LibraryPage>) -> impl IntoView {
                 let rows = families
                     .map(|family| view! { <Row family /> })
                     .collect_view();
-                view! { <Table label="Families" head=head(state)>{rows}</Table> }.into_any()
+                view! { <Table label=t!("Families") head=head(state)>{rows}</Table> }.into_any()
             }
         }
     };
@@ -59,22 +59,22 @@ pub fn Results(state: State, page: Arc<LibraryPage>) -> impl IntoView {
 fn EmptyLibrary() -> impl IntoView {
     let next = if Session::current().may(Permission::EditLibrary) {
         view! {
-            <p>"Drop in a folder of Revit families, and search inside them all."</p>
-            <a class="button primary" href="/upload">"Upload families"</a>
+            <p>{t!("Drop in a folder of Revit families, and search inside them all.")}</p>
+            <a class="button primary" href="/upload">{t!("Upload families")}</a>
         }
         .into_any()
     } else {
-        view! { <p>"Ask a librarian or an admin to upload some families."</p> }.into_any()
+        view! { <p>{t!("Ask a librarian or an admin to upload some families.")}</p> }.into_any()
     };
-    view! { <Empty icon=icon::CUBE title="The library is empty">{next}</Empty> }
+    view! { <Empty icon=icon::CUBE title=t!("The library is empty")>{next}</Empty> }
 }
 
 #[component]
 fn NoMatch(state: State) -> impl IntoView {
     view! {
-        <Empty icon=icon::SEARCH title="No family matches">
-            <p>"Remove a filter, or try fewer words."</p>
-            <a class="button" href=move || state.href_unfiltered()>"Show all families"</a>
+        <Empty icon=icon::SEARCH title=t!("No family matches")>
+            <p>{t!("Remove a filter, or try fewer words.")}</p>
+            <a class="button" href=move || state.href_unfiltered()>{t!("Show all families")}</a>
         </Empty>
     }
 }
@@ -89,9 +89,9 @@ fn Card(family: FamilySummary, to_stock: bool) -> impl IntoView {
         revit_version,
         ..
     } = family;
-    let category = category.unwrap_or_else(|| "No category".into());
+    let category = category.unwrap_or_else(|| t!("No category").into());
     let types = match family.type_count {
-        0 => "No types listed".into(),
+        0 => t!("No types listed").into(),
         number => counted(number, "type"),
     };
     let title = format!("{name}\n{}", family.collection);
@@ -104,7 +104,7 @@ fn Card(family: FamilySummary, to_stock: bool) -> impl IntoView {
         <li>
             <a class="card" href=href title=title>
                 <Thumbnail id revision exists=family.has_thumbnail />
-                {family.template.then(|| view! { <Badge text="Template" /> })}
+                {family.template.then(|| view! { <Badge text=t!("Template") /> })}
                 {in_stock(family.on_hand)}
                 <strong>{breakable(&name)}</strong>
                 <span class="clip muted">{category}</span>
@@ -120,7 +120,7 @@ fn Card(family: FamilySummary, to_stock: bool) -> impl IntoView {
 
 fn in_stock(on_hand: u64) -> Option<impl IntoView> {
     (on_hand > 0)
-        .then(|| view! { <Badge tone=Tone::Good text=format!("{} in stock", count(on_hand)) /> })
+        .then(|| view! { <Badge tone=Tone::Good text=t!("{on_hand} in stock", on_hand = count(on_hand)) /> })
 }
 
 /// Many names have underscores for spaces, and a browser would break those in mid-word.
@@ -141,12 +141,12 @@ fn head(state: State) -> Vec<AnyView> {
         .into_any()
     };
     vec![
-        sorting("Family", LibrarySort::Name),
-        sorting("Category", LibrarySort::Category),
-        sorting("Collection", LibrarySort::Collection),
-        text_heading("Manufacturer"),
+        sorting(t!("Family"), LibrarySort::Name),
+        sorting(t!("Category"), LibrarySort::Category),
+        sorting(t!("Collection"), LibrarySort::Collection),
+        text_heading(t!("Manufacturer")),
         sorting("Revit", LibrarySort::Release),
-        sorting("Types", LibrarySort::Types),
+        sorting(t!("Types"), LibrarySort::Types),
     ]
 }
 
@@ -169,7 +169,7 @@ fn Row(family: FamilySummary) -> impl IntoView {
                     <a class="pictured" href=address::family(id)>
                         <Thumbnail id revision exists=family.has_thumbnail />
                         <span>{breakable(&name)}</span>
-                        {family.template.then(|| view! { <Badge text="Template" /> })}
+                        {family.template.then(|| view! { <Badge text=t!("Template") /> })}
                     </a>
                     {stock}
                 </div>
@@ -186,7 +186,7 @@ fn Row(family: FamilySummary) -> impl IntoView {
 #[component]
 fn Release(revit_version: Option<u16>) -> impl IntoView {
     let mark = Session::current().too_old_for(revit_version).map(|own| {
-        let words = format!("Needs a newer Revit than {own}");
+        let words = t!("Needs a newer Revit than {own}", own);
         let label = words.clone();
         view! { <span role="img" aria-label=label title=words><Icon path=icon::ALERT /></span> }
     });

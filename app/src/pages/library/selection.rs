@@ -34,7 +34,7 @@ pub(super) fn tick_box(id: FamilyId, name: &str) -> impl IntoView + use<> {
         <label class="check pick">
             <input
                 type="checkbox"
-                aria-label=format!("Select {name}")
+                aria-label=t!("Select {name}", name)
                 disabled=move || !hydrated.get()
                 prop:checked=move || ids.read().contains(&id)
                 on:change=change

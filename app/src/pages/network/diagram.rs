@@ -39,7 +39,7 @@ pub fn diagram(network: &Network) -> AnyView {
     let boxes = network.sites.iter().zip(&corners);
     let boxes = boxes.map(|(site, &corner)| site_box(network, site, corner));
     view! {
-        <div class="diagram" role="img" aria-label="Diagram of the sites and links" tabindex="0">
+        <div class="diagram" role="img" aria-label=t!("Diagram of the sites and links") tabindex="0">
             <div style=format!("width: {width}px; height: {height}px")>
                 <svg width=width height=height>{arrows.collect_view()}</svg>
                 {boxes.collect_view()}
@@ -72,12 +72,15 @@ fn site_box(network: &Network, site: &HostedSite, (left, top): Corner) -> AnyVie
     let card = &site.card;
     let (tone, text) = match (peers::absence(network, site), card.open_alerts) {
         (Some(absence), _) => absence,
-        (None, 0) => (Tone::Good, "No open alerts".to_owned()),
+        (None, 0) => (Tone::Good, t!("No open alerts").to_owned()),
         (None, open) => (Tone::Bad, counted(open, "open alert")),
     };
     let mut tags = counted(card.tags, "tag");
     if card.in_transit > 0 {
-        tags += &format!(", {} in transit", count(card.in_transit));
+        tags += &t!(
+            ", {in_transit} in transit",
+            in_transit = count(card.in_transit)
+        );
     }
     let (width, height) = BOX;
     let style = format!("left: {left}px; top: {top}px; width: {width}px; height: {height}px");

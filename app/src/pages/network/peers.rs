@@ -10,38 +10,38 @@ use crate::{
 };
 
 pub fn peer_table(network: &Network, remove: Option<Operation<String, ()>>) -> AnyView {
-    let mut head = Vec::from(["Server", "State", "Last heard"].map(text_heading));
-    head.push(number_heading("Backlog"));
-    head.extend(remove.map(|_| text_heading("Actions")));
+    let mut head = Vec::from([t!("Server"), t!("State"), t!("Last heard")].map(text_heading));
+    head.push(number_heading(t!("Backlog")));
+    head.extend(remove.map(|_| text_heading(t!("Actions"))));
     let rows = network
         .peers
         .iter()
         .map(|peer| row(peer, remove))
         .collect_view();
-    view! { <Table label="Peers" head>{rows}</Table> }.into_any()
+    view! { <Table label=t!("Peers") head>{rows}</Table> }.into_any()
 }
 
 fn row(peer: &Peer, remove: Option<Operation<String, ()>>) -> AnyView {
     let (tone, text) = match peer.state {
-        PeerState::Invited => (Tone::Plain, "Invited"),
-        PeerState::Up => (Tone::Good, "Up"),
-        PeerState::Silent => (Tone::Warning, "Silent"),
-        PeerState::Down => (Tone::Bad, "Down"),
+        PeerState::Invited => (Tone::Plain, t!("Invited")),
+        PeerState::Up => (Tone::Good, t!("Up")),
+        PeerState::Silent => (Tone::Warning, t!("Silent")),
+        PeerState::Down => (Tone::Bad, t!("Down")),
     };
     let mut notes = Vec::from_iter(peer.error.clone());
     if peer.state == PeerState::Silent {
-        notes.push("It answers, but its calls do not arrive. Its own page says why.".into());
+        notes.push(t!("It answers, but its calls do not arrive. Its own page says why.").into());
     }
     if !peer.clashes.is_empty() {
         let ids = peer.clashes.join(", ");
-        notes.push(format!("Ignored, as another site has the same id: {ids}."));
+        notes.push(t!("Ignored, as another site has the same id: {ids}.", ids));
     }
     let notes = notes
         .into_iter()
         .map(|note| view! { <p class="hint">{note}</p> });
     let name = match peer.url.clone() {
         Some(url) => url.into_any(),
-        None => view! { "The code of " <Time at=peer.added_at /> }.into_any(),
+        None => view! { {t!("The code of")} " " <Time at=peer.added_at /> }.into_any(),
     };
     view! {
         <tr>
@@ -57,8 +57,11 @@ fn row(peer: &Peer, remove: Option<Operation<String, ()>>) -> AnyView {
 
 fn remover(peer: &Peer, remove: Operation<String, ()>) -> AnyView {
     let question = match &peer.url {
-        Some(url) => format!("Remove {url}? What is known of goods will stop following them."),
-        None => "Remove this invitation? Its code will stop working.".to_owned(),
+        Some(url) => t!(
+            "Remove {url}? What is known of goods will stop following them.",
+            url
+        ),
+        None => t!("Remove this invitation? Its code will stop working.").to_owned(),
     };
     let id = peer.id.clone();
     let confirm = move |_| {
@@ -66,7 +69,7 @@ fn remover(peer: &Peer, remove: Operation<String, ()>) -> AnyView {
             remove.dispatch(id.clone());
         }
     };
-    view! { <td class="actions"><button class="small" on:click=confirm>"Remove"</button></td> }
+    view! { <td class="actions"><button class="small" on:click=confirm>{t!("Remove")}</button></td> }
         .into_any()
 }
 
@@ -78,5 +81,5 @@ pub fn host<'a>(network: &'a Network, site: &HostedSite) -> Option<&'a Peer> {
 /// Set if a site's figures may be out of date.
 pub fn absence(network: &Network, site: &HostedSite) -> Option<(Tone, String)> {
     let is_away = host(network, site)?.state != PeerState::Up;
-    is_away.then(|| (Tone::Warning, "Out of touch".to_owned()))
+    is_away.then(|| (Tone::Warning, t!("Out of touch").to_owned()))
 }

@@ -11,8 +11,8 @@ use crate::{
 };
 
 pub fn sites(network: &Network) -> AnyView {
-    let mut head = Vec::from(["Warehouse", "Server"].map(text_heading));
-    head.extend(["Tags", "In transit from it", "Open alerts"].map(number_heading));
+    let mut head = Vec::from([t!("Warehouse"), t!("Server")].map(text_heading));
+    head.extend([t!("Tags"), t!("In transit from it"), t!("Open alerts")].map(number_heading));
     let row = |site: &HostedSite| {
         let card = &site.card;
         let server = peers::host(network, site).and_then(|peer| peer.url.clone());
@@ -23,17 +23,17 @@ pub fn sites(network: &Network) -> AnyView {
         view! {
             <tr>
                 <th scope="row"><a href=href>{card.title().to_owned()}</a></th>
-                <td>{server.unwrap_or_else(|| "This one".into())}{absence}</td>
+                <td>{server.unwrap_or_else(|| t!("This one").into())}{absence}</td>
                 {[card.tags, card.in_transit, card.open_alerts].map(number)}
             </tr>
         }
     };
     let rows = network.sites.iter().map(row).collect_view();
-    view! { <Table label="Warehouses" head>{rows}</Table> }.into_any()
+    view! { <Table label=t!("Warehouses") head>{rows}</Table> }.into_any()
 }
 
 pub fn further(network: &Network) -> AnyView {
-    let head = ["Warehouse", "Server"].map(text_heading).into();
+    let head = [t!("Warehouse"), t!("Server")].map(text_heading).into();
     let row = |site: &FarSite| {
         let href = format!("{}{}", site.url, address::site(&site.id));
         view! {
@@ -46,16 +46,16 @@ pub fn further(network: &Network) -> AnyView {
     let rows = network.further.iter().map(row).collect_view();
     view! {
         <p class="hint">
-            "Peers' own pairings lead to these. Tags' journeys and queries of the network cover them too."
+            {t!("Peers' own pairings lead to these. Tags' journeys and queries of the network cover them too.")}
         </p>
-        <Table label="Further away" head>{rows}</Table>
+        <Table label=t!("Further away") head>{rows}</Table>
     }
     .into_any()
 }
 
 pub fn links(network: &Network) -> AnyView {
-    let mut head = Vec::from(["From", "To", "State"].map(text_heading));
-    head.extend(["Backlog", "Sent from here"].map(number_heading));
+    let mut head = Vec::from([t!("From"), t!("To"), t!("State")].map(text_heading));
+    head.extend([t!("Backlog"), t!("Sent from here")].map(number_heading));
     let site = |id: &str| network.sites.iter().find(|site| site.card.id == id);
     let title = |id: &str| site(id).map_or(id, |site| site.card.title()).to_owned();
     let row = |link: &Link| {
@@ -64,10 +64,10 @@ pub fn links(network: &Network) -> AnyView {
         let is_ours = ends().any(|site| site.peer.is_none());
         let absence = ends().find_map(|site| peers::absence(network, site));
         let (tone, text) = match (&link.error, absence) {
-            (Some(_), _) => (Tone::Bad, "Held up".into()),
-            _ if !is_ours => (Tone::Plain, "Between peers".into()),
+            (Some(_), _) => (Tone::Bad, t!("Held up").into()),
+            _ if !is_ours => (Tone::Plain, t!("Between peers").into()),
             (_, Some(absence)) => absence,
-            _ => (Tone::Good, "Working".into()),
+            _ => (Tone::Good, t!("Working").into()),
         };
         let cause = link
             .error
@@ -84,5 +84,5 @@ pub fn links(network: &Network) -> AnyView {
         }
     };
     let rows = network.links.iter().map(row).collect_view();
-    view! { <Table label="Links" head>{rows}</Table> }.into_any()
+    view! { <Table label=t!("Links") head>{rows}</Table> }.into_any()
 }

@@ -64,7 +64,7 @@ pub fn Aliases() -> impl IntoView {
     let may_edit = Session::current().may(Permission::EditLibrary);
     view! {
         <div class="narrow stack">
-            <Heading title="Parameters" />
+            <Heading title=t!("Parameters") />
             {tabs()}
             {may_edit.then(|| view! { <AliasForm draft save /> })}
             <Refusal operation=delete />
@@ -78,18 +78,18 @@ fn AliasForm(draft: Memo<Typed>, save: Operation<Typed, Alias>) -> impl IntoView
     // A keyed list of one, so that a new draft gets new fields and not those that were typed in.
     let fields = |Typed { name, names }| {
         view! {
-            <Field label="Main name"><input name="name" value=name required autocomplete="off" /></Field>
-            <LinesField label="Other names" name="names" lines=vec![names] placeholder="One on each line" />
+            <Field label=t!("Main name")><input name="name" value=name required autocomplete="off" /></Field>
+            <LinesField label=t!("Other names") name="names" lines=vec![names] placeholder=t!("One on each line") />
         }
     };
     view! {
         <Panel
-            title="Make or change an alias"
-            hint="Searches, filters, standards and rules take its names as one, and in SQL the main \
-                name's column has them all. Families keep the names that they were saved with."
+            title=t!("Make or change an alias")
+            hint=t!("Searches, filters, standards and rules take its names as one, and in SQL the main \
+                name's column has them all. Families keep the names that they were saved with.")
         >
             <div class="standard">
-                <ApiForm operation=save submit="Save alias">
+                <ApiForm operation=save submit=t!("Save alias")>
                     <For each=move || [draft.get()] key=|it| (it.name.clone(), it.names.clone()) children=fields />
                 </ApiForm>
             </div>
@@ -99,13 +99,15 @@ fn AliasForm(draft: Memo<Typed>, save: Operation<Typed, Alias>) -> impl IntoView
 
 fn lists(all: Arc<alias::Aliases>, delete: Option<Operation<String, ()>>) -> AnyView {
     let own = match all.aliases.is_empty() {
-        true => view! { <p class="muted">"No librarian has made an alias yet."</p> }.into_any(),
-        false => table("Aliases", &all.aliases, delete),
+        true => {
+            view! { <p class="muted">{t!("No librarian has made an alias yet.")}</p> }.into_any()
+        }
+        false => table(t!("Aliases"), &all.aliases, delete),
     };
-    let built_in = table("Built-in aliases", &all.built_in, None);
+    let built_in = table(t!("Built-in aliases"), &all.built_in, None);
     view! {
         {own}
-        <Panel title="Built in" hint="Revit's own parameters are one in each of its languages.">{built_in}</Panel>
+        <Panel title=t!("Built in") hint=t!("Revit's own parameters are one in each of its languages.")>{built_in}</Panel>
     }
     .into_any()
 }
@@ -115,19 +117,22 @@ fn table(label: &'static str, aliases: &[Alias], delete: Option<Operation<String
         let changes = delete.map(|delete| {
             let (name, question) = (
                 alias.name.clone(),
-                format!("Delete the alias “{}”?", alias.name),
+                t!("Delete the alias “{name}”?", name = alias.name),
             );
             view! {
                 <td class="actions fit">
-                    <a class="button small" href=new_alias(&name, alias.all_names())>"Edit"</a>
+                    <a class="button small" href=new_alias(&name, alias.all_names())>{t!("Edit")}</a>
                     <Confirmed question on_yes=move || drop(delete.dispatch(name.clone())) />
                 </td>
             }
         });
         view! { <tr><th scope="row">{alias.name.clone()}</th><td>{alias.names.join(" · ")}</td>{changes}</tr> }
     };
-    let mut head = vec![text_heading("Main name"), text_heading("Other names")];
-    head.extend(delete.map(|_| text_heading("Change")));
+    let mut head = vec![
+        text_heading(t!("Main name")),
+        text_heading(t!("Other names")),
+    ];
+    head.extend(delete.map(|_| text_heading(t!("Change"))));
     let rows = aliases.iter().map(row).collect_view();
     view! { <Table label head>{rows}</Table> }.into_any()
 }

@@ -41,7 +41,7 @@ pub fn Histogram(values: Arc<ParameterValues>) -> impl IntoView {
         .map(column)
         .collect_view();
     Some(view! {
-        <Panel title="Distribution" hint="By number of types. A bar leads to its families.">
+        <Panel title=t!("Distribution") hint=t!("By number of types. A bar leads to its families.")>
             <ol class="histogram">{columns}</ol>
         </Panel>
     })
@@ -54,7 +54,7 @@ fn bar(name: &str, bin: &Bin, tallest: u64) -> impl IntoView + use<> {
     let range = if min == max {
         min.clone()
     } else {
-        format!("{min} to {max}")
+        t!("{min} to {max}", min, max)
     };
     let words = format!("{range}: {}", counted(types, "type"));
     let href = families_href(

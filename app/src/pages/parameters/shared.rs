@@ -40,16 +40,16 @@ pub fn SharedParameters() -> impl IntoView {
     let may_edit = Session::current().may(Permission::EditLibrary);
     let import = may_edit.then(|| {
         view! {
-            <FileButton label="Import a shared parameter file" inlet=Inlet::SharedParameters sent />
-            <Received sent noun="parameter" />
+            <FileButton label=t!("Import a shared parameter file") inlet=Inlet::SharedParameters sent />
+            <Received sent amount=|accepted| counted(accepted, "parameter") />
         }
     });
     view! {
         <div class="narrow stack">
-            <Heading title="Parameters">
+            <Heading title=t!("Parameters")>
                 <Search
                     name="q"
-                    label="Search names, GUIDs and groups"
+                    label=t!("Search names, GUIDs and groups")
                     text=Signal::derive(move || filter.get().q)
                     href=move |q| href(SharedFilter { q, page: None, ..filter.get() })
                 />
@@ -73,8 +73,8 @@ fn list(
 ) -> AnyView {
     if page.files.is_empty() {
         return view! {
-            <Empty icon=icon::SLIDERS title="There are no shared parameter files yet">
-                <p>"Once a librarian imports one, this shows which families use its parameters."</p>
+            <Empty icon=icon::SLIDERS title=t!("There are no shared parameter files yet")>
+                <p>{t!("Once a librarian imports one, this shows which families use its parameters.")}</p>
             </Empty>
         }
         .into_any();
@@ -85,7 +85,7 @@ fn list(
             format!("{} ({})", it.name, count(it.entries)),
         )
     });
-    let options = [(String::new(), "All files".into())]
+    let options = [(String::new(), t!("All files").into())]
         .into_iter()
         .chain(files)
         .collect();
@@ -97,14 +97,22 @@ fn list(
     };
     let asked = filter.get_untracked();
     let export = (page.total > 0).then(|| {
-        view! { <a class="button" href=shared_export_file(&asked) download><Icon path=icon::DOWNLOAD />"Export for Revit"</a> }
+        view! { <a class="button" href=shared_export_file(&asked) download><Icon path=icon::DOWNLOAD />{t!("Export for Revit")}</a> }
     });
     let delete = delete.filter(|_| !asked.file.is_empty()).map(|delete| {
-        let question = format!("Delete the file “{}”? No family changes.", asked.file);
-        view! { <Confirmed label="Delete the file" question on_yes=move || drop(delete.dispatch(asked.file.clone())) /> }
+        let question = t!("Delete the file “{file}”? No family changes.", file = asked.file);
+        view! { <Confirmed label=t!("Delete the file") question on_yes=move || drop(delete.dispatch(asked.file.clone())) /> }
     });
-    let mut head = Vec::from(["Name and GUID", "Data type", "Group", "File"].map(text_heading));
-    head.push(number_heading("Families"));
+    let mut head = Vec::from(
+        [
+            t!("Name and GUID"),
+            t!("Data type"),
+            t!("Group"),
+            t!("File"),
+        ]
+        .map(text_heading),
+    );
+    head.push(number_heading(t!("Families")));
     let rows = page.parameters.iter().map(row).collect_view();
     let paging = Paging::new(Some(page.page), PARAMETERS_PER_PAGE, page.total);
     view! {
@@ -112,10 +120,10 @@ fn list(
             <p class="total" role="status">{counted(page.total, "parameter")}</p>
             <span class="end"></span>
             {delete}
-            <Select name="file" label="File" options base />
+            <Select name="file" label=t!("File") options base />
             {export}
         </div>
-        {(page.total > 0).then(|| view! { <Table label="Shared parameters" head>{rows}</Table> })}
+        {(page.total > 0).then(|| view! { <Table label=t!("Shared parameters") head>{rows}</Table> })}
         <Pager paging href=move |page| href(SharedFilter { page, ..filter.get() }) />
     }
     .into_any()

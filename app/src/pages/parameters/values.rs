@@ -25,8 +25,8 @@ pub fn Values() -> impl IntoView {
     );
     view! {
         <div class="narrow stack">
-            <a class="muted" href="/parameters">"← Parameters"</a>
-            <Loaded data=values heading="Parameter" let:values>
+            <a class="muted" href="/parameters">{t!("← Parameters")}</a>
+            <Loaded data=values heading=t!("Parameter") let:values>
                 <Summary values=values.clone() />
                 <Histogram values=values.clone() />
                 <Rankings values />
@@ -42,18 +42,18 @@ fn Summary(values: Arc<ParameterValues>) -> impl IntoView {
     let english = usage
         .english_name
         .clone()
-        .map(|name| view! { <div><dt>"In English"</dt><dd>{name}</dd></div> });
+        .map(|name| view! { <div><dt>{t!("In English")}</dt><dd>{name}</dd></div> });
     view! {
         <Heading title=usage.name.clone() />
         <dl class="facts">
             {english}
-            <div><dt>"Kind"</dt><dd>{kind_names(usage)}</dd></div>
+            <div><dt>{t!("Kind")}</dt><dd>{kind_names(usage)}</dd></div>
             <div>
-                <dt>"Used by"</dt>
+                <dt>{t!("Used by")}</dt>
                 <dd><a href=families>{counted(usage.families, "family")}</a></dd>
             </div>
-            <div><dt>"Types"</dt><dd>{count(usage.types)}</dd></div>
-            <div><dt>"Distinct values"</dt><dd>{count(values.distinct_values)}</dd></div>
+            <div><dt>{t!("Types")}</dt><dd>{count(usage.types)}</dd></div>
+            <div><dt>{t!("Distinct values")}</dt><dd>{count(values.distinct_values)}</dd></div>
         </dl>
     }
 }
@@ -74,16 +74,16 @@ fn Rankings(values: Arc<ParameterValues>) -> impl IntoView {
     let guids = (!values.guids.is_empty()).then(|| {
         let guids = values.guids.iter().map(guid).collect_view();
         view! {
-            <Panel title="Shared parameter GUIDs" hint="To Revit, each is a different parameter.">
+            <Panel title=t!("Shared parameter GUIDs") hint=t!("To Revit, each is a different parameter.")>
                 <ul>{guids}</ul>
             </Panel>
         }
     });
     view! {
         <div class="halves">
-            <Panel title="Commonest values" hint="By number of families.">{commonest}</Panel>
+            <Panel title=t!("Commonest values") hint=t!("By number of families.")>{commonest}</Panel>
             <div class="stack">
-                <Panel title="Categories" hint="By number of families.">{categories}</Panel>
+                <Panel title=t!("Categories") hint=t!("By number of families.")>{categories}</Panel>
                 {guids}
             </div>
         </div>
@@ -92,7 +92,7 @@ fn Rankings(values: Arc<ParameterValues>) -> impl IntoView {
 
 fn ranking(counts: &[ValueCount], href: impl Fn(String) -> String) -> AnyView {
     let Some(most) = counts.iter().map(|entry| entry.families).max() else {
-        return view! { <p class="muted">"None"</p> }.into_any();
+        return view! { <p class="muted">{t!("None")}</p> }.into_any();
     };
     let entry = |ValueCount { value, families }| {
         let (href, title) = (href(value.clone()), value.clone());

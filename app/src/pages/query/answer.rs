@@ -36,7 +36,7 @@ pub fn Rows(here: Here, answer: Arc<SqlAnswer>, is_composed: bool) -> impl IntoV
         };
         let rows = paging.of(&answer.rows).map(row).collect_view();
         view! {
-            <Table label="Answer" head>{rows}</Table>
+            <Table label=t!("Answer") head>{rows}</Table>
             <Pager paging href=move |page| here.href(|asked| asked.page = page) />
         }
     }
@@ -74,7 +74,7 @@ fn cell(column: &SqlColumn, value: &Value, href: Option<String>, is_composed: bo
 pub fn readable(value: &Value) -> String {
     match value {
         Value::Null => "–".to_owned(),
-        Value::Bool(yes) => if *yes { "Yes" } else { "No" }.to_owned(),
+        Value::Bool(yes) => if *yes { t!("Yes") } else { t!("No") }.to_owned(),
         Value::String(text) => text.clone(),
         Value::Number(number) if number.is_f64() => rounded(number.as_f64().unwrap_or_default()),
         other => other.to_string(),

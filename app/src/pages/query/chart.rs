@@ -24,8 +24,8 @@ pub fn Charts(answer: Arc<SqlAnswer>, chart: Chart) -> impl IntoView {
     let (mut labels, measures) = roles(&answer);
     if measures.is_empty() || answer.rows.is_empty() {
         return view! {
-            <Empty icon=icon::SLIDERS title="There are no numbers to draw">
-                <p>"Add a column of numbers, such as a count for each group."</p>
+            <Empty icon=icon::SLIDERS title=t!("There are no numbers to draw")>
+                <p>{t!("Add a column of numbers, such as a count for each group.")}</p>
             </Empty>
         }
         .into_any();
@@ -52,8 +52,12 @@ pub fn Charts(answer: Arc<SqlAnswer>, chart: Chart) -> impl IntoView {
         view! { <figure><figcaption>{data.title()}</figcaption>{drawing}</figure> }
     };
     let figures = measures.iter().take(MAX_CHARTS).map(figure).collect_view();
-    let cut = (answer.rows.len() > most)
-        .then(|| format!("Only the first {} rows are drawn.", count(most as u64)));
+    let cut = (answer.rows.len() > most).then(|| {
+        t!(
+            "Only the first {most} rows are drawn.",
+            most = count(most as u64)
+        )
+    });
     view! {
         {cut.map(|cut| view! { <p class="hint">{cut}</p> })}
         <div class="charts">{figures}</div>
@@ -103,9 +107,9 @@ impl Data<'_> {
     fn title(&self) -> String {
         let name = |&place: &usize| &*self.answer.columns[place].name;
         let labels: Vec<_> = self.labels.iter().map(name).collect();
-        match labels.join(" and ") {
+        match labels.join(t!(" and ")) {
             labels if labels.is_empty() => name(&self.measure).to_owned(),
-            labels => format!("{} by {labels}", name(&self.measure)),
+            labels => t!("{name} by {labels}", name = name(&self.measure), labels),
         }
     }
 
@@ -122,7 +126,7 @@ impl Data<'_> {
 
 fn label(row: &[Value], places: &[usize]) -> String {
     let part = |&place: &usize| match readable(&row[place]) {
-        text if text.is_empty() || row[place].is_null() => "(none)".to_owned(),
+        text if text.is_empty() || row[place].is_null() => t!("(none)").to_owned(),
         text => text,
     };
     places.iter().map(part).collect::<Vec<_>>().join(" · ")

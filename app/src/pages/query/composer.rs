@@ -49,7 +49,7 @@ pub fn Composer() -> impl IntoView {
         })
     });
     let unreadable = move || {
-        let detail = "This address does not hold a whole query. It may have been cut short.";
+        let detail = t!("This address does not hold a whole query. It may have been cut short.");
         (draft.is_unreadable.get()).then(|| view! { <Notice tone=Tone::Warning>{detail}</Notice> })
     };
     view! {
@@ -69,7 +69,7 @@ pub fn Composer() -> impl IntoView {
                     <Matches draft />
                     <SaveButton here definition />
                 </div>
-                <Results here ask advice="Correct the condition that is marked." />
+                <Results here ask advice=t!("Correct the condition that is marked.") />
             </div>
             <Made here sql />
         </div>
@@ -93,7 +93,7 @@ fn Category(draft: Draft) -> impl IntoView {
     let known = fetched(|api| Some(api.sql(CATEGORIES.to_owned())));
     let chosen = Memo::new(move |_| draft.now.read().category.clone());
     let options = move || {
-        let mut all = vec![(String::new(), "All categories".to_owned())];
+        let mut all = vec![(String::new(), t!("All categories").to_owned())];
         for row in known.read().iter().flat_map(|known| &known.rows) {
             let (name, families) = (row[0].as_str().unwrap_or_default(), row[1].as_u64());
             let label = format!("{name} ({})", count(families.unwrap_or_default()));
@@ -106,8 +106,8 @@ fn Category(draft: Draft) -> impl IntoView {
     };
     let choose = move |event| draft.change(|it| it.category = event_target_value(&event));
     view! {
-        <Step title="Types in">
-            <select aria-label="Category" on:change=choose>{options}</select>
+        <Step title=t!("Types in")>
+            <select aria-label=t!("Category") on:change=choose>{options}</select>
         </Step>
     }
 }
@@ -121,7 +121,7 @@ fn Matches(draft: Draft) -> impl IntoView {
         _ => String::new(),
     };
     view! {
-        <div class="matches" role="status" aria-label="Matches">
+        <div class="matches" role="status" aria-label=t!("Matches")>
             <Loaded data=runner.run secondary=true children=sentence />
         </div>
     }
@@ -130,12 +130,12 @@ fn Matches(draft: Draft) -> impl IntoView {
 fn matches(counts: &SqlAnswer) -> String {
     let number = |place: usize| counts.rows.first()?.get(place)?.as_u64();
     let [types, families] = [0, 1].map(|place| number(place).unwrap_or_default());
-    let joined = number(2).map(|joined| format!(", {} with a match", count(joined)));
-    format!(
-        "{} in {}{}",
-        counted(types, "type"),
-        counted(families, "family"),
-        joined.unwrap_or_default()
+    let joined = number(2).map(|joined| t!(", {joined} with a match", joined = count(joined)));
+    t!(
+        "{types} in {families}{joined}",
+        types = counted(types, "type"),
+        families = counted(families, "family"),
+        joined = joined.unwrap_or_default()
     )
 }
 
@@ -154,7 +154,7 @@ fn Made(here: Here, sql: Memo<Option<String>>) -> impl IntoView {
         <details class="made" open hidden=move || sql.read().is_none()>
             <summary>"SQL"</summary>
             <pre><Highlighted text /></pre>
-            <a href=href>"Open in the editor"</a>
+            <a href=href>{t!("Open in the editor")}</a>
         </details>
     }
 }

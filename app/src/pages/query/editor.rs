@@ -58,7 +58,7 @@ pub fn SqlEditor() -> impl IntoView {
                     <AddressForm base=|| EDITOR.into() on_submit=move |_| run.run(())>
                         <SqlField field sql typed schemas run />
                         <div class="actions">
-                            <button class="primary">"Run"</button>
+                            <button class="primary">{t!("Run")}</button>
                             <span class="hint"><kbd>"Ctrl"</kbd> " " <kbd>"Enter"</kbd></span>
                         </div>
                     </AddressForm>

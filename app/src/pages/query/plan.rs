@@ -31,18 +31,19 @@ pub fn Plan(plan: SqlPlan) -> impl IntoView {
         }
     };
     let head = vec![
-        text_heading("Step"),
-        number_heading("Rows"),
-        number_heading("Computing"),
+        text_heading(t!("Step")),
+        number_heading(t!("Rows")),
+        number_heading(t!("Computing")),
     ];
-    let summary = format!(
-        "Planned in {:.1} ms and ran in {:.1} ms. Each step takes its rows from those indented below it.",
-        plan.planning_ms, plan.running_ms
+    let summary = t!(
+        "Planned in {planning} ms and ran in {running} ms. Each step takes its rows from those indented below it.",
+        planning = format!("{:.1}", plan.planning_ms),
+        running = format!("{:.1}", plan.running_ms)
     );
     let rows = plan.steps.into_iter().map(row).collect_view();
     view! {
         {stage_table(&plan.stages)}
         <p class="hint" role="status">{summary}</p>
-        <div class="steps"><Table label="Plan" head>{rows}</Table></div>
+        <div class="steps"><Table label=t!("Plan") head>{rows}</Table></div>
     }
 }

@@ -30,7 +30,7 @@ pub fn Results(
     #[prop(optional)]
     field: Option<NodeRef<Textarea>>,
     /// What to do while there is no query.
-    #[prop(default = "Write a query and run it, or start from an example.")]
+    #[prop(default = t!("Write a query and run it, or start from an example."))]
     advice: &'static str,
 ) -> impl IntoView {
     let show = Memo::new(move |_| here.asked.read().show);
@@ -38,17 +38,18 @@ pub fn Results(
     if let Some(borrower) = lend {
         borrower.set_value(Some(runner));
     }
-    let outcome = move |run: Arc<Run>| match &*run {
+    let outcome = move |run: Arc<Run>| {
+        match &*run {
         Run::Nothing => view! {
-            <Empty icon=icon::PROMPT title="No query has run yet"><p>{advice}</p></Empty>
+            <Empty icon=icon::PROMPT title=t!("No query has run yet")><p>{advice}</p></Empty>
         }
         .into_any(),
-        Run::Superseded => view! { <p class="loading">"Running…"</p> }.into_any(),
+        Run::Superseded => view! { <p class="loading">{t!("Running…")}</p> }.into_any(),
         Run::Missing => ().into_any(),
         Run::Cancelled => view! {
             <Notice>
-                <p>"The query was cancelled."</p>
-                <button class="small" on:click=move |_| runner.run.refetch()>"Run again"</button>
+                <p>{t!("The query was cancelled.")}</p>
+                <button class="small" on:click=move |_| runner.run.refetch()>{t!("Run again")}</button>
             </Notice>
         }
         .into_any(),
@@ -61,12 +62,13 @@ pub fn Results(
         Run::Refused { sql, detail, span } => {
             view! { <Refused sql=sql.clone() detail=detail.clone() span=*span field /> }.into_any()
         }
+    }
     };
     view! {
-        <section class="outcome scrolling" aria-label="Results">
+        <section class="outcome scrolling" aria-label=t!("Results")>
             <div class="running" hidden=move || !runner.is_running.get()>
-                "Running…"
-                <button class="small" on:click=move |_| runner.cancel()>"Cancel"</button>
+                {t!("Running…")}
+                <button class="small" on:click=move |_| runner.cancel()>{t!("Cancel")}</button>
             </div>
             <Loaded data=runner.run children=outcome />
         </section>
@@ -80,12 +82,12 @@ fn Forms(here: Here, #[prop(into)] shown: Signal<Look>) -> impl IntoView {
         view! { <Choice href chosen=move || shown.get() == form>{label}</Choice> }
     };
     let forms = [
-        (Look::Table, "Table"),
-        (Look::Bar, "Bars"),
-        (Look::Line, "Line"),
-        (Look::Plan, "Plan"),
+        (Look::Table, t!("Table")),
+        (Look::Bar, t!("Bars")),
+        (Look::Line, t!("Line|chart")),
+        (Look::Plan, t!("Plan")),
     ];
-    view! { <nav class="segments" aria-label="Show as">{forms.map(form)}</nav> }
+    view! { <nav class="segments" aria-label=t!("Show as")>{forms.map(form)}</nav> }
 }
 
 #[component]
@@ -93,12 +95,12 @@ fn Whole(here: Here, answered: Answered) -> impl IntoView {
     let (answer, is_composed) = (answered.answer.clone(), answered.is_composed);
     let usual = answered.saved_chart.map_or(Look::Table, Look::from);
     let shown = Memo::new(move |_| here.asked.read().show.unwrap_or(usual));
-    let summary = format!(
-        "{}{} in {} ms",
-        if answer.truncated { "The first " } else { "" },
-        counted(answer.rows.len() as u64, "row"),
-        count(answer.elapsed_ms.ceil() as u64)
-    );
+    let rows = counted(answer.rows.len() as u64, "row");
+    let ms = count(answer.elapsed_ms.ceil() as u64);
+    let summary = match answer.truncated {
+        true => t!("The first {rows} in {ms} ms", rows, ms),
+        false => t!("{rows} in {ms} ms", rows, ms),
+    };
     let warning = |warning: &String| {
         let warning = warning.clone();
         view! { <Notice tone=Tone::Warning>{warning}</Notice> }
@@ -113,7 +115,7 @@ fn Whole(here: Here, answered: Answered) -> impl IntoView {
             ExportFormat::Parquet => "Parquet".to_owned(),
             other => other.extension().to_uppercase(),
         };
-        let whole = format!("Download {label}");
+        let whole = t!("Download {label}", label);
         view! { <a class="button small quiet" href=href download aria-label=whole>{label}</a> }
     };
     let exports = ExportFormat::ALL.map(export);
@@ -121,8 +123,8 @@ fn Whole(here: Here, answered: Answered) -> impl IntoView {
         let answer = answer.clone();
         match shown.get().chart() {
             _ if answer.rows.is_empty() && is_composed => view! {
-                <Empty icon=icon::SEARCH title="No types match">
-                    <p>"Loosen a condition, or remove one."</p>
+                <Empty icon=icon::SEARCH title=t!("No types match")>
+                    <p>{t!("Loosen a condition, or remove one.")}</p>
                 </Empty>
             }
             .into_any(),
@@ -134,7 +136,7 @@ fn Whole(here: Here, answered: Answered) -> impl IntoView {
         <div class="toolbar">
             <Forms here shown />
             <p class="hint" role="status">{summary}</p>
-            <div class="exports end" role="group" aria-label="Export every row">
+            <div class="exports end" role="group" aria-label=t!("Export every row")>
                 <Icon path=icon::DOWNLOAD />
                 {exports}
             </div>
@@ -166,7 +168,11 @@ fn Refused(
                 _ = field.set_selection_range(start, end);
             }
         };
-        let label = format!("Go to line {}, column {}", span.line, span.column);
+        let label = t!(
+            "Go to line {line}, column {column}",
+            line = span.line,
+            column = span.column
+        );
         view! { <button class="small" on:click=select>{label}</button> }
     });
     view! {

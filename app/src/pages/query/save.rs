@@ -32,12 +32,12 @@ pub fn SaveButton(
     };
     let origin = move || {
         let SavedSummary { id, name, .. } = editing.get()?;
-        Some(view! { <p class="hint clip">"Editing " <a href=href(id)>{name}</a></p> })
+        Some(view! { <p class="hint clip">{t!("Editing")} " " <a href=href(id)>{name}</a></p> })
     };
     let is_disabled = move || !hydrated.get() || definition.read().is_none();
     view! {
         {origin}
-        <button type="button" disabled=is_disabled on:click=move |_| is_open.set(true)>"Save"</button>
+        <button type="button" disabled=is_disabled on:click=move |_| is_open.set(true)>{t!("Save")}</button>
         {dialog}
     }
 }
@@ -76,26 +76,26 @@ pub fn Naming(
         view => super::editor::written_table(saved::SCHEMA, &view),
     };
     let as_new = id.map(|_| {
-        view! { <button type="button" on:click=move |_| send(None)>"Save as new"</button> }
+        view! { <button type="button" on:click=move |_| send(None)>{t!("Save as new")}</button> }
     });
     let busy = move || save.pending().get().to_string();
     view! {
         <dialog node_ref=dialog aria-labelledby="save-title" on:close=move |_| _ = is_open.try_set(false)>
             <form class="stack" on:submit=submit>
-                <h2 id="save-title">"Save query"</h2>
-                <Field label="Name">
+                <h2 id="save-title">{t!("Save query")}</h2>
+                <Field label=t!("Name")>
                     <input required maxlength=MAX_NAME_CHARS autocomplete="off" bind:value=name />
                 </Field>
                 <p class="hint">
-                    "Everyone here can open it, and use it in SQL as " <code>{as_view}</code> "."
+                    {t!("Everyone here can open it, and use it in SQL as")} " " <code>{as_view}</code> "."
                 </p>
                 <Refusal operation=save />
                 <div class="actions">
                     <button class="primary" aria-busy=busy>
-                        {if id.is_some() { "Save changes" } else { "Save" }}
+                        {if id.is_some() { t!("Save changes") } else { t!("Save") }}
                     </button>
                     {as_new}
-                    <button type="button" on:click=move |_| close()>"Cancel"</button>
+                    <button type="button" on:click=move |_| close()>{t!("Cancel")}</button>
                 </div>
             </form>
         </dialog>

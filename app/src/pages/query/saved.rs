@@ -35,9 +35,9 @@ pub fn SavedList() -> impl IntoView {
     let listing = move |all: Arc<SavedQueries>| {
         if all.queries.is_empty() {
             return view! {
-                <Empty icon=icon::PROMPT title="No query has been saved yet">
-                    <p>"A saved query has its own address, and other queries can use it as a view."</p>
-                    <a class="button primary" href=COMPOSER>"Compose a query"</a>
+                <Empty icon=icon::PROMPT title=t!("No query has been saved yet")>
+                    <p>{t!("A saved query has its own address, and other queries can use it as a view.")}</p>
+                    <a class="button primary" href=COMPOSER>{t!("Compose a query")}</a>
                 </Empty>
             }
             .into_any();
@@ -51,15 +51,16 @@ pub fn SavedList() -> impl IntoView {
             let found: Vec<_> = all.queries.iter().filter(is_wanted).cloned().collect();
             let paging = Paging::new(here.asked.read().page, ROWS_PER_PAGE, found.len() as u64);
             let rows = paging.of(found).map(row).collect_view();
-            let head = ["Name", "In SQL", "Owner", "Changed"].map(text_heading);
+            let head =
+                [t!("Name"), t!("In SQL"), t!("Owner"), t!("Changed|when")].map(text_heading);
             view! {
-                <Table label="Saved queries" head=head.into()>{rows}</Table>
+                <Table label=t!("Saved queries") head=head.into()>{rows}</Table>
                 <Pager paging href=move |page| here.href(|asked| asked.page = page) />
             }
         };
         let href = move |q: String| here.href(|asked| asked.q = q);
         view! {
-            <div class="toolbar"><Search name="q" label="Search saved queries" text href /></div>
+            <div class="toolbar"><Search name="q" label=t!("Search saved queries") text href /></div>
             {table}
         }
         .into_any()
@@ -85,7 +86,7 @@ pub fn SavedPage() -> impl IntoView {
     let saved = load(id, Api::saved_query);
     let on_saved = Callback::new(move |renamed| saved.set(Some(Ok(Arc::new(renamed)))));
     view! {
-        <Loaded data=saved heading="Saved query" let:saved><About saved on_saved /></Loaded>
+        <Loaded data=saved heading=t!("Saved query") let:saved><About saved on_saved /></Loaded>
         <Results here ask=Signal::derive(move || Ask::Saved(id())) />
     }
 }
@@ -114,21 +115,21 @@ fn About(saved: Arc<SavedQuery>, on_saved: Callback<SavedQuery>) -> impl IntoVie
     let user = |user: SavedSummary| view! { <li><a href=href(user.id)>{user.name}</a></li> };
     let users = (!used_by.is_empty()).then(|| {
         let users = used_by.into_iter().map(user).collect_view();
-        view! { <div><dt>"Used by"</dt><dd><ul>{users}</ul></dd></div> }
+        view! { <div><dt>{t!("Used by")}</dt><dd><ul>{users}</ul></dd></div> }
     });
     view! {
         <Heading title=summary.name>
             <div class="actions end">
-                <a class="button quiet" href=SAVED>"All saved queries"</a>
-                <a class="button" href=edit>{if is_mine { "Edit" } else { "Edit a copy" }}</a>
+                <a class="button quiet" href=SAVED>{t!("All saved queries")}</a>
+                <a class="button" href=edit>{if is_mine { t!("Edit") } else { t!("Edit a copy") }}</a>
                 {is_mine.then(|| view! { <Changes saved on_saved /> })}
             </div>
         </Heading>
         <dl class="facts">
-            <div><dt>"Owner"</dt><dd>{summary.owner}</dd></div>
-            <div><dt>"Changed"</dt><dd><Time at=summary.updated_at /></dd></div>
+            <div><dt>{t!("Owner")}</dt><dd>{summary.owner}</dd></div>
+            <div><dt>{t!("Changed|when")}</dt><dd><Time at=summary.updated_at /></dd></div>
             <div>
-                <dt>"In SQL"</dt>
+                <dt>{t!("In SQL")}</dt>
                 <dd><code>{written_table(saved::SCHEMA, &summary.view)}</code></dd>
             </div>
             {users}
@@ -159,17 +160,17 @@ fn Changes(saved: Arc<SavedQuery>, on_saved: Callback<SavedQuery>) -> impl IntoV
     let ask = move |_| drop(question.get_untracked().map(|it| it.show_modal()));
     let keep = move |_| question.get_untracked().iter().for_each(|it| it.close());
     view! {
-        <button disabled=move || !hydrated.get() on:click=move |_| is_renaming.set(true)>"Rename"</button>
-        <button disabled=move || !hydrated.get() on:click=ask>"Delete"</button>
+        <button disabled=move || !hydrated.get() on:click=move |_| is_renaming.set(true)>{t!("Rename")}</button>
+        <button disabled=move || !hydrated.get() on:click=ask>{t!("Delete")}</button>
         {renaming}
         <dialog node_ref=question aria-labelledby="delete-title">
             <div class="stack">
-                <h2 id="delete-title">{format!("Delete “{name}”?")}</h2>
-                <p>"Its address and its view will stop working, for everyone."</p>
+                <h2 id="delete-title">{t!("Delete “{name}”?", name)}</h2>
+                <p>{t!("Its address and its view will stop working, for everyone.")}</p>
                 <Refusal operation=delete />
                 <div class="actions">
-                    <button on:click=keep>"Keep it"</button>
-                    <button class="primary" on:click=move |_| _ = delete.dispatch(id)>"Delete it"</button>
+                    <button on:click=keep>{t!("Keep it")}</button>
+                    <button class="primary" on:click=move |_| _ = delete.dispatch(id)>{t!("Delete it")}</button>
                 </div>
             </div>
         </dialog>

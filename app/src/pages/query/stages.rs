@@ -31,7 +31,10 @@ pub fn stage_table(stages: &[Stage]) -> Option<AnyView> {
             });
         }
     }
-    let mut head = Vec::from(["Stage", "Node"].map(text_heading));
-    head.extend(["Rows in", "Computing"].map(number_heading));
-    Some(view! { <div class="stages"><Table label="Stages" head>{rows}</Table></div> }.into_any())
+    let mut head = Vec::from([t!("Stage"), t!("Node")].map(text_heading));
+    head.extend([t!("Rows in"), t!("Computing")].map(number_heading));
+    Some(
+        view! { <div class="stages"><Table label=t!("Stages") head>{rows}</Table></div> }
+            .into_any(),
+    )
 }

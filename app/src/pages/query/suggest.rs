@@ -116,7 +116,7 @@ impl Menu {
                         class="suggestions"
                         id=LIST_ID
                         role="listbox"
-                        aria-label="Suggestions"
+                        aria-label=t!("Suggestions")
                         on:mousedown=|event| event.prevent_default()
                     >
                         {options.collect_view()}

@@ -9,18 +9,23 @@ use model::{
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Unit {
     pub name: &'static str,
+    pub plural: &'static str,
     seconds: f64,
 }
 
-const fn unit(name: &'static str, seconds: f64) -> Unit {
-    Unit { name, seconds }
+const fn unit(name: &'static str, plural: &'static str, seconds: f64) -> Unit {
+    Unit {
+        name,
+        plural,
+        seconds,
+    }
 }
 
 pub const UNITS: [Unit; 4] = [
-    unit("second", 1.0),
-    unit("minute", 60.0),
-    unit("hour", 3_600.0),
-    unit("day", 86_400.0),
+    unit(later!("second"), later!("seconds"), 1.0),
+    unit(later!("minute"), later!("minutes"), 60.0),
+    unit(later!("hour"), later!("hours"), 3_600.0),
+    unit(later!("day"), later!("days"), 86_400.0),
 ];
 
 /// A time in the largest unit that it is a whole number of.
@@ -57,14 +62,14 @@ impl Kind {
 
     pub fn label(self) -> &'static str {
         match self {
-            Self::Exposure => "Exposed beyond a limit",
-            Self::Dwell => "Dwells too long",
-            Self::Missing => "Missing",
-            Self::Forbidden => "In a forbidden zone",
-            Self::Skipped => "Leaves without passing a zone",
-            Self::Parted => "Parted from its case",
-            Self::SilentReader => "Silent reader",
-            Self::SilentSensor => "Silent sensor",
+            Self::Exposure => t!("Exposed beyond a limit"),
+            Self::Dwell => t!("Dwells too long"),
+            Self::Missing => t!("Missing|goods"),
+            Self::Forbidden => t!("In a forbidden zone"),
+            Self::Skipped => t!("Leaves without passing a zone"),
+            Self::Parted => t!("Parted from its case"),
+            Self::SilentReader => t!("Silent reader"),
+            Self::SilentSensor => t!("Silent sensor"),
         }
     }
 
@@ -168,17 +173,17 @@ impl Fields {
         let unit = UNITS.into_iter().find(|unit| unit.name == self.unit);
         let for_s = (number(&self.amount).zip(unit))
             .map(|(amount, unit)| (amount * unit.seconds * 1000.0).round() / 1000.0)
-            .ok_or("Say for how long.");
-        let zone = filled(&self.zone).ok_or("Name the zone.");
+            .ok_or(t!("Say for how long."));
+        let zone = filled(&self.zone).ok_or(t!("Name the zone."));
         let parameters = self.parameters();
         let kind = match self.kind {
             Kind::Exposure => {
                 let (above, below) = (number(&self.above), number(&self.below));
                 if above.or(below).is_none() && !parameters.gives_limits() {
-                    return Err("Give a limit: above, below or both.");
+                    return Err(t!("Give a limit: above, below or both."));
                 }
                 RuleKind::Exposure {
-                    metric: filled(&self.metric).ok_or("Name the metric.")?,
+                    metric: filled(&self.metric).ok_or(t!("Name the metric."))?,
                     above,
                     below,
                     unless_in: filled(&self.unless_in),

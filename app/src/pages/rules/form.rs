@@ -26,10 +26,10 @@ type Text = fn(&mut Fields) -> &mut String;
 pub fn RuleForm(rule: Option<Rule>, sites: Sites) -> impl IntoView {
     let (title, hint) = match rule {
         Some(_) => (
-            "Edit the rule",
-            Some("Changing what it watches for starts its timers afresh."),
+            t!("Edit the rule"),
+            Some(t!("Changing what it watches for starts its timers afresh.")),
         ),
-        None => ("New rule", None),
+        None => (t!("New rule"), None),
     };
     let fields =
         RwSignal::new(rule.map_or_else(|| Fields::blank(Session::current().units()), Fields::of));
@@ -47,16 +47,16 @@ pub fn RuleForm(rule: Option<Rule>, sites: Sites) -> impl IntoView {
         }
     };
     let site = select(
-        "Warehouse",
+        t!("Warehouse"),
         fields,
         |fields| &mut fields.site,
         names.options(),
     );
     let webhook = input(
-        "Webhook",
+        t!("Webhook"),
         fields,
         |fields| &mut fields.webhook,
-        "Optional: a URL to post each alert to",
+        t!("Optional: a URL to post each alert to"),
     );
     let preview = move || match fields.read().rule() {
         Ok(rule) => sentence(&rule, &names),
@@ -67,7 +67,7 @@ pub fn RuleForm(rule: Option<Rule>, sites: Sites) -> impl IntoView {
             <form method="post" on:submit=send>
                 <fieldset class="rule stack bare" disabled=move || !hydrated.get()>
                     <div class="fields">
-                        {input("Name", fields, |fields| &mut fields.name, "Such as Cold chain")}
+                        {input(t!("Name"), fields, |fields| &mut fields.name, t!("Such as Cold chain"))}
                         <KindField fields />
                         {site}
                     </div>
@@ -77,9 +77,9 @@ pub fn RuleForm(rule: Option<Rule>, sites: Sites) -> impl IntoView {
                     <Refusal operation=save />
                     <div class="actions">
                         <button class="primary" aria-busy=move || save.pending().get().to_string()>
-                            "Save rule"
+                            {t!("Save rule")}
                         </button>
-                        <a class="button" href=PATH>"Cancel"</a>
+                        <a class="button" href=PATH>{t!("Cancel")}</a>
                     </div>
                 </fieldset>
             </form>
@@ -89,7 +89,7 @@ pub fn RuleForm(rule: Option<Rule>, sites: Sites) -> impl IntoView {
 
 /// A new rule gets an id that no other has, since saving under an id replaces.
 async fn save(api: Api, fields: Fields) -> Answer<Rule> {
-    let incomplete = |missing| problem(400, "Incomplete rule", missing);
+    let incomplete = |missing| problem(400, t!("Incomplete rule"), missing);
     let mut rule = fields.rule().map_err(incomplete)?;
     if rule.id.is_empty() {
         let name = rule.name.get_or_insert(fields.kind.label().into());
@@ -110,7 +110,7 @@ fn KindField(fields: RwSignal<Fields>) -> impl IntoView {
         fields.write().kind = kind.unwrap_or_default();
     };
     view! {
-        <Field label="Kind">
+        <Field label=t!("Kind")>
             <select on:change=change>{choices(kinds, move || fields.read().kind.label())}</select>
         </Field>
     }
@@ -122,19 +122,19 @@ fn Condition(fields: RwSignal<Fields>, sites: Sites) -> impl IntoView {
     let kind = Memo::new(move |_| fields.read().kind);
     let sites = StoredValue::new(sites);
     let time = move || {
-        let units = UNITS.map(|unit| (unit.name.to_owned(), format!("{}s", unit.name)));
-        let amount = number("For", fields, |fields| &mut fields.amount);
+        let units = UNITS.map(|unit| (unit.name.to_owned(), t!(unit.plural).to_owned()));
+        let amount = number(t!("For"), fields, |fields| &mut fields.amount);
         (
             amount,
-            select("Unit", fields, |fields| &mut fields.unit, units.into()),
+            select(t!("Unit"), fields, |fields| &mut fields.unit, units.into()),
         )
     };
     let protection = move || {
         input(
-            "Unless in a container of class",
+            t!("Unless in a container of class"),
             fields,
             |fields| &mut fields.unless_in,
-            "None protects it",
+            t!("None protects it"),
         )
     };
     let adding_up = move || {
@@ -143,14 +143,14 @@ fn Condition(fields: RwSignal<Fields>, sites: Sites) -> impl IntoView {
         view! {
             <label class="check">
                 <input type="checkbox" checked=checked prop:checked=checked on:change=change />
-                "Separate excursions add up"
+                {t!("Separate excursions add up")}
             </label>
         }
     };
     view! {
         <Show when=move || kind.get().is_on_tags()>
             <div class="fields">
-                {input("Class of tag", fields, |fields| &mut fields.class, "Any")}
+                {input(t!("Class of tag"), fields, |fields| &mut fields.class, t!("Any"))}
                 <Show when=move || kind.get() == Kind::Exposure>{protection()}</Show>
                 <Show when=move || kind.get().has_zone()><ZoneField fields sites /></Show>
             </div>
@@ -158,14 +158,14 @@ fn Condition(fields: RwSignal<Fields>, sites: Sites) -> impl IntoView {
         </Show>
         <Show when=move || kind.get() == Kind::Exposure>
             <div class="fields">
-                {input("Metric", fields, |fields| &mut fields.metric, "As the sensors name it")}
-                {number("Above", fields, |fields| &mut fields.above)}
-                {number("Below", fields, |fields| &mut fields.below)}
+                {input(t!("Metric"), fields, |fields| &mut fields.metric, t!("As the sensors name it"))}
+                {number(t!("Above"), fields, |fields| &mut fields.above)}
+                {number(t!("Below"), fields, |fields| &mut fields.below)}
             </div>
             <div class="fields">
                 <Scale fields />
-                {input("Upper limit from parameter", fields, |it| &mut it.above_from, "Optional: a type's own limit")}
-                {input("Lower limit from parameter", fields, |it| &mut it.below_from, "Optional: a type's own limit")}
+                {input(t!("Upper limit from parameter"), fields, |it| &mut it.above_from, t!("Optional: a type's own limit"))}
+                {input(t!("Lower limit from parameter"), fields, |it| &mut it.below_from, t!("Optional: a type's own limit"))}
             </div>
         </Show>
         <Show when=move || kind.get().has_time()>
@@ -198,12 +198,12 @@ fn ZoneField(fields: RwSignal<Fields>, sites: StoredValue<Sites>) -> impl IntoVi
         let zone = fields.get().zone;
         !zone.trim().is_empty() && !zones.read().contains(zone.trim())
     };
-    let placeholder = move || (fields.read().kind == Kind::Dwell).then_some("Any");
+    let placeholder = move || (fields.read().kind == Kind::Dwell).then_some(t!("Any"));
     let field = bound(fields, |fields| &mut fields.zone);
     view! {
-        <Field label="Zone">{field.attr("list", "zones").attr("placeholder", placeholder)}</Field>
+        <Field label=t!("Zone")>{field.attr("list", "zones").attr("placeholder", placeholder)}</Field>
         <datalist id="zones">{offers}</datalist>
-        <Show when=is_unknown><Notice tone=Tone::Warning>"No zone has that name."</Notice></Show>
+        <Show when=is_unknown><Notice tone=Tone::Warning>{t!("No zone has that name.")}</Notice></Show>
     }
 }
 

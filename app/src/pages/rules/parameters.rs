@@ -14,7 +14,7 @@ pub fn Having(fields: RwSignal<Fields>) -> impl IntoView {
         {move || (0..rows.get()).map(|place| condition(fields, place)).collect_view()}
         <div>
             <button type="button" class="small" hidden={move || rows.get() >= MAX_CONDITIONS} on:click=add>
-                <Icon path=icon::PLUS />"Choose by a parameter of its type"
+                <Icon path=icon::PLUS />{t!("Choose by a parameter of its type")}
             </button>
         </div>
     }
@@ -36,12 +36,12 @@ fn condition(fields: RwSignal<Fields>, place: usize) -> impl IntoView {
     };
     let remove = move |_| drop(fields.write().having.remove(place));
     view! {
-        <div class="having" role="group" aria-label=format!("Condition {}", place + 1)>
-            {input("Parameter", |it| &mut it.param)}
-            {input("Equals", |it| &mut it.is)}
-            {input("At least", |it| &mut it.min)}
-            {input("At most", |it| &mut it.max)}
-            <button type="button" class="quiet square" aria-label="Remove the condition" on:click=remove>
+        <div class="having" role="group" aria-label=t!("Condition {number}", number = place + 1)>
+            {input(t!("Parameter"), |it| &mut it.param)}
+            {input(t!("Equals"), |it| &mut it.is)}
+            {input(t!("At least"), |it| &mut it.min)}
+            {input(t!("At most"), |it| &mut it.max)}
+            <button type="button" class="quiet square" aria-label=t!("Remove the condition") on:click=remove>
                 <Icon path=icon::CLOSE />
             </button>
         </div>
@@ -53,8 +53,8 @@ fn condition(fields: RwSignal<Fields>, place: usize) -> impl IntoView {
 pub fn Scale(fields: RwSignal<Fields>) -> impl IntoView {
     let is_imperial = move || fields.read().units == UnitSystem::Imperial;
     let options = [
-        (false, "Metric: °C, mm".into()),
-        (true, "Imperial: °F, inches".into()),
+        (false, t!("Metric: °C, mm").into()),
+        (true, t!("Imperial: °F, inches").into()),
     ];
     let change = move |event| {
         let is_imperial = event_target_value(&event) == "true";
@@ -64,5 +64,5 @@ pub fn Scale(fields: RwSignal<Fields>) -> impl IntoView {
             UnitSystem::Metric
         };
     };
-    view! { <Field label="Sensors' units"><select on:change=change>{choices(options, is_imperial)}</select></Field> }
+    view! { <Field label=t!("Sensors' units")><select on:change=change>{choices(options, is_imperial)}</select></Field> }
 }

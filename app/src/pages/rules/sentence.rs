@@ -17,10 +17,10 @@ pub fn sentence(rule: &Rule, names: &SiteNames) -> String {
         tests => format!(" ({tests})"),
     };
     let tag = |otherwise: &str| match &rule.class {
-        Some(class) => format!("a tag of class “{class}”{having}"),
+        Some(class) => t!("a tag of class “{class}”{having}", class, having),
         None => format!("{otherwise}{having}"),
     };
-    let (tag, item) = (tag("a tag"), tag("an item"));
+    let (tag, item) = (tag(t!("a tag")), tag(t!("an item")));
     let event = match &rule.kind {
         RuleKind::Exposure {
             metric,
@@ -31,50 +31,69 @@ pub fn sentence(rule: &Rule, names: &SiteNames) -> String {
             cumulative,
         } => {
             let limits = [
-                ("above", above, &parameters.above),
-                ("below", below, &parameters.below),
+                (t!("above"), above, &parameters.above),
+                (t!("below"), below, &parameters.below),
             ]
             .into_iter();
             let limits = limits.filter_map(|(side, limit, parameter)| {
                 match (&**parameter, limit.map(|limit| reading(metric, limit))) {
                     ("", limit) => Some(format!("{side} {}", limit?)),
-                    (name, None) => Some(format!("{side} its {name}")),
-                    (name, Some(limit)) => Some(format!("{side} its {name} (or else {limit})")),
+                    (name, None) => Some(t!("{side} its {name}", side, name)),
+                    (name, Some(limit)) => {
+                        Some(t!("{side} its {name} (or else {limit})", side, name, limit))
+                    }
                 }
             });
-            let limits = Vec::from_iter(limits).join(" or ");
+            let limits = Vec::from_iter(limits).join(t!(" or "));
             let lasting = match (*for_s > 0.0, cumulative) {
                 (false, _) => String::new(),
-                (true, true) => format!(" for {time} in all"),
-                (true, false) => format!(" for {time} at a stretch"),
+                (true, true) => t!(" for {time} in all", time),
+                (true, false) => t!(" for {time} at a stretch", time),
             };
             let unless = (unless_in.as_ref())
-                .map(|class| format!(", unless it is in a container of class “{class}”"))
+                .map(|class| t!(", unless it is in a container of class “{class}”", class))
                 .unwrap_or_default();
-            format!("{tag} is where the {metric} is {limits}{lasting}{unless}")
+            t!(
+                "{tag} is where the {metric} is {limits}{lasting}{unless}",
+                tag,
+                metric,
+                limits,
+                lasting,
+                unless
+            )
         }
         RuleKind::Dwell { zone, .. } => {
-            let zone = zone.as_deref().unwrap_or("any one zone");
-            format!("{tag} stays in {zone} for {time}")
+            let zone = zone.as_deref().unwrap_or(t!("any one zone"));
+            t!("{tag} stays in {zone} for {time}", tag, zone, time)
         }
-        RuleKind::Missing { .. } => format!("{tag} that has not left goes unheard for {time}"),
+        RuleKind::Missing { .. } => {
+            t!("{tag} that has not left goes unheard for {time}", tag, time)
+        }
         RuleKind::Forbidden { zone, for_s } if *for_s > 0.0 => {
-            format!("{tag} is in {zone} for {time}")
+            t!("{tag} is in {zone} for {time}", tag, zone, time)
         }
-        RuleKind::Forbidden { zone, .. } => format!("{tag} enters {zone}"),
-        RuleKind::Skipped { zone } => format!("{tag} leaves without having been in {zone}"),
-        RuleKind::Parted => format!("{item} is taken out of its container"),
-        RuleKind::SilentReader { .. } => format!("a reader is silent for {time}"),
-        RuleKind::SilentSensor { .. } => format!("a sensor is silent for {time}"),
+        RuleKind::Forbidden { zone, .. } => t!("{tag} enters {zone}", tag, zone),
+        RuleKind::Skipped { zone } => t!("{tag} leaves without having been in {zone}", tag, zone),
+        RuleKind::Parted => t!("{item} is taken out of its container", item),
+        RuleKind::SilentReader { .. } => t!("a reader is silent for {time}", time),
+        RuleKind::SilentSensor { .. } => t!("a sensor is silent for {time}", time),
     };
     match &rule.site {
-        Some(site) => format!("At {}, alert when {event}.", names.of(site)),
-        None => format!("Alert when {event}."),
+        Some(site) => t!(
+            "At {site}, alert when {event}.",
+            site = names.of(site),
+            event
+        ),
+        None => t!("Alert when {event}.", event),
     }
 }
 
 fn exactly(seconds: f64) -> String {
     let (amount, unit) = in_largest_unit(seconds);
-    let plural = if amount == 1.0 { "" } else { "s" };
-    format!("{amount} {}{plural}", unit.name)
+    let name = if amount == 1.0 {
+        unit.name
+    } else {
+        unit.plural
+    };
+    format!("{amount} {}", t!(name))
 }

@@ -54,7 +54,11 @@ pub fn SheetForm(
     let result = move || {
         outcome.get().map(|answer| match answer {
             Ok(sheet) => {
-                let done = format!("Read {} into {}.", counted(sheet.rows, "row"), sheet.name);
+                let done = t!(
+                    "Read {rows} into {name}.",
+                    rows = counted(sheet.rows, "row"),
+                    name = sheet.name
+                );
                 view! { <Notice tone=Tone::Good>{done}</Notice> }.into_any()
             }
             Err(problem) => view! { <Failed problem /> }.into_any(),
@@ -62,25 +66,25 @@ pub fn SheetForm(
     };
     view! {
         <Panel
-            title="Upload a sheet"
-            hint="A CSV or XLSX file of up to 10 MB, as it is. It replaces any sheet of the same name."
+            title=t!("Upload a sheet")
+            hint=t!("A CSV or XLSX file of up to 10 MB, as it is. It replaces any sheet of the same name.")
         >
             <form class="stack" method="post" node_ref=form on:submit=send>
                 <fieldset class="fields" disabled=move || !hydrated.get() || is_busy()>
-                    <Field label="File">
+                    <Field label=t!("File")>
                         <input type="file" required node_ref=picker on:change=suggest_name />
                     </Field>
-                    <Field label="Name in SQL">
+                    <Field label=t!("Name in SQL")>
                         <input required maxlength=MAX_NAME_CHARS autocomplete="off" bind:value=name />
                     </Field>
-                    <button>"Upload"</button>
+                    <button>{t!("Upload")}</button>
                     <Show when=is_busy>
-                        <progress value=move || progress.get() aria-label="Upload"></progress>
+                        <progress value=move || progress.get() aria-label=t!("Upload")></progress>
                     </Show>
                 </fieldset>
                 {result}
                 <details class="sheet-options" open=was_refused>
-                    <summary>"How to read it"</summary>
+                    <summary>{t!("How to read it")}</summary>
                     <Options />
                 </details>
             </form>
@@ -92,22 +96,22 @@ pub fn SheetForm(
 fn Options() -> impl IntoView {
     view! {
         <div class="fields">
-            <Field label="Worksheet"><input name="worksheet" placeholder="The first" /></Field>
-            <Field label="Header line">
-                <input name="header_line" type="number" min="1" placeholder="Find it" />
+            <Field label=t!("Worksheet")><input name="worksheet" placeholder=t!("The first") /></Field>
+            <Field label=t!("Header line")>
+                <input name="header_line" type="number" min="1" placeholder=t!("Find it") />
             </Field>
-            <Field label="Decimal mark">
+            <Field label=t!("Decimal mark")>
                 <select name="decimal">
-                    <option value="">"Work it out"</option>
-                    <option value="point">"Point: 1,250.50"</option>
-                    <option value="comma">"Comma: 1.250,50"</option>
+                    <option value="">{t!("Work it out")}</option>
+                    <option value="point">{t!("Point: 1,250.50")}</option>
+                    <option value="comma">{t!("Comma: 1.250,50")}</option>
                 </select>
             </Field>
-            <Field label="Order of dates">
+            <Field label=t!("Order of dates")>
                 <select name="dates">
-                    <option value="">"Work it out"</option>
-                    <option value="day_first">"Day first: 31/12"</option>
-                    <option value="month_first">"Month first: 12/31"</option>
+                    <option value="">{t!("Work it out")}</option>
+                    <option value="day_first">{t!("Day first: 31/12")}</option>
+                    <option value="month_first">{t!("Month first: 12/31")}</option>
                 </select>
             </Field>
         </div>

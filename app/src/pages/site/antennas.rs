@@ -25,7 +25,7 @@ pub fn Antennas(draft: RwSignal<Draft>, is_shown: Signal<bool>) -> impl IntoView
         let draft = draft.read();
         let zones = draft.zones.iter();
         let zones = zones.map(|(key, zone)| (key.to_string(), zone.id.clone()));
-        let none = (String::new(), "Choose a zone".to_owned());
+        let none = (String::new(), t!("Choose a zone").to_owned());
         Vec::from_iter([none].into_iter().chain(zones))
     });
     // The next port of the last reader.
@@ -37,25 +37,25 @@ pub fn Antennas(draft: RwSignal<Draft>, is_shown: Signal<bool>) -> impl IntoView
     };
     let head = || {
         vec![
-            text_heading("Reader"),
-            number_heading("Port"),
-            text_heading("Zone"),
-            number_heading("Scans every, s"),
-            text_heading("Action"),
+            text_heading(t!("Reader")),
+            number_heading(t!("Port")),
+            text_heading(t!("Zone")),
+            number_heading(t!("Scans every, s")),
+            text_heading(t!("Action")),
         ]
     };
     view! {
-        <Panel title="Antennas" hint="An antenna's reads place tags once it has a zone.">
+        <Panel title=t!("Antennas") hint=t!("An antenna's reads place tags once it has a zone.")>
             <Offers draft is_shown />
             <Show when=move || !draft.read().antennas.is_empty()>
                 <div class="records">
-                    <Table label="Antennas" head=head()>
+                    <Table label=t!("Antennas") head=head()>
                         <For each=keys key=|key| *key let:key><Row key draft zones /></For>
                     </Table>
                 </div>
             </Show>
             <div class="actions">
-                <button on:click=add><Icon path=icon::PLUS />"Add antenna"</button>
+                <button on:click=add><Icon path=icon::PLUS />{t!("Add antenna")}</button>
             </div>
         </Panel>
     }
@@ -88,23 +88,25 @@ fn Offers(draft: RwSignal<Draft>, is_shown: Signal<bool>) -> impl IntoView {
         Answer::Ok(offers)
     });
     let offer = move |(reader, port): (String, u16)| {
-        let words = format!("{reader}, port {port}");
+        let words = t!("{reader}, port {port}", reader, port);
         let add = move |_| draft.write().add_antenna(reader.clone(), port);
         view! { <button class="small" on:click=add><Icon path=icon::PLUS />{words}</button> }
     };
-    move || match offers.get() {
+    move || {
+        match offers.get() {
         Ok(offers) if offers.is_empty() => view! {
-            <p class="muted">"Listening. Antennas that are heard but not listed appear here."</p>
+            <p class="muted">{t!("Listening. Antennas that are heard but not listed appear here.")}</p>
         }
         .into_any(),
         Ok(offers) => view! {
             <Notice tone=Tone::Warning>
-                <p>"These are heard, but have no zone:"</p>
+                <p>{t!("These are heard, but have no zone:")}</p>
                 <div class="actions">{offers.into_iter().map(offer).collect_view()}</div>
             </Notice>
         }
         .into_any(),
         Err(problem) => view! { <Notice tone=Tone::Bad>{problem.detail}</Notice> }.into_any(),
+    }
     }
 }
 
@@ -123,8 +125,14 @@ fn heard_antennas(Snapshot { state, .. }: Snapshot) -> Vec<(String, u16)> {
 fn Row(key: Key, draft: RwSignal<Draft>, zones: Memo<Vec<(String, String)>>) -> impl IntoView {
     let aim = Memo::new(move |_| draft.read().antennas.get(&key).cloned().unwrap_or_default());
     let reader = move || aim.get().reader;
-    let name = move || format!("{}, port {}", reader(), aim.get().port);
-    let label = move |field: &'static str| move || format!("{field} of {}", name());
+    let name = move || {
+        t!(
+            "{reader}, port {port}",
+            reader = reader(),
+            port = aim.get().port
+        )
+    };
+    let label = move |field: &'static str| move || t!("{field} of {name}", field, name = name());
     let edit = move |change: &dyn Fn(&mut Aim)| {
         draft.write().antennas.entry(key).and_modify(change);
     };
@@ -137,12 +145,12 @@ fn Row(key: Key, draft: RwSignal<Draft>, zones: Memo<Vec<(String, String)>>) -> 
             .unwrap_or_default()
     };
     let port = number_cell(
-        || "Port".into(),
+        || t!("Port").into(),
         move || aim.get().port.into(),
         move |port| edit(&|aim| aim.port = port as u16),
     );
     let period = number_cell(
-        label("Scan period"),
+        label(t!("Scan period")),
         move || aim.get().period_s,
         move |period_s| edit(&|aim| aim.period_s = period_s),
     );
@@ -150,7 +158,7 @@ fn Row(key: Key, draft: RwSignal<Draft>, zones: Memo<Vec<(String, String)>>) -> 
         <tr>
             <td>
                 <input
-                    aria-label="Reader"
+                    aria-label=t!("Reader")
                     value=untrack(reader)
                     prop:value=reader
                     on:input=rename
@@ -158,7 +166,7 @@ fn Row(key: Key, draft: RwSignal<Draft>, zones: Memo<Vec<(String, String)>>) -> 
             </td>
             {port}
             <td>
-                <select aria-label=label("Zone") on:change=set_zone>
+                <select aria-label=label(t!("Zone")) on:change=set_zone>
                     {move || choices(zones.get(), zone)}
                 </select>
             </td>
@@ -166,8 +174,8 @@ fn Row(key: Key, draft: RwSignal<Draft>, zones: Memo<Vec<(String, String)>>) -> 
             <td class="fit">
                 <button
                     class="quiet square"
-                    aria-label=move || format!("Remove {}", name())
-                    title="Remove"
+                    aria-label=move || t!("Remove {name}", name = name())
+                    title=t!("Remove")
                     on:click=move |_| drop(draft.write().antennas.remove(&key))
                 >
                     <Icon path=icon::CLOSE />

@@ -60,23 +60,27 @@ impl Draft {
     }
 
     pub fn site(&self) -> Answer<Site> {
-        let antenna =
-            |aim: &Aim| {
-                let (reader, port) = (aim.reader.trim(), aim.port);
-                let zone = aim.zone.and_then(|key| self.zones.get(&key)).ok_or_else(|| {
-                let detail = format!(
-                    "Port {port} of reader “{reader}” has no zone. Under Readers, choose one \
-                     or remove the antenna."
-                );
-                problem(400, "Incomplete site", detail)
-            })?;
-                Ok(Antenna {
-                    reader: reader.to_owned(),
-                    port,
-                    zone: zone.id.trim().to_owned(),
-                    period_s: aim.period_s,
-                })
-            };
+        let antenna = |aim: &Aim| {
+            let (reader, port) = (aim.reader.trim(), aim.port);
+            let zone = aim
+                .zone
+                .and_then(|key| self.zones.get(&key))
+                .ok_or_else(|| {
+                    let detail = t!(
+                        "Port {port} of reader “{reader}” has no zone. Under Readers, choose one \
+                     or remove the antenna.",
+                        port,
+                        reader
+                    );
+                    problem(400, t!("Incomplete site"), detail)
+                })?;
+            Ok(Antenna {
+                reader: reader.to_owned(),
+                port,
+                zone: zone.id.trim().to_owned(),
+                period_s: aim.period_s,
+            })
+        };
         let zone = |zone: &Zone| Zone {
             id: zone.id.trim().to_owned(),
             ..*zone

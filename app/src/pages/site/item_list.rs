@@ -16,18 +16,18 @@ pub fn ItemList() -> impl IntoView {
     let sent = Sent::default();
     view! {
         <Panel
-            title="Item list"
-            hint="It says what each tag is on, and all warehouses share it. Tags that it lacks are \
-                still located, but only listed cases and pallets can hold others."
+            title=t!("Item list")
+            hint=t!("It says what each tag is on, and all warehouses share it. Tags that it lacks are \
+                still located, but only listed cases and pallets can hold others.")
         >
             <pre class="sample">{EXAMPLE}</pre>
             <p class="hint">
-                "A kind is item, case or pallet. Rules choose tags by class. Optional columns "
-                <code>"family"</code> " and " <code>"type_name"</code>
-                " link a tag to the library. A tag that is listed again is updated."
+                {t!("A kind is item, case or pallet. Rules choose tags by class. Optional columns")} " "
+                <code>"family"</code> " " {t!("and")} " " <code>"type_name"</code>
+                " " {t!("link a tag to the library. A tag that is listed again is updated.")}
             </p>
-            <FileButton label="Choose a CSV file" inlet=Inlet::Items sent />
-            <Received sent next=|| view! { <a href="/items">"See the items"</a> } />
+            <FileButton label=t!("Choose a CSV file") inlet=Inlet::Items sent />
+            <Received sent next=|| view! { <a href="/items">{t!("See the items")}</a> } />
         </Panel>
     }
 }

@@ -4,8 +4,6 @@ use leptos::{ev, prelude::*};
 use wasm_bindgen::{JsCast, closure::Closure};
 use web_sys::{Element, Event, HtmlAnchorElement};
 
-const QUESTION: &str = "Leave without saving your changes?";
-
 pub fn ask_before_leaving(is_changed: Memo<bool>) {
     let unload = window_event_listener(ev::beforeunload, move |event| {
         if is_changed.get_untracked() {
@@ -19,7 +17,9 @@ pub fn ask_before_leaving(is_changed: Memo<bool>) {
         Clicks::hear(move |click| {
             if is_changed.get_untracked()
                 && leads_away(&click) == Some(true)
-                && !window().confirm_with_message(QUESTION).unwrap_or(true)
+                && !window()
+                    .confirm_with_message(t!("Leave without saving your changes?"))
+                    .unwrap_or(true)
             {
                 click.prevent_default();
             }

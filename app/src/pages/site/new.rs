@@ -26,17 +26,17 @@ pub fn NewSite() -> impl IntoView {
     let suggest = move |event| suggestion.set(slug(&event_target_value(&event)));
     view! {
         <div class="narrow stack">
-            <Heading title="New warehouse" />
+            <Heading title=t!("New warehouse") />
             <Panel
-                title="Name it"
-                hint="Its id goes in its readers' URLs and in SQL, and cannot be changed. Zones \
-                    and readers come next."
+                title=t!("Name it")
+                hint=t!("Its id goes in its readers' URLs and in SQL, and cannot be changed. Zones \
+                    and readers come next.")
             >
-                <ApiForm operation=create submit="Create warehouse" keep=true>
-                    <Field label="Name">
+                <ApiForm operation=create submit=t!("Create warehouse") keep=true>
+                    <Field label=t!("Name")>
                         <input name="name" required autocomplete="off" on:input=suggest />
                     </Field>
-                    <Field label="Id">
+                    <Field label=t!("Id")>
                         <input
                             name="id"
                             placeholder=suggestion
@@ -57,6 +57,7 @@ async fn create(api: Api, mut site: Site) -> Answer<Site> {
         "" => slug(&site.name),
         typed => typed.to_owned(),
     };
-    check_id("A warehouse's id", &site.id).map_err(|fault| problem(400, "Bad id", fault))?;
+    check_id(t!("A warehouse's id"), &site.id)
+        .map_err(|fault| problem(400, t!("Bad id"), fault))?;
     Ok(api.put_site(site, Some(NO_VERSION.into())).await?.site)
 }

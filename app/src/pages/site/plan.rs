@@ -89,7 +89,7 @@ pub fn Plan(draft: RwSignal<Draft>, chosen: RwSignal<Option<Key>>) -> impl IntoV
             node_ref=canvas
             viewBox=view_box
             role="img"
-            aria-label="The zones on a plan. The table has the same numbers."
+            aria-label=t!("The zones on a plan. The table has the same numbers.")
             on:pointermove=follow
             on:lostpointercapture=move |_| drag.set(None)
         >

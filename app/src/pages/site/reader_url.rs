@@ -17,13 +17,13 @@ pub fn ReaderUrl(site: String) -> impl IntoView {
     });
     view! {
         <Panel
-            title="Connect a reader"
-            hint="Each reader gets a URL of its own, to paste into its webhook settings. The URL \
+            title=t!("Connect a reader")
+            hint=t!("Each reader gets a URL of its own, to paste into its webhook settings. The URL \
                 can only post this warehouse's reads and sensor values, and its token can also ask \
                 what to write to tags. If a reader sends a name of its own, as Impinj's send \
-                their hostname, enter that name."
+                their hostname, enter that name.")
         >
-            <ApiForm operation=create submit="Make URL"><NameField label="Reader name" /></ApiForm>
+            <ApiForm operation=create submit=t!("Make URL")><NameField label=t!("Reader name") /></ApiForm>
             {move || create.value().get()?.ok().map(urls)}
         </Panel>
     }
@@ -39,21 +39,22 @@ fn urls(CreatedToken { token, secret }: CreatedToken) -> impl IntoView {
     let sensors = url("sensors", &[("token", &secret)]);
     let host = location().hostname().unwrap_or_default();
     let unreachable = matches!(&*host, "localhost" | "127.0.0.1" | "[::1]").then(|| {
-        let advice = format!(
+        let advice = t!(
             "A reader on another machine cannot reach {host}. Put this server's address on your \
-             network in its place."
+             network in its place.",
+            host
         );
         view! { <p>{advice}</p> }
     });
     view! {
         <Notice tone=Tone::Good>
             <p>
-                "Copy it now: it is not shown again. It works until its token is revoked under "
-                <a href="/account">"Account"</a>
-                ", or you are no longer an active supervisor or admin."
+                {t!("Copy it now: it is not shown again. It works until its token is revoked under")} " "
+                <a href="/account">{t!("Account")}</a>
+                {t!(", or you are no longer an active supervisor or admin.")}
             </p>
-            <CopyField label="URL for reads" text=reads />
-            <CopyField label="URL for sensor values" text=sensors />
+            <CopyField label=t!("URL for reads") text=reads />
+            <CopyField label=t!("URL for sensor values") text=sensors />
             {unreachable}
         </Notice>
     }

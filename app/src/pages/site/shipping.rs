@@ -14,7 +14,7 @@ pub fn Shipping(draft: RwSignal<Draft>, names: SiteNames) -> impl IntoView {
     others.extend(names.ids());
     others.remove(&draft.read_untracked().base.id);
     let none = others.is_empty().then(|| {
-        view! { <p class="muted">"There is no other warehouse yet, here or on a paired server."</p> }
+        view! { <p class="muted">{t!("There is no other warehouse yet, here or on a paired server.")}</p> }
     });
     let choice = |id: String| {
         let (name, id) = (names.of(&id), StoredValue::new(id));
@@ -33,7 +33,7 @@ pub fn Shipping(draft: RwSignal<Draft>, names: SiteNames) -> impl IntoView {
     };
     let choices = others.into_iter().map(choice).collect_view();
     view! {
-        <Panel title="Ships to" hint="The warehouses that goods go on to when they leave this one.">
+        <Panel title=t!("Ships to") hint=t!("The warehouses that goods go on to when they leave this one.")>
             {none}
             <div>{choices}</div>
         </Panel>

@@ -24,18 +24,18 @@ const KINDS: [ZoneKind; 4] = [
 type Length = (&'static str, fn(&mut Zone) -> &mut f64);
 
 const LENGTHS: [Length; 4] = [
-    ("Left", |zone| &mut zone.x),
-    ("Top", |zone| &mut zone.y),
-    ("Width", |zone| &mut zone.w),
-    ("Depth", |zone| &mut zone.h),
+    (later!("Left|edge"), |zone| &mut zone.x),
+    (later!("Top"), |zone| &mut zone.y),
+    (later!("Width"), |zone| &mut zone.w),
+    (later!("Depth"), |zone| &mut zone.h),
 ];
 
 pub fn kind_name(kind: ZoneKind) -> &'static str {
     match kind {
-        ZoneKind::Entry => "Entry",
-        ZoneKind::Belt => "Belt",
-        ZoneKind::Shelf => "Shelf",
-        ZoneKind::Exit => "Exit",
+        ZoneKind::Entry => t!("Entry"),
+        ZoneKind::Belt => t!("Belt"),
+        ZoneKind::Shelf => t!("Shelf"),
+        ZoneKind::Exit => t!("Exit"),
     }
 }
 
@@ -48,14 +48,14 @@ pub fn Zones(draft: RwSignal<Draft>) -> impl IntoView {
         chosen.set(Some(key));
     };
     let head = || {
-        let lengths = LENGTHS.map(|(name, _)| number_heading(format!("{name}, m")));
-        let first = ["Name", "Kind"].map(text_heading).into_iter();
-        Vec::from_iter(first.chain(lengths).chain([text_heading("Action")]))
+        let lengths = LENGTHS.map(|(name, _)| number_heading(format!("{}, m", t!(name))));
+        let first = [t!("Name"), t!("Kind")].map(text_heading).into_iter();
+        Vec::from_iter(first.chain(lengths).chain([text_heading(t!("Action"))]))
     };
     let none = || {
         view! {
             <p class="muted">
-                "Add a zone for each place that an antenna is aimed at: a door, a belt, a shelf."
+                {t!("Add a zone for each place that an antenna is aimed at: a door, a belt, a shelf.")}
             </p>
         }
     };
@@ -63,22 +63,22 @@ pub fn Zones(draft: RwSignal<Draft>) -> impl IntoView {
     let rename = move |event| draft.write().base.name = event_target_value(&event);
     view! {
         <div class="fields">
-            <Field label="Warehouse name">
+            <Field label=t!("Warehouse name")>
                 <input value=untrack(name) prop:value=name on:input=rename />
             </Field>
-            <button on:click=add><Icon path=icon::PLUS />"Add zone"</button>
+            <button on:click=add><Icon path=icon::PLUS />{t!("Add zone")}</button>
         </div>
         <div class="laying-out">
             <div class="stack">
                 <Plan draft chosen />
                 <p class="hint">
-                    "Drag a zone to move it, or its corner to resize it. A square of the grid is a \
-                    metre. A tag that falls silent in an exit has left the warehouse."
+                    {t!("Drag a zone to move it, or its corner to resize it. A square of the grid is a \
+                    metre. A tag that falls silent in an exit has left the warehouse.")}
                 </p>
             </div>
             <div class="stack records">
                 <Show when=move || !draft.read().zones.is_empty() fallback=none>
-                    <Table label="Zones" head=head()>
+                    <Table label=t!("Zones") head=head()>
                         <For each=keys key=|key| *key let:key><Row key draft chosen /></For>
                     </Table>
                 </Show>
@@ -91,7 +91,7 @@ pub fn Zones(draft: RwSignal<Draft>) -> impl IntoView {
 fn Row(key: Key, draft: RwSignal<Draft>, chosen: RwSignal<Option<Key>>) -> impl IntoView {
     let zone = Memo::new(move |_| draft.read().zones.get(&key).cloned());
     let name = move || zone.get().map(|zone| zone.id).unwrap_or_default();
-    let label = move |field: &'static str| move || format!("{field} of {}", name());
+    let label = move |field: &'static str| move || t!("{field} of {name}", field, name = name());
     let edit = move |change: &dyn Fn(&mut Zone)| {
         draft.write().zones.entry(key).and_modify(change);
     };
@@ -108,7 +108,7 @@ fn Row(key: Key, draft: RwSignal<Draft>, chosen: RwSignal<Option<Key>>) -> impl 
     let length = move |(field, part): Length| {
         let value = move || zone.get().map_or(0.0, |mut zone| *part(&mut zone));
         let set = move |metres: f64| edit(&|zone| *part(zone) = metres);
-        number_cell(label(field), value, set)
+        number_cell(label(t!(field)), value, set)
     };
     // A zone that has just been added waits for its name.
     let field = NodeRef::<Input>::new();
@@ -125,27 +125,27 @@ fn Row(key: Key, draft: RwSignal<Draft>, chosen: RwSignal<Option<Key>>) -> impl 
             <td>
                 <input
                     node_ref=field
-                    aria-label="Zone name"
+                    aria-label=t!("Zone name")
                     value=untrack(name)
                     prop:value=name
                     on:input=rename
                 />
             </td>
             <td class="fit">
-                <select aria-label=label("Kind") on:change=set_kind>{kinds}</select>
+                <select aria-label=label(t!("Kind")) on:change=set_kind>{kinds}</select>
             </td>
             {LENGTHS.map(length)}
             <td class="actions fit">
                 <button
                     class="quiet square"
-                    aria-label=move || format!("Remove {}", name())
-                    title="Remove"
+                    aria-label=move || t!("Remove {name}", name = name())
+                    title=t!("Remove")
                     on:click=move |_| draft.write().remove_zone(key)
                 >
                     <Icon path=icon::CLOSE />
                 </button>
                 <button class="small" hidden=is_placed on:click=move |_| draft.write().place(key)>
-                    "Place"
+                    {t!("Place")}
                 </button>
             </td>
         </tr>

@@ -8,8 +8,8 @@ use crate::{api::fetched, components::Field};
 #[component]
 pub fn GoodsFields() -> impl IntoView {
     view! {
-        <Field label="Product code"><input name="product" placeholder="A GTIN, or a listed product" autocomplete="off" /></Field>
-        <Field label="Or one tag"><input name="epc" placeholder="Its EPC" autocomplete="off" /></Field>
+        <Field label=t!("Product code")><input name="product" placeholder=t!("A GTIN, or a listed product") autocomplete="off" /></Field>
+        <Field label=t!("Or one tag")><input name="epc" placeholder=t!("Its EPC") autocomplete="off" /></Field>
     }
 }
 
@@ -51,8 +51,8 @@ pub fn TypeFields() -> impl IntoView {
     };
     let note = move |event| typed.set(Some(event_target_value(&event)));
     view! {
-        <Field label="Family"><input name="family" list="families" required autocomplete="off" on:input=note /></Field>
-        <Field label="Type"><input name="type_name" list="types" autocomplete="off" /></Field>
+        <Field label=t!("Family")><input name="family" list="families" required autocomplete="off" on:input=note /></Field>
+        <Field label=t!("Type")><input name="type_name" list="types" autocomplete="off" /></Field>
         <datalist id="families">{paths}</datalist>
         <datalist id="types">{types}</datalist>
     }

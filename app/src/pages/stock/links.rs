@@ -40,10 +40,10 @@ pub fn Links() -> impl IntoView {
     );
     let may_link = Session::current().may(Permission::LinkGoods);
     view! {
-        <Heading title="Stock">
+        <Heading title=t!("Stock")>
             <Search
                 name="q"
-                label="Search codes, families and types"
+                label=t!("Search codes, families and types")
                 text=Signal::derive(move || filter.get().q)
                 href=move |q| href(filter, |filter| filter.q = q)
             />
@@ -70,13 +70,13 @@ fn href(filter: Memo<LinkFilter>, change: impl FnOnce(&mut LinkFilter)) -> Strin
 #[component]
 fn Linking(link: Operation<NewLink, ()>, sent: Sent<Receipt>) -> impl IntoView {
     view! {
-        <Panel title="Link goods to a type" hint="A product code covers all its tags, now and later. A tag's own link outranks it.">
-            <ApiForm operation=link submit="Link" done="Linked."><GoodsFields /><TypeFields /></ApiForm>
+        <Panel title=t!("Link goods to a type") hint=t!("A product code covers all its tags, now and later. A tag's own link outranks it.")>
+            <ApiForm operation=link submit=t!("Link") done=t!("Linked.")><GoodsFields /><TypeFields /></ApiForm>
             <p class="hint">
-                "A CSV file has a column " <code>"gtin"</code> ", " <code>"product"</code> " or "
-                <code>"epc"</code> ", with " <code>"family"</code> " and " <code>"type_name"</code> "."
+                {t!("A CSV file has a column")} " " <code>"gtin"</code> ", " <code>"product"</code> " " {t!("or")} " "
+                <code>"epc"</code> {t!(", with")} " " <code>"family"</code> " " {t!("and")} " " <code>"type_name"</code> "."
             </p>
-            <FileButton label="Choose a CSV file" inlet=Inlet::Links sent />
+            <FileButton label=t!("Choose a CSV file") inlet=Inlet::Links sent />
             <Received sent />
         </Panel>
     }
@@ -89,9 +89,9 @@ fn list(
 ) -> AnyView {
     if links.total == 0 && filter.get_untracked() == LinkFilter::default() {
         return view! {
-            <Empty icon=icon::LINK title="No goods are linked yet">
-                <p>"Once they are, the library knows what is in stock, and where."</p>
-                <a class="button" href=SUGGESTIONS>"See the suggestions"</a>
+            <Empty icon=icon::LINK title=t!("No goods are linked yet")>
+                <p>{t!("Once they are, the library knows what is in stock, and where.")}</p>
+                <a class="button" href=SUGGESTIONS>{t!("See the suggestions")}</a>
             </Empty>
         }
         .into_any();
@@ -105,27 +105,27 @@ fn list(
         }
     };
     let mut head = vec![
-        text_heading("Type"),
-        text_heading("Product code"),
-        number_heading("Tags"),
-        number_heading("On hand"),
+        text_heading(t!("Type")),
+        text_heading(t!("Product code")),
+        number_heading(t!("Tags")),
+        number_heading(t!("On hand")),
     ];
-    head.extend(unlink.map(|_| text_heading("Change")));
+    head.extend(unlink.map(|_| text_heading(t!("Change"))));
     let rows = links
         .links
         .iter()
         .map(|link| row(link, unlink))
         .collect_view();
     let table = match links.total {
-        0 => view! { <p class="muted">"No link matches."</p> }.into_any(),
-        _ => view! { <Table label="Links" head>{rows}</Table> }.into_any(),
+        0 => view! { <p class="muted">{t!("No link matches.")}</p> }.into_any(),
+        _ => view! { <Table label=t!("Links") head>{rows}</Table> }.into_any(),
     };
     let paging = Paging::new(Some(links.page), LINKS_PER_PAGE, links.total);
     view! {
         <div class="toolbar">
-            <nav class="segments" aria-label="Links">
-                {choice(false, "All", None)}
-                {choice(true, "Broken", Some(links.broken))}
+            <nav class="segments" aria-label=t!("Links")>
+                {choice(false, t!("All"), None)}
+                {choice(true, t!("Broken"), Some(links.broken))}
             </nav>
         </div>
         {table}
@@ -137,23 +137,23 @@ fn list(
 fn row(link: &Link, unlink: Option<Operation<Linked, ()>>) -> AnyView {
     let to = link.to.found.as_ref().map_or_else(
         || {
-            view! { <Badge tone=Tone::Bad text="Broken" /> <p>{link.to.problem.clone()}</p> }
+            view! { <Badge tone=Tone::Bad text=t!("Broken") /> <p>{link.to.problem.clone()}</p> }
                 .into_any()
         },
         type_link,
     );
     let remove = unlink.map(|unlink| {
         let button = link.product.clone().map(|code| {
-            let question = format!("Unlink {code}? Its tags will no longer count as stock of this type.");
+            let question = t!("Unlink {code}? Its tags will no longer count as stock of this type.", code);
             let linked = Linked { epc: None, product: Some(code) };
-            view! { <Confirmed label="Unlink" question on_yes=move || drop(unlink.dispatch(linked.clone())) /> }
+            view! { <Confirmed label=t!("Unlink") question on_yes=move || drop(unlink.dispatch(linked.clone())) /> }
         });
         view! { <td class="fit">{button}</td> }
     });
     view! {
         <tr>
             <th scope="row">{to}</th>
-            <td class:null=link.product.is_none()>{link.product.clone().unwrap_or("Tag by tag".into())}</td>
+            <td class:null=link.product.is_none()>{link.product.clone().unwrap_or(t!("Tag by tag").into())}</td>
             <td class="number">{count(link.tags)}</td>
             <td class="number">{count(link.on_hand)}</td>
             {remove}

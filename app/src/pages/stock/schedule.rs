@@ -33,7 +33,7 @@ pub fn Schedule() -> impl IntoView {
     );
     view! {
         <div class="narrow stack">
-            <Loaded data=found heading="Schedule" let:found>{content(&found.0, &found.1, shown.read().page)}</Loaded>
+            <Loaded data=found heading=t!("Schedule") let:found>{content(&found.0, &found.1, shown.read().page)}</Loaded>
         </div>
     }
 }
@@ -61,13 +61,13 @@ fn content(comparison: &Comparison, names: &SiteNames, page: Option<u32>) -> Any
     let href =
         move |page: Option<u32>| with_query("/stock/schedule", &(("name", &name), ("page", page)));
     view! {
-        <Heading title><a class="button end" href=SCHEDULES>"All schedules"</a></Heading>
+        <Heading title><a class="button end" href=SCHEDULES>{t!("All schedules")}</a></Heading>
         <dl class="facts">
-            {fact("Needed", needed)}
-            {fact("Covered by stock", needed - short)}
-            {fact("Short", short)}
-            {fact("Not in the library", unmatched.iter().map(|it| it.row.needed).sum())}
-            <div><dt>"Uploaded"</dt><dd><Time at=document.saved_at /></dd></div>
+            {fact(t!("Needed"), needed)}
+            {fact(t!("Covered by stock"), needed - short)}
+            {fact(t!("Short"), short)}
+            {fact(t!("Not in the library"), unmatched.iter().map(|it| it.row.needed).sum())}
+            <div><dt>{t!("Uploaded")}</dt><dd><Time at=document.saved_at /></dd></div>
         </dl>
         {errors}
         {matched(paging.of(needs).collect(), names)}
@@ -80,8 +80,8 @@ fn content(comparison: &Comparison, names: &SiteNames, page: Option<u32>) -> Any
 fn matched(needs: Vec<&Need>, names: &SiteNames) -> Option<AnyView> {
     let row = |need: &&Need| {
         let (tone, text) = match need.short() {
-            0 => (Tone::Good, "Enough".to_owned()),
-            short => (Tone::Bad, format!("{} short", count(short))),
+            0 => (Tone::Good, t!("Enough").to_owned()),
+            short => (Tone::Bad, t!("{short} short", short = count(short))),
         };
         let label = format!("{}: {}", need.found.family, need.found.type_name);
         view! {
@@ -95,14 +95,14 @@ fn matched(needs: Vec<&Need>, names: &SiteNames) -> Option<AnyView> {
         }
     };
     let head = vec![
-        text_heading("Type"),
-        number_heading("Needed"),
-        number_heading("On hand"),
-        text_heading("State"),
-        text_heading("Where"),
+        text_heading(t!("Type")),
+        number_heading(t!("Needed")),
+        number_heading(t!("On hand")),
+        text_heading(t!("State")),
+        text_heading(t!("Where")),
     ];
     let rows = needs.iter().map(row).collect_view();
-    (!needs.is_empty()).then(|| view! { <Table label="Needs" head>{rows}</Table> }.into_any())
+    (!needs.is_empty()).then(|| view! { <Table label=t!("Needs") head>{rows}</Table> }.into_any())
 }
 
 fn strays(unmatched: Vec<&Unmatched>) -> Option<AnyView> {
@@ -121,13 +121,13 @@ fn strays(unmatched: Vec<&Unmatched>) -> Option<AnyView> {
         }
     };
     let head = vec![
-        number_heading("Line"),
-        text_heading("Row"),
-        number_heading("Needed"),
-        text_heading("Why"),
+        number_heading(t!("Line")),
+        text_heading(t!("Row")),
+        number_heading(t!("Needed")),
+        text_heading(t!("Why")),
     ];
     let rows = unmatched.iter().map(row).collect_view();
     (!unmatched.is_empty()).then(|| {
-        view! { <Panel title="Rows that match no one type"><Table label="Unmatched rows" head>{rows}</Table></Panel> }.into_any()
+        view! { <Panel title=t!("Rows that match no one type")><Table label=t!("Unmatched rows") head>{rows}</Table></Panel> }.into_any()
     })
 }

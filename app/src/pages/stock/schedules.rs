@@ -20,7 +20,7 @@ pub fn Schedules() -> impl IntoView {
     let all = load(move || delete.version().get(), |api, _| api.schedules());
     let may_edit = Session::current().may(Permission::LinkGoods);
     view! {
-        <Heading title="Stock" />
+        <Heading title=t!("Stock") />
         {tabs()}
         <div class="narrow stack">
             {may_edit.then(|| view! { <Uploading /> })}
@@ -44,11 +44,11 @@ fn Uploading() -> impl IntoView {
     });
     view! {
         <Panel
-            title="Upload a schedule"
-            hint="In Revit, choose File, Export, Reports, Schedule. It needs the fields Family and Type, \
-                or Model. It replaces any schedule of the same name."
+            title=t!("Upload a schedule")
+            hint=t!("In Revit, choose File, Export, Reports, Schedule. It needs the fields Family and Type, \
+                or Model. It replaces any schedule of the same name.")
         >
-            <FileButton label="Choose a schedule" inlet=Inlet::Schedule sent />
+            <FileButton label=t!("Choose a schedule") inlet=Inlet::Schedule sent />
         </Panel>
     }
 }
@@ -56,8 +56,8 @@ fn Uploading() -> impl IntoView {
 fn list(schedules: &[Document], delete: Option<Operation<String, ()>>) -> AnyView {
     if schedules.is_empty() {
         return view! {
-            <Empty icon=icon::ROWS title="There are no schedules yet">
-                <p>"A project's schedule shows here what it needs against what is on hand."</p>
+            <Empty icon=icon::ROWS title=t!("There are no schedules yet")>
+                <p>{t!("A project's schedule shows here what it needs against what is on hand.")}</p>
             </Empty>
         }
         .into_any();
@@ -69,18 +69,18 @@ fn list(schedules: &[Document], delete: Option<Operation<String, ()>>) -> AnyVie
                     saved_at,
                 }: Document| {
         let (question, link) = (
-            format!("Delete “{name}”?"),
+            t!("Delete “{name}”?", name),
             view! { <a href=href(&name)>{name.clone()}</a> },
         );
         view! {
             <li>
                 <div>
                     <h2>{link}</h2>
-                    <p class="muted">{format!("{}, uploaded by {saved_by} on ", counted(entries, "type"))} <Time at=saved_at /></p>
+                    <p class="muted">{t!("{types}, uploaded by {saved_by} on ", types = counted(entries, "type"), saved_by)} <Time at=saved_at /></p>
                 </div>
                 {delete.map(|delete| view! { <Confirmed question on_yes=move || drop(delete.dispatch(name.clone())) /> })}
             </li>
         }
     };
-    view! { <ul class="rules" aria-label="Schedules">{schedules.iter().cloned().map(line).collect_view()}</ul> }.into_any()
+    view! { <ul class="rules" aria-label=t!("Schedules")>{schedules.iter().cloned().map(line).collect_view()}</ul> }.into_any()
 }

@@ -30,7 +30,7 @@ pub fn Suggestions() -> impl IntoView {
         .may(Permission::LinkGoods)
         .then_some(link);
     view! {
-        <Heading title="Stock" />
+        <Heading title=t!("Stock") />
         {tabs()}
         <div class="narrow stack">
             <Refusal operation=link />
@@ -40,15 +40,15 @@ pub fn Suggestions() -> impl IntoView {
 }
 
 fn list(found: &link::Suggestions, linking: Option<Linking>) -> AnyView {
-    let unlinked = format!(
-        "Tags of {} have no link.",
-        counted(found.unlinked, "product code")
+    let unlinked = t!(
+        "Tags of {codes} have no link.",
+        codes = counted(found.unlinked, "product code")
     );
     if found.suggestions.is_empty() {
         let unlinked = (found.unlinked > 0).then_some(unlinked);
         return view! {
-            <Empty icon=icon::LINK title="There is nothing to suggest">
-                <p>{unlinked} " A code is suggested when a type has it as its GTIN or model number."</p>
+            <Empty icon=icon::LINK title=t!("There is nothing to suggest")>
+                <p>{unlinked} " " {t!("A code is suggested when a type has it as its GTIN or model number.")}</p>
             </Empty>
         }
         .into_any();
@@ -58,14 +58,17 @@ fn list(found: &link::Suggestions, linking: Option<Linking>) -> AnyView {
         .iter()
         .filter(|it| it.candidates.len() == 1);
     let sure = Vec::from_iter(sure.map(|it| new_link(it, &it.candidates[0])));
-    let label = format!("Link the {} with one match", count(sure.len() as u64));
+    let label = t!(
+        "Link the {number} with one match",
+        number = count(sure.len() as u64)
+    );
     let all = linking
         .filter(|_| sure.len() > 1)
         .map(|link| button("primary end", label, sure, link));
     let head = vec![
-        text_heading("Product code"),
-        number_heading("Tags"),
-        text_heading("Matches"),
+        text_heading(t!("Product code")),
+        number_heading(t!("Tags")),
+        text_heading(t!("Matches")),
     ];
     let rows = found
         .suggestions
@@ -74,7 +77,7 @@ fn list(found: &link::Suggestions, linking: Option<Linking>) -> AnyView {
         .collect_view();
     view! {
         <div class="toolbar"><p>{unlinked}</p>{all}</div>
-        <Table label="Suggestions" head>{rows}</Table>
+        <Table label=t!("Suggestions") head>{rows}</Table>
     }
     .into_any()
 }
@@ -86,7 +89,7 @@ fn row(suggestion: &Suggestion, linking: Option<Linking>) -> impl IntoView + use
             <li class="toolbar">
                 {type_link(&it.found)}
                 <span class="muted end">{format!("{} = {}", it.parameter, it.value)}</span>
-                {linking.map(|link| button("small", "Link".into(), links, link))}
+                {linking.map(|link| button("small", t!("Link").into(), links, link))}
             </li>
         }
     };

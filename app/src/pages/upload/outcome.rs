@@ -36,17 +36,20 @@ impl Outcome {
         }
         (file.bytes > MAX_FILE_BYTES).then(|| {
             let (size, limit) = (text::size(file.bytes), text::size(MAX_FILE_BYTES));
-            let reason = format!(
+            let reason = t!(
                 "This file is {size}, and the limit is {limit}. Unpack or split it, then upload \
-                 the parts."
+                 the parts.",
+                size,
+                limit
             );
             Self::not_sent(&file.path, UploadStatus::Rejected, &reason)
         })
     }
 
     pub fn unreadable(path: &str) -> Self {
-        let reason =
-            "The browser could not read this. If it was moved, changed or locked, pick it again.";
+        let reason = t!(
+            "The browser could not read this. If it was moved, changed or locked, pick it again."
+        );
         Self::not_sent(path, UploadStatus::Rejected, reason)
     }
 

@@ -57,12 +57,12 @@ pub fn Results() -> impl IntoView {
             .map(|(index, outcome)| view! { <Row index outcome=outcome.clone() /> });
         let rows = rows.collect_view();
         let head = vec![
-            text_heading("Result"),
-            text_heading("File"),
-            number_heading("Types"),
+            text_heading(t!("Result")),
+            text_heading(t!("File")),
+            number_heading(t!("Types")),
         ];
         view! {
-            <div class="results"><Table label="Results" head>{rows}</Table></div>
+            <div class="results"><Table label=t!("Results") head>{rows}</Table></div>
             <Pager paging href=move |page| with_query("/upload", &Shown { status, page }) />
         }
     };
@@ -94,11 +94,11 @@ fn urgency(result: &UploadResult) -> u8 {
 
 fn look(status: UploadStatus) -> (Tone, &'static str) {
     match status {
-        UploadStatus::Created => (Tone::Good, "Created"),
-        UploadStatus::Revised => (Tone::Good, "Revised"),
-        UploadStatus::Unchanged => (Tone::Plain, "Unchanged"),
-        UploadStatus::Skipped => (Tone::Plain, "Skipped"),
-        UploadStatus::Rejected => (Tone::Bad, "Rejected"),
+        UploadStatus::Created => (Tone::Good, t!("Created")),
+        UploadStatus::Revised => (Tone::Good, t!("Revised")),
+        UploadStatus::Unchanged => (Tone::Plain, t!("Unchanged")),
+        UploadStatus::Skipped => (Tone::Plain, t!("Skipped")),
+        UploadStatus::Rejected => (Tone::Bad, t!("Rejected")),
     }
 }
 
@@ -117,17 +117,18 @@ fn Summary() -> impl IntoView {
             .map(u64::from)
             .sum();
         let whole = uploads.progress.read().is_none() && uploads.unsent.read().batches.is_empty();
-        let stage = if whole { "Uploaded" } else { "So far" };
-        format!(
-            "{stage}: {} with {}",
-            counted(kept.count() as u64, "family"),
-            counted(types, "type")
+        let stage = if whole { t!("Uploaded") } else { t!("So far") };
+        t!(
+            "{stage}: {families} with {types}",
+            stage,
+            families = counted(kept.count() as u64, "family"),
+            types = counted(types, "type")
         )
     };
     view! {
         <div class="toolbar">
             <p class="total" role="status">{words}</p>
-            <a class="button end" href="/?sort=newest">"See them in the library"</a>
+            <a class="button end" href="/?sort=newest">{t!("See them in the library")}</a>
         </div>
     }
 }
@@ -136,7 +137,7 @@ fn Summary() -> impl IntoView {
 fn Statuses(status: Memo<Option<UploadStatus>>) -> impl IntoView {
     let uploads = Uploads::current();
     let choice = move |choice: Option<UploadStatus>| {
-        let label = choice.map_or("All", |status| look(status).1);
+        let label = choice.map_or(t!("All"), |status| look(status).1);
         let href = move || {
             with_query(
                 "/upload",
@@ -156,7 +157,7 @@ fn Statuses(status: Memo<Option<UploadStatus>>) -> impl IntoView {
         })
     };
     let choices = move || (choice(None), STATUSES.map(Some).map(choice));
-    view! { <nav class="tabs" aria-label="Result">{choices}</nav> }
+    view! { <nav class="tabs" aria-label=t!("Result")>{choices}</nav> }
 }
 
 #[component]
@@ -179,7 +180,7 @@ fn Row(index: usize, outcome: Outcome) -> impl IntoView {
         view! {
             <p class="caution">
                 <Icon path=icon::ALERT />
-                <span class="unseen">"Warning: "</span>
+                <span class="unseen">{t!("Warning:")} " "</span>
                 {warning}
             </p>
         }
@@ -209,5 +210,5 @@ fn ChooseCollection(index: usize, collections: Vec<String>) -> impl IntoView {
         view! { <button class="small" on:click=choose>{label}</button> }
     };
     let buttons = collections.into_iter().map(button).collect_view();
-    view! { <div class="actions">"Upload it to" {buttons}</div> }
+    view! { <div class="actions">{t!("Upload it to")} {buttons}</div> }
 }

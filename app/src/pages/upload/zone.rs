@@ -34,9 +34,9 @@ pub fn DropZone() -> impl IntoView {
     on_cleanup(|| listeners.into_iter().for_each(WindowListenerHandle::remove));
     let invitation = move || {
         if listing.get() {
-            "Listing the files…"
+            t!("Listing the files…")
         } else {
-            "Drop files, a folder or a zip here"
+            t!("Drop files, a folder or a zip here")
         }
     };
 
@@ -45,12 +45,12 @@ pub fn DropZone() -> impl IntoView {
             <Icon path=icon::UPLOAD />
             <h2>{invitation}</h2>
             <p>
-                "Families (.rfa), templates (.rft), type catalogs (.txt) and JSON. "
-                "A folder becomes a collection."
+                {t!("Families (.rfa), templates (.rft), type catalogs (.txt) and JSON. \
+                    A folder becomes a collection.")}
             </p>
             <div class="actions">
-                <Picker label="Choose a folder" folder=true />
-                <Picker label="Choose files" folder=false />
+                <Picker label=t!("Choose a folder") folder=true />
+                <Picker label=t!("Choose files") folder=false />
             </div>
         </div>
     }

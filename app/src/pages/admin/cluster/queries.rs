@@ -11,7 +11,8 @@ use crate::{
 
 pub fn list(queries: &[QueryRun]) -> AnyView {
     if queries.is_empty() {
-        let words = "None is running. Those that several nodes share stay listed here afterwards.";
+        let words =
+            t!("None is running. Those that several nodes share stay listed here afterwards.");
         return view! { <p class="muted">{words}</p> }.into_any();
     }
     view! { <ul class="runs">{queries.iter().map(entry).collect_view()}</ul> }.into_any()
@@ -19,17 +20,17 @@ pub fn list(queries: &[QueryRun]) -> AnyView {
 
 fn entry(run: &QueryRun) -> AnyView {
     let (tone, text) = match run.running {
-        true => (Tone::Good, "Running"),
-        false => (Tone::Plain, "Ended"),
+        true => (Tone::Good, t!("Running")),
+        false => (Tone::Plain, t!("Ended")),
     };
     let retries = (run.retries > 0).then(|| {
-        let text = format!("Begun again {}", counted(run.retries, "time"));
+        let text = t!("Begun again {times}", times = counted(run.retries, "time"));
         view! { " " <Badge tone=Tone::Warning text /> }
     });
-    let facts = format!(
-        " {} ms, asked of {} on ",
-        count(run.elapsed_ms as u64),
-        run.node
+    let facts = t!(
+        " {elapsed_ms} ms, asked of {node} on ",
+        elapsed_ms = count(run.elapsed_ms as u64),
+        node = run.node
     );
     view! {
         <li>

@@ -40,7 +40,7 @@ pub fn StorageAlarm() -> impl IntoView {
         let summary = trouble.get()?.summary;
         Some(view! {
             <div class="safety">
-                <Notice tone=Tone::Bad>{summary} " " <a href=PAGE>"See what to do"</a></Notice>
+                <Notice tone=Tone::Bad>{summary} " " <a href=PAGE>{t!("See what to do")}</a></Notice>
             </div>
         })
     }

@@ -50,8 +50,8 @@ pub(super) fn Asking(
                     <button class="primary" class:danger=removes aria-busy=move || busy().to_string()>
                         {verb}
                     </button>
-                    <button type="button" autofocus=removes on:click=move |_| close()>"Cancel"</button>
-                    <span class="hint" role="status">{move || busy().then_some("Working…")}</span>
+                    <button type="button" autofocus=removes on:click=move |_| close()>{t!("Cancel")}</button>
+                    <span class="hint" role="status">{move || busy().then_some(t!("Working…"))}</span>
                 </div>
             </form>
         </dialog>

@@ -15,25 +15,25 @@ use crate::{
 
 pub(super) fn panel(group: &GroupStatus, controls: Controls) -> AnyView {
     let (tone, text) = match group.state {
-        GroupState::Healthy if group.lost > 0 => (Tone::Bad, "Damaged"),
-        GroupState::Healthy => (Tone::Good, "Healthy"),
-        GroupState::Degraded => (Tone::Bad, "Degraded"),
-        GroupState::NoQuorum => (Tone::Bad, "No quorum"),
-        GroupState::Full => (Tone::Warning, "Full"),
-        GroupState::Draining => (Tone::Warning, "Draining"),
-        GroupState::Drained => (Tone::Plain, "Drained"),
+        GroupState::Healthy if group.lost > 0 => (Tone::Bad, t!("Damaged")),
+        GroupState::Healthy => (Tone::Good, t!("Healthy")),
+        GroupState::Degraded => (Tone::Bad, t!("Degraded")),
+        GroupState::NoQuorum => (Tone::Bad, t!("No quorum")),
+        GroupState::Full => (Tone::Warning, t!("Full")),
+        GroupState::Draining => (Tone::Warning, t!("Draining")),
+        GroupState::Drained => (Tone::Plain, t!("Drained")),
     };
     let head = vec![
-        text_heading("Member"),
-        text_heading("State"),
-        text_heading("Mirrored"),
-        number_heading("Objects"),
-        number_heading("Missing"),
-        view! { <th scope="col"><span class="unseen">"Actions"</span></th> }.into_any(),
+        text_heading(t!("Member")),
+        text_heading(t!("State")),
+        text_heading(t!("Mirrored")),
+        number_heading(t!("Objects")),
+        number_heading(t!("Missing")),
+        view! { <th scope="col"><span class="unseen">{t!("Actions")}</span></th> }.into_any(),
     ];
     let rows = (group.members.iter()).map(|member| member::row(group, member, controls));
     let rows = rows.collect_view();
-    let title = format!("Group {}", group.name);
+    let title = t!("Group {name}", name = group.name);
     view! {
         <section class="panel" aria-label=title.clone()>
             <div class="heading">
@@ -42,7 +42,7 @@ pub(super) fn panel(group: &GroupStatus, controls: Controls) -> AnyView {
                 <div class="actions end">{buttons(group, controls)}</div>
             </div>
             {facts(group)}
-            <Table label="Members" head>{rows}</Table>
+            <Table label=t!("Members") head>{rows}</Table>
         </section>
     }
     .into_any()
@@ -52,22 +52,22 @@ fn facts(group: &GroupStatus) -> AnyView {
     let stored = size(group.bytes);
     let fill = match group.free_bytes {
         Some(free) => {
-            let words = format!("{stored} used, {} free", size(free));
+            let words = t!("{stored} used, {free} free", stored, free = size(free));
             gauge(group.bytes, group.bytes.saturating_add(free), words)
         }
-        None => format!("{stored} used").into_any(),
+        None => t!("{stored} used", stored).into_any(),
     };
     let members = counted(group.members.len() as u64, "member");
     let capacity = group.settings.capacity_bytes;
     view! {
         <dl class="facts">
-            {fact("Fill", fill)}
-            {fact("Objects", count(group.objects))}
-            {(group.lost > 0).then(|| fact("No good copy", count(group.lost)))}
-            {(group.unreachable > 0).then(|| fact("Out of reach", count(group.unreachable)))}
-            {fact("Write quorum", format!("{} of {members}", group.quorum))}
-            {capacity.map(|bytes| fact("Capacity", size(bytes)))}
-            {group.progress.map(|moved| fact("Moved to other groups", progress(moved)))}
+            {fact(t!("Fill"), fill)}
+            {fact(t!("Objects"), count(group.objects))}
+            {(group.lost > 0).then(|| fact(t!("No good copy"), count(group.lost)))}
+            {(group.unreachable > 0).then(|| fact(t!("Out of reach"), count(group.unreachable)))}
+            {fact(t!("Write quorum"), t!("{quorum} of {members}", quorum = group.quorum, members))}
+            {capacity.map(|bytes| fact(t!("Capacity"), size(bytes)))}
+            {group.progress.map(|moved| fact(t!("Moved to other groups"), progress(moved)))}
         </dl>
     }
     .into_any()
@@ -78,16 +78,16 @@ fn buttons(group: &GroupStatus, controls: Controls) -> Vec<AnyView> {
         controls.asks("small", label, question(group.clone()))
     };
     let mut buttons = vec![
-        asks("Add member", Question::AddMember),
-        asks("Settings", Question::SetUp),
+        asks(t!("Add member"), Question::AddMember),
+        asks(t!("Settings"), Question::SetUp),
     ];
     if matches!(group.state, GroupState::Draining | GroupState::Drained) {
-        buttons.push(controls.takes("Keep group", Step::CancelDrain(target(group))));
+        buttons.push(controls.takes(t!("Keep group"), Step::CancelDrain(target(group))));
         if group.objects <= group.lost + group.unreachable {
-            buttons.push(asks("Remove group", Question::RemoveGroup));
+            buttons.push(asks(t!("Remove group"), Question::RemoveGroup));
         }
     } else {
-        buttons.push(asks("Drain group", Question::DrainGroup));
+        buttons.push(asks(t!("Drain group"), Question::DrainGroup));
     }
     buttons
 }

@@ -27,16 +27,16 @@ pub(super) fn Lost() -> impl IntoView {
 }
 
 fn panel(lost: &LostObjects, filter: LostFilter) -> AnyView {
-    let head = ["Object", "Families"].map(text_heading).into();
+    let head = [t!("Object"), t!("Families")].map(text_heading).into();
     let rows = lost.objects.iter().map(row).collect_view();
     let paging = Paging::new(filter.page, LOST_PER_PAGE, lost.total);
     view! {
         <Panel
-            title="Objects with no good copy"
-            hint="Copy each from a backup to the same path under a member of its group, then scrub. \
-                A Revit file or type catalog is also mended by uploading the same file again."
+            title=t!("Objects with no good copy")
+            hint=t!("Copy each from a backup to the same path under a member of its group, then scrub. \
+                A Revit file or type catalog is also mended by uploading the same file again.")
         >
-            <Table label="Objects with no good copy" head>{rows}</Table>
+            <Table label=t!("Objects with no good copy") head>{rows}</Table>
             <Pager paging href=|page| with_query("/admin/storage", &LostFilter { page }) />
         </Panel>
     }
@@ -52,9 +52,9 @@ fn row(LostObject { key, held }: &LostObject) -> AnyView {
     let more = (!rest.is_empty()).then(|| {
         view! {
             <details>
-                <summary>{format!("{} more", count(rest.len() as u64 + unlisted))}</summary>
+                <summary>{t!("{number} more", number = count(rest.len() as u64 + unlisted))}</summary>
                 {links(rest)}
-                {(unlisted > 0).then(|| format!("and {}", counted(unlisted, "other")))}
+                {(unlisted > 0).then(|| t!("and {others}", others = counted(unlisted, "other")))}
             </details>
         }
     });
@@ -64,14 +64,15 @@ fn row(LostObject { key, held }: &LostObject) -> AnyView {
                 {capitalized(&held.what)}
                 <p class="muted"><code>{key.clone()}</code></p>
             </th>
-            <td>{if first.is_empty() { "None".into_any() } else { links(first) }}{more}</td>
+            <td>{if first.is_empty() { t!("None").into_any() } else { links(first) }}{more}</td>
         </tr>
     }
     .into_any()
 }
 
 fn link(family: &HeldFamily) -> AnyView {
-    let old = (!family.is_current).then(|| format!(" (old revision {})", family.revision));
+    let old =
+        (!family.is_current).then(|| t!(" (old revision {revision})", revision = family.revision));
     view! {
         <li>
             <a href=address::family(family.id) title=family.collection.clone()>

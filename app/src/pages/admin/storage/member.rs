@@ -18,17 +18,23 @@ use crate::{
 pub(super) fn row(group: &GroupStatus, member: &MemberStatus, controls: Controls) -> AnyView {
     let is_emptied = group.state == GroupState::Drained;
     let (tone, text) = match member.state {
-        MemberState::Active => (Tone::Good, "Active"),
-        MemberState::Syncing => (Tone::Warning, "Syncing"),
-        MemberState::Down => (Tone::Bad, "Down"),
-        MemberState::Draining if member.removable || is_emptied => (Tone::Plain, "Drained"),
-        MemberState::Draining => (Tone::Warning, "Draining"),
+        MemberState::Active => (Tone::Good, t!("Active")),
+        MemberState::Syncing => (Tone::Warning, t!("Syncing")),
+        MemberState::Down => (Tone::Bad, t!("Down")),
+        MemberState::Draining if member.removable || is_emptied => (Tone::Plain, t!("Drained")),
+        MemberState::Draining => (Tone::Warning, t!("Draining")),
     };
     let place = Place::of(&member.url);
     let disk = (member.free_bytes.zip(member.total_bytes))
         .filter(|_| member.is_readable())
-        .map(|(free, total)| format!("{} free of {}", size(free), size(total)));
-    let about = [Some(format!("Member {}", member.id)), place.host(), disk];
+        .map(|(free, total)| {
+            t!(
+                "{free} free of {total}",
+                free = size(free),
+                total = size(total)
+            )
+        });
+    let about = [Some(t!("Member {id}", id = member.id)), place.host(), disk];
     let about = about.into_iter().flatten().collect::<Vec<_>>().join(" · ");
     let buttons = view! { <div class="actions">{buttons(group, member, &place, controls)}</div> };
     // The buttons of a member that is down go with the advice that names them.
@@ -66,21 +72,27 @@ fn mirrored(member: &MemberStatus) -> AnyView {
     let (held, all) = (member.bytes, member.bytes + member.missing_bytes);
     match member.progress {
         Some(under_way) => progress(under_way),
-        None if all == 0 => gauge(0, 0, "Nothing yet".into()),
-        None if member.missing == 0 => gauge(held, all, format!("All {}", size(all))),
-        None => gauge(held, all, format!("{} of {}", size(held), size(all))),
+        None if all == 0 => gauge(0, 0, t!("Nothing yet").into()),
+        None if member.missing == 0 => gauge(held, all, t!("All {all}", all = size(all))),
+        None => gauge(
+            held,
+            all,
+            t!("{held} of {all}", held = size(held), all = size(all)),
+        ),
     }
 }
 
 fn advice(fault: MemberFault) -> &'static str {
     match fault {
-        MemberFault::Unmounted => "Mount it again, and it catches up. If it is dead, replace it.",
-        MemberFault::WrongIdentity => "Put the right disk back, or replace it.",
-        MemberFault::Full => "Free some space, or add a larger member and drain this one.",
-        MemberFault::ReadOnly => "Make it writable, or add another member and drain this one.",
-        MemberFault::Denied => "Give it a key or permissions that can read, write and delete.",
+        MemberFault::Unmounted => {
+            t!("Mount it again, and it catches up. If it is dead, replace it.")
+        }
+        MemberFault::WrongIdentity => t!("Put the right disk back, or replace it."),
+        MemberFault::Full => t!("Free some space, or add a larger member and drain this one."),
+        MemberFault::ReadOnly => t!("Make it writable, or add another member and drain this one."),
+        MemberFault::Denied => t!("Give it a key or permissions that can read, write and delete."),
         MemberFault::Hung | MemberFault::Failing => {
-            "It catches up once it is back. If it is dead, replace it."
+            t!("It catches up once it is back. If it is dead, replace it.")
         }
     }
 }
@@ -107,16 +119,16 @@ fn buttons(
     let is_staying = !member.draining && member.state != MemberState::Draining;
     let has_others = group.members.len() > 1;
     let change = if place.is_disk() {
-        "Change path"
+        t!("Change path")
     } else {
-        "Change key"
+        t!("Change key")
     };
     let buttons = [
         (is_down || !place.is_disk()).then(|| asks(change, Question::SetUrl)),
-        is_down.then(|| asks("Replace", Question::Replace)),
-        (has_others && !is_down && is_staying).then(|| asks("Drain", Question::DrainMember)),
-        (member.draining).then(|| controls.takes("Keep", Step::CancelDrain(target.clone()))),
-        (has_others && (is_down || member.removable)).then(|| asks("Remove", Question::Remove)),
+        is_down.then(|| asks(t!("Replace"), Question::Replace)),
+        (has_others && !is_down && is_staying).then(|| asks(t!("Drain"), Question::DrainMember)),
+        (member.draining).then(|| controls.takes(t!("Keep"), Step::CancelDrain(target.clone()))),
+        (has_others && (is_down || member.removable)).then(|| asks(t!("Remove"), Question::Remove)),
     ];
     buttons.into_iter().flatten().collect()
 }

@@ -27,34 +27,39 @@ enum Need {
 
 use Need::{Optional, Required, Secret};
 
-const PREFIX: Input = Input("prefix", "Folder in it", "Optional", Optional);
+const PREFIX: Input = Input(
+    "prefix",
+    later!("Folder in it"),
+    later!("Optional"),
+    Optional,
+);
 #[rustfmt::skip]
 static KINDS: [Kind; 5] = [
-    Kind { scheme: "file", label: "Disk", fields: &[
-        Input("whole", "Folder on the server", "/mnt/disk2/tallyard", Required),
+    Kind { scheme: "file", label: later!("Disk"), fields: &[
+        Input("whole", later!("Folder on the server"), "/mnt/disk2/tallyard", Required),
     ] },
-    Kind { scheme: "s3", label: "S3, or a compatible store", fields: &[
-        Input("bucket", "Bucket", "", Required),
+    Kind { scheme: "s3", label: later!("S3, or a compatible store"), fields: &[
+        Input("bucket", later!("Bucket"), "", Required),
         PREFIX,
-        Input("endpoint", "Endpoint", "Empty for Amazon's", Optional),
-        Input("region", "Region", "us-east-1", Optional),
-        Input("access_key_id", "Access key ID", "", Secret),
-        Input("secret_access_key", "Secret access key", "", Secret),
+        Input("endpoint", later!("Endpoint"), later!("Empty for Amazon's"), Optional),
+        Input("region", later!("Region"), "us-east-1", Optional),
+        Input("access_key_id", later!("Access key ID"), "", Secret),
+        Input("secret_access_key", later!("Secret access key"), "", Secret),
     ] },
     Kind { scheme: "gs", label: "Google Cloud Storage", fields: &[
-        Input("bucket", "Bucket", "", Required),
+        Input("bucket", later!("Bucket"), "", Required),
         PREFIX,
-        Input("service_account_key", "Service account key", "Paste its JSON", Secret),
+        Input("service_account_key", later!("Service account key"), later!("Paste its JSON"), Secret),
     ] },
     Kind { scheme: "az", label: "Azure Blob Storage", fields: &[
-        Input("bucket", "Container", "", Required),
+        Input("bucket", later!("Container|Azure"), "", Required),
         PREFIX,
-        Input("account_name", "Storage account", "", Required),
-        Input("endpoint", "Endpoint", "Optional", Optional),
-        Input("account_key", "Account key", "", Secret),
-        Input("sas_token", "Or a SAS token", "", Secret),
+        Input("account_name", later!("Storage account"), "", Required),
+        Input("endpoint", later!("Endpoint"), later!("Optional"), Optional),
+        Input("account_key", later!("Account key"), "", Secret),
+        Input("sas_token", later!("Or a SAS token"), "", Secret),
     ] },
-    Kind { scheme: "url", label: "Any, by its URL", fields: &[
+    Kind { scheme: "url", label: later!("Any, by its URL"), fields: &[
         Input("whole", "URL", "s3://bucket/folder?credentials=instance", Secret),
     ] },
 ];
@@ -146,7 +151,7 @@ pub(super) fn PlaceFields(#[prop(optional)] from: Place) -> impl IntoView {
     let choose = move |event| chosen.set(kind_of(&event_target_value(&event)).unwrap_or(&KINDS[0]));
     let options = KINDS
         .iter()
-        .map(|kind| (kind.scheme, kind.label.to_owned()));
+        .map(|kind| (kind.scheme, t!(kind.label).to_owned()));
     let options = choices(options, move || chosen.get().scheme);
     // Keyed, or what was typed as a secret would stay in its element and show in the next kind's.
     let fields = move |kind: &'static Kind| {
@@ -155,7 +160,7 @@ pub(super) fn PlaceFields(#[prop(optional)] from: Place) -> impl IntoView {
     };
     view! {
         <div class="place">
-            <Field label="Kind"><select name="kind" on:change=choose>{options}</select></Field>
+            <Field label=t!("Kind")><select name="kind" on:change=choose>{options}</select></Field>
             <For each=move || [chosen.get()] key=|kind| kind.scheme children=fields />
         </div>
     }
@@ -165,12 +170,12 @@ fn inputs(kind: &Kind, from: &Place) -> AnyView {
     let input = |&Input(name, label, example, need): &Input| {
         let value = from.get(name).to_owned();
         view! {
-            <Field label>
+            <Field label=t!(label)>
                 <input
                     type=if need == Secret { "password" } else { "text" }
                     name=name
                     value=value
-                    placeholder=example
+                    placeholder=t!(example)
                     required=need == Required
                     autocomplete=if need == Secret { "new-password" } else { "off" }
                     autocapitalize="none"

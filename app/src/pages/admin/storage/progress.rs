@@ -14,7 +14,12 @@ pub(super) fn progress(progress: Progress) -> AnyView {
     gauge(
         done,
         total,
-        format!("{} of {}{left}", size(done), size(total)),
+        t!(
+            "{done} of {total}{left}",
+            done = size(done),
+            total = size(total),
+            left
+        ),
     )
 }
 
@@ -28,5 +33,5 @@ fn time_left(seconds: u64) -> String {
         ..120 => seconds.max(1),
         _ => seconds.next_multiple_of(60),
     };
-    format!(", about {} left", duration(rounded as i64))
+    t!(", about {time} left", time = duration(rounded as i64))
 }

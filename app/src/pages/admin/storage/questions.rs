@@ -43,62 +43,78 @@ impl Question {
     pub fn wording(&self) -> (String, String, &'static str) {
         let (title, effect, verb) = match self {
             Self::AddGroup => (
-                "Add a group".into(),
-                "A group adds room, and takes writes at once. Its members mirror each other, so \
-                 put them on different disks.",
-                "Test and add",
+                t!("Add a group").into(),
+                t!(
+                    "A group adds room, and takes writes at once. Its members mirror each other, so \
+                 put them on different disks."
+                ),
+                t!("Test and add"),
             ),
             Self::AddMember(group) => (
-                format!("Add a member to group {}", group.name),
-                "It gets a copy of all that the group holds, while uploads carry on.",
-                "Test and add",
+                t!("Add a member to group {name}", name = group.name),
+                t!("It gets a copy of all that the group holds, while uploads carry on."),
+                t!("Test and add"),
             ),
             Self::SetUp(group) => (
-                format!("Settings of group {}", group.name),
-                "A write is answered once the quorum has it on disk. A higher quorum is safer, \
-                 but refuses uploads sooner when members are down.",
-                "Save",
+                t!("Settings of group {name}", name = group.name),
+                t!(
+                    "A write is answered once the quorum has it on disk. A higher quorum is safer, \
+                 but refuses uploads sooner when members are down."
+                ),
+                t!("Save"),
             ),
             Self::DrainGroup(group) => {
                 let (objects, bytes) = (counted(group.objects, "object"), size(group.bytes));
-                let effect = format!(
+                let effect = t!(
                     "It stops taking writes, and its {objects} ({bytes}) go to the other groups. \
-                     You can change your mind at any time."
+                     You can change your mind at any time.",
+                    objects,
+                    bytes
                 );
-                return (format!("Drain group {}?", group.name), effect, "Drain");
+                return (
+                    t!("Drain group {name}?", name = group.name),
+                    effect,
+                    t!("Drain"),
+                );
             }
             Self::RemoveGroup(group) => (
-                format!("Remove group {}?", group.name),
-                "Tallyard stops using its members. Their files are left for you to delete.",
-                "Remove",
+                t!("Remove group {name}?", name = group.name),
+                t!("Tallyard stops using its members. Their files are left for you to delete."),
+                t!("Remove"),
             ),
             Self::SetUrl(member) => (
-                format!("Reconnect {}", member.place.name()),
-                "For a new key, address or mount point. It must lead to the same files.",
-                "Test and save",
+                t!("Reconnect {name}", name = member.place.name()),
+                t!("For a new key, address or mount point. It must lead to the same files."),
+                t!("Test and save"),
             ),
             Self::Replace(member) => (
-                format!("Replace {}", member.place.name()),
-                "An empty disk or bucket takes its place, and is filled from the other members. \
-                 A new disk may be mounted at the same folder.",
-                "Test and replace",
+                t!("Replace {name}", name = member.place.name()),
+                t!(
+                    "An empty disk or bucket takes its place, and is filled from the other members. \
+                 A new disk may be mounted at the same folder."
+                ),
+                t!("Test and replace"),
             ),
             Self::DrainMember(member) => (
-                format!("Drain {}?", member.place.name()),
-                "Tallyard checks that the other members have a good copy of all that it holds. \
-                 Then you can remove it. You can change your mind at any time.",
-                "Drain",
+                t!("Drain {name}?", name = member.place.name()),
+                t!(
+                    "Tallyard checks that the other members have a good copy of all that it holds. \
+                 Then you can remove it. You can change your mind at any time."
+                ),
+                t!("Drain"),
             ),
             Self::Remove(member) => (
-                format!("Remove {}?", member.place.name()),
-                "Its group will have one copy fewer. Its files are left for you to delete.",
-                "Remove",
+                t!("Remove {name}?", name = member.place.name()),
+                t!("Its group will have one copy fewer. Its files are left for you to delete."),
+                t!("Remove"),
             ),
             Self::Schedule(_) => (
-                "Schedule scrubs".into(),
-                "A lower rate leaves more of the disks' time to users. With 0 days, a scrub runs \
-                 only when you start it.",
-                "Save",
+                t!("Schedule scrubs").into(),
+                t!(
+                    "A lower rate leaves more of the disks' time to users. With 0 days, a scrub runs \
+                 only when you start it."
+                ),
+                t!("Save"),
             ),
         };
         (title, effect.to_owned(), verb)
@@ -170,19 +186,19 @@ fn take<T: FromStr>(form: &mut Vec<(String, String)>, name: &str) -> Option<T> {
 fn new_group() -> AnyView {
     let members = RwSignal::new(2);
     let member = |number: u32| {
-        view! { <fieldset class="bare"><legend>"Member " {number}</legend><PlaceFields /></fieldset> }
+        view! { <fieldset class="bare"><legend>{t!("Member")} " " {number}</legend><PlaceFields /></fieldset> }
     };
     let (more, fewer) = (
         move |_| *members.write() += 1,
         move |_| *members.write() -= 1,
     );
     view! {
-        <Field label="Name"><input name="name" required autocomplete="off" /></Field>
+        <Field label=t!("Name")><input name="name" required autocomplete="off" /></Field>
         <For each=move || 1..=members.get() key=|number| *number children=member />
         <div class="actions">
-            <button type="button" class="small" on:click=more>"One more member"</button>
+            <button type="button" class="small" on:click=more>{t!("One more member")}</button>
             <button type="button" class="small" disabled=move || members.get() == 1 on:click=fewer>
-                "One fewer"
+                {t!("One fewer")}
             </button>
         </div>
     }
@@ -193,16 +209,19 @@ fn group_settings(group: &GroupStatus) -> AnyView {
     let (set, members) = (group.settings, group.members.len() as u32);
     let chosen = set.quorum.unwrap_or(0);
     let label = |quorum| match quorum {
-        0 => (0, "Default: half, rounded up".to_owned()),
-        _ => (quorum, format!("{} of {members}", count(quorum))),
+        0 => (0, t!("Default: half, rounded up").to_owned()),
+        _ => (
+            quorum,
+            t!("{quorum} of {members}", quorum = count(quorum), members),
+        ),
     };
     let options = choices((0..=members.max(chosen)).map(label), move || chosen);
     let capacity = (set.capacity_bytes).map(|bytes| (bytes as f64 / GIGABYTE).to_string());
     view! {
         <div class="halves">
-            <Field label="Write quorum"><select name="quorum">{options}</select></Field>
-            <Field label="Capacity, in GB">
-                <input type="number" name="capacity" min="0" step="any" value=capacity placeholder="No limit" />
+            <Field label=t!("Write quorum")><select name="quorum">{options}</select></Field>
+            <Field label=t!("Capacity, in GB")>
+                <input type="number" name="capacity" min="0" step="any" value=capacity placeholder=t!("No limit") />
             </Field>
         </div>
     }
@@ -212,10 +231,10 @@ fn group_settings(group: &GroupStatus) -> AnyView {
 fn schedule(settings: ScrubSettings) -> AnyView {
     view! {
         <div class="halves">
-            <Field label="Days between scrubs">
+            <Field label=t!("Days between scrubs")>
                 <input type="number" name="days" required min="0" value=settings.every_days />
             </Field>
-            <Field label="Rate, in MB/s">
+            <Field label=t!("Rate, in MB/s")>
                 <input type="number" name="rate" required min="1" value=settings.megabytes_per_second />
             </Field>
         </div>
@@ -227,7 +246,7 @@ fn loss(is_at_stake: bool) -> AnyView {
     let consent = view! {
         <label class="check loss bad">
             <input type="checkbox" name="accept_loss" />
-            "Give up, for good, the objects of which this has the only copy"
+            {t!("Give up, for good, the objects of which this has the only copy")}
         </label>
     };
     is_at_stake.then_some(consent).into_any()

@@ -15,16 +15,16 @@ use crate::{
 #[component]
 pub fn ZoneList(live: Live, state: State) -> impl IntoView {
     let head = vec![
-        text_heading("Zone"),
-        text_heading("Kind"),
-        number_heading("Tags"),
-        number_heading("Unheard"),
-        text_heading("Sensors"),
-        text_heading("State"),
+        text_heading(t!("Zone")),
+        text_heading(t!("Kind")),
+        number_heading(t!("Tags")),
+        number_heading(t!("Unheard")),
+        text_heading(t!("Sensors")),
+        text_heading(t!("State")),
     ];
     let row = move |zone| view! { <Row zone live state /> };
     let rows = live.site.get_untracked().zones.into_iter().map(row);
-    view! { <div class="scrolling"><Table label="Zones" head>{rows.collect_view()}</Table></div> }
+    view! { <div class="scrolling"><Table label=t!("Zones") head>{rows.collect_view()}</Table></div> }
 }
 
 #[component]
@@ -47,7 +47,7 @@ fn Row(zone: Zone, live: Live, state: State) -> impl IntoView {
             <td>{gauges}</td>
             <td>
                 {(alerts > 0).then(|| view! { <Badge tone=Tone::Bad text /> " " })}
-                {is_deaf.then(|| view! { <Badge tone=Tone::Warning text="No reader heard" /> })}
+                {is_deaf.then(|| view! { <Badge tone=Tone::Warning text=t!("No reader heard") /> })}
             </td>
         }
     };

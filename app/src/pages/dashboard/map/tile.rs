@@ -83,10 +83,12 @@ impl Face {
         let value = |gauge: &Gauge| live.reading(gauge);
 
         let mut words = vec![format!("{}: {}", zone.zone, counted(zone.count, "tag"))];
-        words.extend((zone.unheard > 0).then(|| format!("{} unheard", count(zone.unheard))));
+        words.extend(
+            (zone.unheard > 0).then(|| t!("{unheard} unheard", unheard = count(zone.unheard))),
+        );
         words.extend(gauges().map(|gauge| format!("{} {}", gauge.metric, value(gauge))));
         words.extend((zone.open_alerts > 0).then(|| counted(zone.open_alerts, "open alert")));
-        words.extend(is_deaf.then(|| "no reader heard".into()));
+        words.extend(is_deaf.then(|| t!("no reader heard").into()));
         Self {
             count: zone.count,
             gauge: gauge

@@ -123,7 +123,8 @@ impl Lines {
             }
         };
         let legend = (all > 1).then(|| {
-            let more = (all > MAX_LINES).then(|| format!("{} more are not drawn", all - MAX_LINES));
+            let more = (all > MAX_LINES)
+                .then(|| t!("{number} more are not drawn", number = all - MAX_LINES));
             let more = more.map(|more| view! { <li>{more}</li> });
             view! { <ul class="keys">{numbered().map(key).collect_view()}{more}</ul> }
         });
@@ -135,7 +136,7 @@ impl Lines {
             ticks.iter().map(tick).collect_view()
         };
         view! {
-            <div class="lines" role="img" aria-label=format!("Line chart of {}", self.title)>
+            <div class="lines" role="img" aria-label=t!("Line chart of {title}", title = self.title)>
                 {ticks(&self.y_ticks, "up")}
                 {ticks(&self.x_ticks, "across")}
                 <svg viewBox="0 0 100 100" preserveAspectRatio="none">

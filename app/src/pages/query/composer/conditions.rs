@@ -52,9 +52,9 @@ pub fn Conditions(draft: Draft) -> impl IntoView {
         Some(view! { <Test row /> })
     };
     view! {
-        <Step title="Where">
+        <Step title=t!("Where")>
             <For each=move || 0..length.get() key=|place| *place children=row />
-            <FieldPicker draft label="Add a condition" offers=|_| true on_pick=add />
+            <FieldPicker draft label=t!("Add a condition") offers=|_| true on_pick=add />
         </Step>
     }
 }
@@ -91,7 +91,9 @@ fn Test(row: Row) -> impl IntoView {
     let field = Memo::new(move |_| condition.read().field.clone());
     let fitting = move || Operator::fitting(&field.read());
     let operators = move || {
-        let labels = fitting().iter().map(|it| it.label(&field.read()).into());
+        let labels = fitting()
+            .iter()
+            .map(|it| t!(it.label(&field.read())).into());
         let is_chosen = move |it: &Operator| *it == condition.read().operator;
         choices(labels.enumerate(), move || {
             fitting().iter().position(is_chosen).unwrap_or_default()
@@ -123,12 +125,12 @@ fn Test(row: Row) -> impl IntoView {
         <div class="clause" role="group" aria-label=label>
             <div>
                 <strong class="clip" title=label>{label}</strong>
-                <select aria-label="Operator" on:change=choose>{operators}</select>
+                <select aria-label=t!("Operator") on:change=choose>{operators}</select>
                 <For each=move || 0..slots.get() key=|it| *it let:position><Operand row position /></For>
-                <button type="button" class="quiet small" hidden=move || !can_add() on:click=add>"or…"</button>
+                <button type="button" class="quiet small" hidden=move || !can_add() on:click=add>{t!("or…")}</button>
                 {fault}
             </div>
-            <Remove what=Signal::derive(move || format!("the condition on {}", label())) on_remove=remove />
+            <Remove what=Signal::derive(move || t!("the condition on {label}", label = label())) on_remove=remove />
         </div>
     }
 }
@@ -194,12 +196,12 @@ fn Operand(row: Row, position: usize) -> impl IntoView {
         Some(view! { <span class="muted">{symbol}</span> })
     };
     let joiner = move || match condition.read().operator {
-        Operator::Between => "and",
-        _ => "or",
+        Operator::Between => t!("and"),
+        _ => t!("or"),
     };
     let label = match position {
-        0 => "Value".to_owned(),
-        _ => format!("Value {}", position + 1),
+        0 => t!("Value").to_owned(),
+        _ => t!("Value {number}", number = position + 1),
     };
     let on_type = Callback::new(move |text| draft.type_in(row.set_value(position, text)));
     view! {

@@ -35,9 +35,9 @@ pub fn Joining(draft: Draft) -> impl IntoView {
     });
     let options = move || {
         let label = |table: Option<(String, String)>| match table {
-            Some((schema, _)) if schema == OWN_SCHEMA => "Stock, by site and zone".to_owned(),
+            Some((schema, _)) if schema == OWN_SCHEMA => t!("Stock, by site and zone").to_owned(),
             Some((schema, table)) => format!("{table} ({schema})"),
-            None => "No other table".to_owned(),
+            None => t!("No other table").to_owned(),
         };
         let place = move || tables.read().iter().position(|it| *it == *chosen.read());
         let labels = tables.get().into_iter().map(label);
@@ -65,17 +65,17 @@ pub fn Joining(draft: Draft) -> impl IntoView {
         Some(view! { <p class="fault" role="alert">{failure}</p> })
     };
     view! {
-        <Step title="Join">
+        <Step title=t!("Join")>
             <div class="clause">
-                <div><select aria-label="Table to join" on:change=choose>{options}</select></div>
+                <div><select aria-label=t!("Table to join") on:change=choose>{options}</select></div>
                 <Show when=move || chosen.read().is_some()>
-                    <Remove what="the join" on_remove=remove />
+                    <Remove what=t!("the join") on_remove=remove />
                 </Show>
             </div>
             <Show when=move || chosen.read().is_some()><Keys draft /></Show>
             {failure}
             <p class="hint" hidden=move || !has_none()>
-                "To join a price list, first add it as a " <a href=SHEETS>"sheet"</a> "."
+                {t!("To join a price list, first add it as a")} " " <a href=SHEETS>{t!("sheet")}</a> "."
             </p>
         </Step>
     }
@@ -107,13 +107,13 @@ fn Keys(draft: Draft) -> impl IntoView {
         }
         None => {
             let offers = |field: &Field| matches!(field.origin, Origin::Type | Origin::Parameter);
-            view! { <FieldPicker draft label="Parameter to match" offers on_pick=pick_own /> }
+            view! { <FieldPicker draft label=t!("Parameter to match") offers on_pick=pick_own /> }
                 .into_any()
         }
     };
     let columns = move || {
         let names = draft.joined_columns.get().into_iter().map(|it| it.name);
-        let none = (String::new(), "Choose a column".to_owned());
+        let none = (String::new(), t!("Choose a column").to_owned());
         let chosen = move || join.get().other.map(|it| it.name).unwrap_or_default();
         let all = [none].into_iter().chain(names.map(|it| (it.clone(), it)));
         choices(all, chosen)
@@ -131,14 +131,14 @@ fn Keys(draft: Draft) -> impl IntoView {
     let keep = move |event| change(&|join| join.only_matches = event_target_checked(&event));
     view! {
         <div class="tokens" hidden=is_stock>
-            <span class="muted">"where"</span>
+            <span class="muted">{t!("where")}</span>
             {own_key}
-            <span class="muted">"equals"</span>
-            <select aria-label="Column to match" on:change=pick_other>{columns}</select>
+            <span class="muted">{t!("equals")}</span>
+            <select aria-label=t!("Column to match") on:change=pick_other>{columns}</select>
         </div>
         <label class="check">
             <input type="checkbox" prop:checked=move || join.read().only_matches on:change=keep />
-            {move || if is_stock() { "Only types that are in stock" } else { "Only types that have a match" }}
+            {move || if is_stock() { t!("Only types that are in stock") } else { t!("Only types that have a match") }}
         </label>
     }
 }

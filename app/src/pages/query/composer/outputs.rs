@@ -16,11 +16,11 @@ pub fn Columns(draft: Draft) -> impl IntoView {
         draft.part(Composition::is_summary),
         draft.part(|it| it.columns.clone()),
     );
-    let instead = || view! { <p class="hint">"The groups and totals below."</p> };
+    let instead = || view! { <p class="hint">{t!("The groups and totals below.")}</p> };
     view! {
-        <Step title="Show">
+        <Step title=t!("Show")>
             <Show when=move || !is_summary.get() fallback=instead>
-                <Fields draft fields label="Add a column" list=|it| &mut it.columns />
+                <Fields draft fields label=t!("Add a column") list=|it| &mut it.columns />
             </Show>
         </Step>
     }
@@ -38,8 +38,8 @@ pub fn Summary(draft: Draft) -> impl IntoView {
         view! { <button type="button" class="small" hidden=is_there on:click=add>{label}</button> }
     };
     let counts = [
-        (Function::Types, "Count types"),
-        (Function::Families, "Count families"),
+        (Function::Types, t!("Count types")),
+        (Function::Families, t!("Count families")),
     ];
     let add = move |field: Field| {
         let function = Function::fitting(field.shape())[0];
@@ -51,14 +51,14 @@ pub fn Summary(draft: Draft) -> impl IntoView {
         totals.get().into_iter().enumerate().map(row).collect_view()
     };
     view! {
-        <Step title="Group by">
-            <Fields draft fields label="Add a group" list=|it| &mut it.groups />
+        <Step title=t!("Group by")>
+            <Fields draft fields label=t!("Add a group") list=|it| &mut it.groups />
         </Step>
-        <Step title="Total">
+        <Step title=t!("Total")>
             <div class="tokens">
                 {listed}
                 {counts.map(counting)}
-                <FieldPicker draft label="Add a sum or average" offers=can_total on_pick=add />
+                <FieldPicker draft label=t!("Add a sum or average") offers=can_total on_pick=add />
             </div>
         </Step>
     }
@@ -107,7 +107,7 @@ fn Totalled(draft: Draft, place: usize, total: Total) -> impl IntoView {
     };
     let fitting = Function::fitting(field.shape());
     let chosen = fitting.iter().position(|it| *it == total.function);
-    let labels = fitting.iter().map(|it| it.label().to_owned());
+    let labels = fitting.iter().map(|it| t!(it.label()).to_owned());
     let options = choices(labels.enumerate(), move || chosen.unwrap_or_default());
     let choose = move |event| {
         let function = fitting[event_target_value(&event).parse().unwrap_or(0)];
@@ -115,7 +115,7 @@ fn Totalled(draft: Draft, place: usize, total: Total) -> impl IntoView {
     };
     view! {
         <span class="token">
-            <select aria-label=format!("Total of {}", field.label()) on:change=choose>{options}</select>
+            <select aria-label=t!("Total of {label}", label = field.label()) on:change=choose>{options}</select>
             <span class="clip">{field.label().to_owned()}</span>
             <Remove what=total.label() on_remove />
         </span>

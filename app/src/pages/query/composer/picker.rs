@@ -52,14 +52,14 @@ fn picker(
     let parameters = fetched(move |api| Some(api.parameters(filter.get()?)));
     let found = Memo::new(move |_| {
         let own = [
-            (Field::any_material(), "in whichever parameter"),
+            (Field::any_material(), t!("in whichever parameter")),
             (Field::family(), "name"),
             (Field::type_name(), "name"),
             (Field::category(), "name"),
         ];
         let mut all = Vec::from(own.map(|(field, note)| (field, String::new(), note.to_owned())));
         if let Some(join) = draft.now.read().finished_join() {
-            let note = format!("in {}", join.table);
+            let note = t!("in {table}", table = join.table);
             let joined = draft.joined_columns.get().into_iter();
             all.extend(joined.map(|field| (field, String::new(), note.clone())));
         }
@@ -110,7 +110,7 @@ fn picker(
                 on_type=Callback::new(move |text| typed.set(text))
             />
             <Show when=is_fruitless>
-                <p class="suggestions hint" role="status">"Nothing in this category has that name."</p>
+                <p class="suggestions hint" role="status">{t!("Nothing in this category has that name.")}</p>
             </Show>
         </div>
     }
@@ -119,7 +119,7 @@ fn picker(
 
 #[component]
 pub fn Remove(#[prop(into)] what: Signal<String>, on_remove: impl Fn() + 'static) -> impl IntoView {
-    let label = move || format!("Remove {}", what.read());
+    let label = move || t!("Remove {name}", name = what.read());
     view! {
         <button type="button" class="quiet remove" aria-label=label title=label on:click=move |_| on_remove()>
             <Icon path=icon::CLOSE />

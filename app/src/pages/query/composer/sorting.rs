@@ -25,18 +25,18 @@ pub fn Sorting(draft: Draft) -> impl IntoView {
         draft.type_in(|it| it.limit = event_target_value(&event).parse().ok());
     };
     view! {
-        <Step title="Sort">
+        <Step title=t!("Sort")>
             <For each=move || 0..length.get() key=|place| *place let:place><Key draft place /></For>
             <div class="tokens">
                 <button type="button" class="small" hidden=move || next.read().is_none() on:click=add>
-                    "Add a sort"
+                    {t!("Add a sort")}
                 </button>
                 <label class="limit end">
-                    "Rows to keep"
+                    {t!("Rows to keep")}
                     <input
                         type="number"
                         min="1"
-                        placeholder="all"
+                        placeholder=t!("all")
                         value=limit.get_untracked()
                         prop:value=limit
                         on:input=set_limit
@@ -71,12 +71,12 @@ fn Key(draft: Draft, place: usize) -> impl IntoView {
     view! {
         <div class="clause">
             <div>
-                <select aria-label="Sort by" on:change=set_column>{columns}</select>
-                <select aria-label="Direction" on:change=set_direction>
+                <select aria-label=t!("Sort by") on:change=set_column>{columns}</select>
+                <select aria-label=t!("Direction") on:change=set_direction>
                     {choices(directions, move || descending.get())}
                 </select>
             </div>
-            <Remove what="this sort" on_remove />
+            <Remove what=t!("this sort") on_remove />
         </div>
     }
 }

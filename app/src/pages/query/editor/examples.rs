@@ -3,28 +3,28 @@
 /// None names a parameter as a column, so each runs on any library.
 pub const EXAMPLES: [(&str, &str); 7] = [
     (
-        "Families by category",
+        later!("Families by category"),
         "SELECT category, count(*) AS families, sum(type_count) AS types\n\
          FROM families\n\
          GROUP BY category\n\
          ORDER BY families DESC",
     ),
     (
-        "Doors made of pine",
+        later!("Doors made of pine"),
         "SELECT DISTINCT family_id, family, value AS material\n\
          FROM parameters\n\
          WHERE category = 'Doors' AND kind = 'material' AND value ILIKE '%pine%'\n\
          ORDER BY family",
     ),
     (
-        "Types at least 36 inches wide",
+        later!("Types at least 36 inches wide"),
         "SELECT family_id, family, type_name, to_mm(number) AS width_mm\n\
          FROM parameters\n\
          WHERE name = 'Width' AND kind = 'length' AND number >= inch(36)\n\
          ORDER BY width_mm DESC",
     ),
     (
-        "Commonest materials",
+        later!("Commonest materials"),
         "SELECT value AS material, count(DISTINCT family_id) AS families\n\
          FROM parameters\n\
          WHERE kind = 'material'\n\
@@ -33,7 +33,7 @@ pub const EXAMPLES: [(&str, &str); 7] = [
          LIMIT 50",
     ),
     (
-        "One name, several GUIDs",
+        later!("One name, several GUIDs"),
         "SELECT name, count(DISTINCT guid) AS guids\n\
          FROM parameters\n\
          WHERE guid IS NOT NULL\n\
@@ -42,7 +42,7 @@ pub const EXAMPLES: [(&str, &str); 7] = [
          ORDER BY guids DESC",
     ),
     (
-        "Stock by zone",
+        later!("Stock by zone"),
         "SELECT site, zone, product, count(*) AS items\n\
          FROM items\n\
          WHERE kind = 'item' AND zone IS NOT NULL\n\
@@ -50,7 +50,7 @@ pub const EXAMPLES: [(&str, &str); 7] = [
          ORDER BY site, zone, items DESC",
     ),
     (
-        "Longest in one place",
+        later!("Longest in one place"),
         "SELECT epc, site, zone, entered_at\n\
          FROM stays\n\
          WHERE left_at IS NULL\n\

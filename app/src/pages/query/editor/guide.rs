@@ -25,7 +25,7 @@ pub fn Guide(
     schemas: Signal<Option<Arc<Schemas>>>,
     history: History,
 ) -> impl IntoView {
-    let example = |(title, sql)| view! { <li><a href=address::sql(sql)>{title}</a></li> };
+    let example = |(title, sql)| view! { <li><a href=address::sql(sql)>{t!(title)}</a></li> };
     let tables = move || match schemas.get() {
         Some(all) => {
             let shown = all.schemas.iter();
@@ -33,22 +33,22 @@ pub fn Guide(
             let schema = |schema: &SchemaListing| view! { <Schema schema=schema.clone() field /> };
             shown.map(schema).collect_view().into_any()
         }
-        None => view! { <p>"Not listed yet."</p> }.into_any(),
+        None => view! { <p>{t!("Not listed yet.")}</p> }.into_any(),
     };
     view! {
-        <aside class="guide" aria-label="Guide">
-            <section aria-label="Tables"><h2>"Tables"</h2>{tables}</section>
-            <section aria-label="Examples">
-                <h2>"Examples"</h2>
+        <aside class="guide" aria-label=t!("Guide")>
+            <section aria-label=t!("Tables")><h2>{t!("Tables")}</h2>{tables}</section>
+            <section aria-label=t!("Examples")>
+                <h2>{t!("Examples")}</h2>
                 <ul>{EXAMPLES.map(example)}</ul>
             </section>
             <Past history />
-            <section aria-label="Units">
-                <h2>"Units"</h2>
+            <section aria-label=t!("Units")>
+                <h2>{t!("Units")}</h2>
                 <p>
-                    "Parameters are in SI units. Write " <code>"mm(900)"</code> " or "
-                    <code>"inch(36)"</code> " to compare with them, and "
-                    <code>"to_mm(\"Width\")"</code> " to read them."
+                    {t!("Parameters are in SI units. Write")} " " <code>"mm(900)"</code> " " {t!("or")} " "
+                    <code>"inch(36)"</code> " " {t!("to compare with them, and")} " "
+                    <code>"to_mm(\"Width\")"</code> " " {t!("to read them.")}
                 </p>
             </section>
         </aside>
@@ -74,7 +74,7 @@ fn Schema(schema: SchemaListing, field: NodeRef<Textarea>) -> impl IntoView {
 fn Listed(name: TableName, field: NodeRef<Textarea>) -> impl IntoView {
     let (whole, table) = (written_table(&name.schema, &name.table), name.table.clone());
     let (is_open, name) = (RwSignal::new(false), StoredValue::new(name));
-    let label = format!("Insert {whole}");
+    let label = t!("Insert {whole}", whole);
     let columns = move || {
         is_open
             .get()
@@ -116,10 +116,10 @@ fn Columns(name: TableName, field: NodeRef<Textarea>) -> impl IntoView {
             view! { <ul>{columns.collect_view()}</ul> }.into_any()
         }
         Some(Err(problem)) => view! { <p class="fault">{problem.detail}</p> }.into_any(),
-        None => view! { <p>"Loading…"</p> }.into_any(),
+        None => view! { <p>{t!("Loading…")}</p> }.into_any(),
     };
     let parameters = has_parameters.then(|| {
-        view! { <p>"And every " <a href="/parameters">"parameter"</a> ", in double quotes."</p> }
+        view! { <p>{t!("And every")} " " <a href="/parameters">{t!("parameter")}</a> {t!(", in double quotes.")}</p> }
     });
     view! { {columns} {parameters} }
 }
@@ -138,10 +138,10 @@ fn Past(history: History) -> impl IntoView {
         view! { <li><a class="clip" href=address::sql(&sql) title=title><code>{start}</code></a></li> }
     };
     view! {
-        <section aria-label="History" hidden=move || history.queries.read().is_empty()>
+        <section aria-label=t!("History") hidden=move || history.queries.read().is_empty()>
             <div class="actions">
-                <h2>"History"</h2>
-                <button class="quiet end" on:click=move |_| history.clear()>"Clear"</button>
+                <h2>{t!("History")}</h2>
+                <button class="quiet end" on:click=move |_| history.clear()>{t!("Clear")}</button>
             </div>
             <ul>{move || history.queries.get().into_iter().map(entry).collect_view()}</ul>
         </section>
