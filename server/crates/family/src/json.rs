@@ -1,9 +1,10 @@
 //! Families as JSON: one object, an array of them, or one on each line.
 
+mod any_case;
 mod convert;
 mod written;
 
-use std::{io::BufRead, iter};
+use std::iter;
 
 use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
@@ -124,11 +125,9 @@ fn values(text: &[u8]) -> impl Iterator<Item = serde_json::Result<&RawValue>> {
 
 fn lines(mut rest: Bytes) -> impl Iterator<Item = (String, Bytes)> {
     let lines = iter::from_fn(move || {
-        let length = rest
-            .as_ref()
-            .skip_until(b'\n')
-            .ok()
-            .filter(|&length| length > 0)?;
+        let is_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let end = rest.iter().position(is_end).or(rest.len().checked_sub(1))?;
+        let length = end + 1 + usize::from(rest[end..].starts_with(b"\r\n"));
         let line = rest.split_to(length);
         Some(line.slice_ref(line.trim_ascii_end()))
     });

@@ -5,7 +5,7 @@ mod rows;
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8};
 
 pub use self::rows::{Row, Rows, split_line};
 pub use crate::{
@@ -13,6 +13,11 @@ pub use crate::{
     signature::binary_format,
     warnings::{Warnings, quoted},
 };
+
+/// Whether [`decode`] has nothing to go by but how common the letters are.
+pub fn is_guessed(bytes: &[u8]) -> bool {
+    Encoding::for_bom(bytes).is_none() && str::from_utf8(bytes).is_err()
+}
 
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     // The detector would say the same of valid UTF-8, after weighing every other encoding.

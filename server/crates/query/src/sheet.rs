@@ -11,7 +11,7 @@ mod xlsx;
 use std::borrow::Cow;
 
 use datafusion::arrow::{array::RecordBatch, datatypes::Schema};
-use family::text::{Warnings, binary_format, decode};
+use family::text::{Warnings, binary_format, decode, is_guessed};
 use model::{source::SheetOptions, units::Notation};
 
 use self::body::Body;
@@ -102,6 +102,10 @@ pub fn read(bytes: &[u8], reading: Reading) -> Result<Table, SheetError> {
         let unknown = text.contains('\0').then_some("not text");
         if let Some(format) = binary_format(bytes).or(unknown) {
             return Err(SheetError::Binary(format));
+        }
+        if is_guessed(bytes) {
+            let advice = "If letters or currency signs look wrong, save it as CSV UTF-8";
+            warnings.add(format!("The file's encoding was guessed. {advice}."));
         }
         csv::read(&text, reading, &mut warnings)?
     };

@@ -1,6 +1,9 @@
 //! Taking reads and sensor values.
 
-use std::collections::{BTreeSet, HashSet};
+use std::{
+    cell::LazyCell,
+    collections::{BTreeSet, HashMap, HashSet},
+};
 
 use bytes::Bytes;
 use model::{receipt::Receipt, site::Site};
@@ -23,8 +26,13 @@ impl Warehouse {
         reader: Option<&str>,
         body: Bytes,
     ) -> Result<Receipt, Error> {
-        self.post(site, reader, body, |body, origin| {
-            let (Heard { reads, copies }, receipt) = formats::reads(body, origin)?;
+        let layout = self.shared.settings().site(site)?.clone();
+        self.post(site, reader, body, move |body, origin| {
+            let (Heard { mut reads, copies }, receipt) = formats::reads(body, origin)?;
+            respell(
+                reads.readers.iter_mut(),
+                layout.antennas.iter().map(|it| &*it.reader),
+            );
             let reads = (!reads.readers.is_empty()).then_some(Entry::Reads(reads));
             Ok((reads.into_iter().chain(copies).collect(), receipt))
         })
@@ -34,7 +42,11 @@ impl Warehouse {
     pub async fn post_measurements(&self, site: &str, body: Bytes) -> Result<Receipt, Error> {
         let layout = self.shared.settings().site(site)?.clone();
         self.post(site, None, body, move |body, origin| {
-            let (values, mut receipt) = formats::measurements(body, origin)?;
+            let (mut values, mut receipt) = formats::measurements(body, origin)?;
+            respell(
+                values.iter_mut().map(|it| &mut it.zone),
+                layout.zones.iter().map(|it| &*it.id),
+            );
             receipt.warnings.extend(unknown_zones(&layout, &values));
             let values = (!values.is_empty()).then_some(Entry::Measurements(values));
             Ok((Vec::from_iter(values), receipt))
@@ -65,6 +77,22 @@ impl Warehouse {
             tracker.submit(entries, Some(room)).await?;
         }
         Ok(receipt)
+    }
+}
+
+/// Gives each name the letter case of the site's own, unless that leaves a choice.
+fn respell<'a>(names: impl Iterator<Item = &'a mut String>, own: impl Iterator<Item = &'a str>) {
+    let own: HashSet<_> = own.collect();
+    let by_lower_case = LazyCell::new(|| {
+        let mut all = HashMap::<_, Vec<_>>::new();
+        own.iter()
+            .for_each(|name| all.entry(name.to_lowercase()).or_default().push(*name));
+        all
+    });
+    for name in names.filter(|name| !own.contains(name.as_str())) {
+        if let Some([only]) = by_lower_case.get(&name.to_lowercase()).map(Vec::as_slice) {
+            *name = (*only).to_owned();
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use model::{
 
 use super::{
     JsonError,
+    any_case::AnyCase,
     written::{self, Scalar},
 };
 use crate::{
@@ -28,7 +29,7 @@ pub fn family(record: &[u8], default_collection: &str) -> Result<Family, JsonErr
     if text.trim_start().starts_with('[') {
         return Err(JsonError::Form("it is a list, not an object".to_owned()));
     }
-    let written: written::Family = serde_json::from_str(text)?;
+    let AnyCase::<written::Family>(written) = serde_json::from_str(text)?;
     let name = clean_name(&written.name).ok_or_else(|| lacks("it", "name"))?;
     let types = &written
         .types

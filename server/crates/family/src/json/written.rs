@@ -6,10 +6,10 @@ use model::family::Picture;
 use serde::{Deserialize, Deserializer, de};
 use serde_json::value::RawValue;
 
+use super::any_case::AnyCase;
 use crate::limits::{MAX_TYPES, MAX_VALUES};
 
 /// Other fields, such as the `id`, `revision` and `warnings` of a download, are passed over.
-/// The capitalised names are those that .NET and PowerShell write.
 #[derive(Default, Deserialize)]
 #[serde(
     default,
@@ -17,25 +17,16 @@ use crate::limits::{MAX_TYPES, MAX_VALUES};
     expecting = "a family as an object"
 )]
 pub struct Family<'a> {
-    #[serde(alias = "Name")]
     pub name: Scalar<'a>,
-    #[serde(alias = "Collection")]
     pub collection: Scalar<'a>,
-    #[serde(alias = "Tags")]
     pub tags: Option<&'a RawValue>,
-    #[serde(alias = "Template")]
     pub template: Scalar<'a>,
-    #[serde(alias = "Category")]
     pub category: Scalar<'a>,
-    #[serde(alias = "OmniClass", alias = "Omniclass")]
     pub omniclass: Scalar<'a>,
-    #[serde(alias = "Host")]
     pub host: Scalar<'a>,
-    #[serde(alias = "RevitVersion", alias = "revitVersion")]
+    #[serde(alias = "revitversion")]
     pub revit_version: Scalar<'a>,
-    #[serde(alias = "Types")]
     pub types: Option<List<Type<'a>>>,
-    #[serde(alias = "Thumbnail")]
     pub thumbnail: Option<&'a RawValue>,
 }
 
@@ -52,9 +43,7 @@ impl Family<'_> {
     expecting = "a type as an object"
 )]
 pub struct Type<'a> {
-    #[serde(alias = "Name")]
     pub name: Scalar<'a>,
-    #[serde(alias = "Parameters")]
     pub parameters: Option<List<Parameter<'a>>>,
 }
 
@@ -65,19 +54,13 @@ pub struct Type<'a> {
     expecting = "a parameter as an object"
 )]
 pub struct Parameter<'a> {
-    #[serde(alias = "Name")]
     pub name: Scalar<'a>,
-    #[serde(alias = "Kind")]
     pub kind: Scalar<'a>,
-    #[serde(alias = "Value")]
     pub value: Scalar<'a>,
-    #[serde(alias = "Unit", alias = "units")]
+    #[serde(alias = "units")]
     pub unit: Scalar<'a>,
-    #[serde(alias = "Number")]
     pub number: Scalar<'a>,
-    #[serde(alias = "Guid", alias = "GUID")]
     pub guid: Scalar<'a>,
-    #[serde(alias = "Inherited")]
     pub inherited: Scalar<'a>,
 }
 
@@ -163,7 +146,7 @@ impl<'de, T: Deserialize<'de> + Counted> de::Visitor<'de> for ListVisitor<T> {
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<List<T>, A::Error> {
         let (mut list, mut count) = (Vec::new(), 0);
-        while let Some(item) = items.next_element::<T>()? {
+        while let Some(AnyCase(item)) = items.next_element::<AnyCase<T>>()? {
             count += item.count();
             if count > MAX_TYPES + MAX_VALUES {
                 return Err(de::Error::custom(format_args!(

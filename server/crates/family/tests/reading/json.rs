@@ -14,6 +14,7 @@ fn objects_arrays_and_lines_are_read_under_either_extension() {
     let cases = [
         (format!("{A}\n{B}\n"), "line 1", "line 2"),
         (format!("\u{feff}\r\n  {A}\r\n \r\n{B}"), "line 2", "line 4"),
+        (format!("{A}\r\r{B}\r"), "line 1", "line 3"),
         (format!("[{A},{B}]\n"), "family 1", "family 2"),
         (pretty(&format!("[ {A} , {B} ]")), "family 1", "family 2"),
         (pretty(&format!("{A}\n{B}")), "family 1", "family 2"),
@@ -31,6 +32,17 @@ fn objects_arrays_and_lines_are_read_under_either_extension() {
         outcomes([file("a.json", utf16(&format!("\u{feff}{A}")))]),
         ["a.json: [] A, types: 1"]
     );
+}
+
+#[test]
+fn keys_are_read_in_any_letter_case() {
+    let clean = r#"{"name": "A", "revit_version": 2024, "types": [{"name": "T", "parameters": [
+        {"name": "Width", "value": 9, "unit": "mm"}]}]}"#;
+    let typed = r#"{"NAME": "A", "Revit_Version": 2024, "TYPES": [{"Name": "T", "parameterS": [
+        {"nAme": "Width", "VALUE": 9, "Units": "mm"}]}]}"#;
+    let [clean, typed] = [clean, typed].map(|text| family_of(file("a.json", text)));
+    assert_eq!(typed.revit_version, Some(2024));
+    assert_eq!(typed.types, clean.types);
 }
 
 #[test]

@@ -56,7 +56,11 @@ impl Body {
         let below = top.split_off(header::find(&top, reading)? + 1);
         let header = top.pop().ok_or(SheetError::Empty)?;
         let is_upload = reading.options().is_some();
-        if is_upload && (!top.is_empty() || header.filled().any(Cell::is_value)) {
+        // A source warns at every query, so only of what is in doubt.
+        let could_be_title = below
+            .first()
+            .is_some_and(|next| next.line > header.line + 1);
+        if (is_upload && !top.is_empty()) || could_be_title || header.filled().any(Cell::is_value) {
             let line = header.line;
             warnings.add(format!("Line {line} was taken as the header line."));
         }
@@ -126,6 +130,16 @@ impl Body {
         };
         let mut columns: Vec<_> = columns.into_iter().zip(headings).map(written).collect();
         columns.retain(|it| !it.heading.is_empty() || it.cells().next().is_some());
+        let last = columns
+            .last()
+            .filter(|it| separated && it.heading.is_empty());
+        if let Some((row, text)) = last.and_then(|it| it.cells().next()) {
+            warnings.add(format!(
+                "Line {} has {} under no heading. Put quotes around any value that holds the separator.",
+                lines[row],
+                quoted(text)
+            ));
+        }
         Ok(Self { lines, columns })
     }
 }

@@ -91,10 +91,23 @@ pub(super) fn typed(
                 };
                 numbers(column, notation, &body.lines)
             }
-            Sort::Date => moments(column, options.dates, order, &body.lines),
+            Sort::Date => {
+                if column
+                    .cells()
+                    .all(|(_, text)| dates::could_start_with_year(text))
+                {
+                    warnings.add(format!(
+                        "{name} was read with its years last. If they come first, write all four digits."
+                    ));
+                }
+                moments(column, options.dates, order, &body.lines)
+            }
         };
         let values = match (values, reading) {
-            (Err(_), Reading::File(_)) => text.clone(),
+            (Err(doubt), Reading::File(_)) => {
+                warnings.add(format!("{name} is text. {doubt}"));
+                text.clone()
+            }
             (values, _) => values?,
         };
         let loss = loss(column, &values, &body.lines);

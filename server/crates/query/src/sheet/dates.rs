@@ -55,6 +55,13 @@ pub fn read(text: &str) -> Option<Spelt> {
     spelt.millis(date).map(|_| spelt)
 }
 
+/// Such as `24/03/15`.
+pub fn could_start_with_year(text: &str) -> bool {
+    let date = text.split(' ').next().unwrap_or(text);
+    let fits = |format| NaiveDate::parse_from_str(date, format).is_ok();
+    date.len() == "yy/mm/dd".len() && ["%y/%m/%d", "%y.%m.%d"].into_iter().any(fits)
+}
+
 /// The order that these dates show, unless they show none or both.
 pub fn order<'a>(dates: impl Iterator<Item = &'a Spelt>) -> Option<DateOrder> {
     let mut shown = dates.filter_map(|date| date.order);

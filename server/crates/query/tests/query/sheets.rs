@@ -138,6 +138,27 @@ async fn a_year_of_two_digits_is_from_1970_to_2069() {
 }
 
 #[tokio::test]
+async fn a_reading_that_could_be_wrong_is_warned_of() {
+    let fixture = Fixture::empty(Limits::default()).await;
+    let cases: [(&[u8], &str); 4] = [
+        (b"model,net\nA,\xa35", "encoding was guessed"),
+        (
+            b"model,name,\nA,Door, oak",
+            "Line 2 has \"oak\" under no heading",
+        ),
+        (
+            b"model,valid\nA,24/03/15\nB,24/11/30",
+            "with its years last",
+        ),
+        (b"Price list\n\nmodel\nA", "Line 1 was taken as the header"),
+    ];
+    for (file, words) in cases {
+        let sheet = put(&fixture, file, SheetOptions::default()).await.unwrap();
+        assert_says(&sheet.warnings.join(" "), words);
+    }
+}
+
+#[tokio::test]
 async fn three_digits_after_a_mark_are_settled_or_asked_about() {
     let fixture = Fixture::empty(Limits::default()).await;
     for (file, expected) in [

@@ -51,7 +51,18 @@ pub fn text(what: &str, text: &str, max_chars: usize) -> Result<String, Fault> {
 
 /// The place in `sites` of a row's site, which it may leave out if there is only one.
 pub fn site(text: &str, sites: &[&str]) -> Result<usize, Fault> {
-    match (sites.iter().position(|site| *site == text), sites) {
+    let in_any_case = || {
+        sites
+            .iter()
+            .position(|site| site.eq_ignore_ascii_case(text))
+    };
+    match (
+        sites
+            .iter()
+            .position(|site| *site == text)
+            .or_else(in_any_case),
+        sites,
+    ) {
         (Some(place), _) => Ok(place),
         (None, [_]) if text.is_empty() => Ok(0),
         (None, _) if text.is_empty() => Err("It does not say which site it is for.".to_owned()),

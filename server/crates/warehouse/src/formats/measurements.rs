@@ -18,7 +18,14 @@ const VALUE: usize = 4;
 
 const SCHEMA: Schema<5> = Schema {
     columns: [
-        &["time", "timestamp", "datetime"],
+        &[
+            "time",
+            "timestamp",
+            "datetime",
+            "timeutc",
+            "timestamputc",
+            "date",
+        ],
         &["site"],
         &["zone"],
         &["metric"],
@@ -83,7 +90,7 @@ fn read(
         header.read(&mut rows, &mut tally, |cells| values.take(cells))?;
     }
     if values.took_arrival {
-        tally.warn("Values with no time were given the time of their arrival.");
+        tally.warn("Values with no time were given the time of their arrival. A time is looked for under the name \"time\".");
     }
     Ok((values.by_site, tally.into_receipt()))
 }

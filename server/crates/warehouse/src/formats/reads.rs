@@ -27,6 +27,10 @@ const TIME: Names = &[
     "timestamp",
     "datetime",
     "firstseentimestamp",
+    "readtime",
+    "timeutc",
+    "timestamputc",
+    "date",
 ];
 const SITE: Names = &["site"];
 const READER: Names = &["reader", "readername", "hostname"];

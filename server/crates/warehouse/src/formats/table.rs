@@ -16,6 +16,8 @@ pub const MAX_LINES_ABOVE: usize = 50;
 const MAX_HEADER_BYTES: usize = 20_000;
 const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 
+const QUOTE_SEPARATORS: &str = "Put quotes around any value that holds the separator.";
+
 /// What ItemTest puts before its notes and its header.
 const NOTE: &str = "//";
 
@@ -130,9 +132,13 @@ impl<const N: usize> Header<N> {
         self.places[column]
     }
 
-    /// The offset that a heading such as `time (UTC)` or `time (+08:00)` gives its column.
+    /// The offset that a heading such as `time_utc`, `time (UTC)` or `time (+08:00)` gives its column.
     pub fn offset(&self, column: usize) -> Option<FixedOffset> {
-        let (_, note) = self.cells[self.places[column]?].split_once(['(', '['])?;
+        let heading = &self.cells[self.places[column]?];
+        if key(heading).ends_with("utc") {
+            return FixedOffset::east_opt(0);
+        }
+        let (_, note) = heading.split_once(['(', '['])?;
         time::offset(note.trim_end_matches([')', ']']))
     }
 
@@ -169,6 +175,11 @@ impl<const N: usize> Header<N> {
                 ));
             }
             let outcome = self.check_width(&row).and_then(|()| take(cells));
+            if outcome.is_ok() && self.has_stray_value(&row) {
+                tally.warn(format!(
+                    "A value under no heading was left out. {QUOTE_SEPARATORS}"
+                ));
+            }
             // Files that were joined repeat their notes and headers.
             if outcome.is_ok() || !(row.cells[0].starts_with(NOTE) || row.cells == self.cells) {
                 tally.count(Place::Line(row.line), outcome)?;
@@ -177,22 +188,23 @@ impl<const N: usize> Header<N> {
         Ok(())
     }
 
+    /// To the right of the last heading, it is a note, or else the end of a value that was split.
+    fn has_stray_value(&self, row: &Row) -> bool {
+        let last = self.cells.iter().rposition(|cell| !cell.is_empty());
+        let mut beyond = row.cells.iter().skip(last.map_or(0, |last| last + 1));
+        beyond.any(|cell| !cell.is_empty())
+    }
+
     fn check_width(&self, row: &Row) -> Result<(), Fault> {
         let (found, wanted) = (row.cells.len(), self.cells.len());
-        let named = || {
-            self.cells
-                .iter()
-                .rposition(|cell| !cell.is_empty())
-                .map_or(0, |last| last + 1)
-        };
         if found < self.needed {
             Err(format!(
                 "The row ends after {found} of {wanted} values. It begins {}.",
                 quoted(&row.cells[0])
             ))
-        } else if found > wanted && row.cells[named()..].iter().any(|cell| !cell.is_empty()) {
+        } else if found > wanted && self.has_stray_value(row) {
             Err(format!(
-                "The row has {found} values for {wanted} columns. Put quotes around any value that holds the separator."
+                "The row has {found} values for {wanted} columns. {QUOTE_SEPARATORS}"
             ))
         } else {
             Ok(())

@@ -16,6 +16,7 @@ const MAX_BYTES: usize = 80;
 const DATES: &[&[&str]] = &[
     &["%Y-%m-%d"],
     &["%Y/%m/%d"],
+    &["%Y. %m. %d."],
     &["%Y.%m.%d"],
     &["%Y年%m月%d日"],
     &["%d.%m.%Y"],
@@ -25,6 +26,7 @@ const DATES: &[&[&str]] = &[
     &["%d-%B-%Y"],
     &["%a, %d %B %Y"],
     &["%B %d, %Y"],
+    &["%A, %B %d, %Y"],
 ];
 const TIMES: [&str; 4] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
@@ -76,6 +78,7 @@ pub fn offset(text: &str) -> Option<FixedOffset> {
 enum Doubt {
     Malformed,
     DayOrMonth,
+    ShortYear,
     NoOffset,
 }
 
@@ -87,6 +90,7 @@ fn check(text: &str, time: Result<Millis, Doubt>) -> Result<Millis, Fault> {
         Err(Doubt::DayOrMonth) => {
             "could have its day or its month first. Write the year first, as in 2026-03-02T08:00:00Z"
         }
+        Err(Doubt::ShortYear) => "needs all four digits of its year, as in 2026-03-02T08:00:00Z",
         Err(Doubt::NoOffset) => {
             "has no time zone. End it with Z or an offset such as +01:00, or head its column \"time (UTC)\" or \"time (+01:00)\""
         }
@@ -129,7 +133,13 @@ pub fn date(text: &str) -> Option<(NaiveDate, &str, Option<NaiveDate>)> {
 }
 
 fn spelt(text: &str, assumed: Option<FixedOffset>) -> Result<Millis, Doubt> {
-    let (date, rest, other) = date(text).ok_or(Doubt::Malformed)?;
+    let (date, rest, other) = date(text).ok_or_else(|| {
+        let mut formats = DATES.iter().copied().flatten();
+        match formats.any(|format| NaiveDate::parse_and_remainder(text, format).is_ok()) {
+            true => Doubt::ShortYear,
+            false => Doubt::Malformed,
+        }
+    })?;
     if other.is_some() {
         return Err(Doubt::DayOrMonth);
     }

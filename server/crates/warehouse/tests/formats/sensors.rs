@@ -39,6 +39,16 @@ fn csv_and_json_agree() {
 }
 
 #[test]
+fn a_value_under_no_heading_is_warned_of() {
+    let body = "site,zone,metric,value,\nNORTH,dock,t,21,4";
+    let receipt = check(body, &["2026-05-14T12:00:00Z dock t 21"]);
+    assert!(
+        receipt.warnings[0].contains("under no heading"),
+        "{receipt:?}"
+    );
+}
+
+#[test]
 fn a_bad_value_is_named_and_the_rest_are_kept() {
     let body = "site,zone,metric,value\nsouth,a,t,1\n,,t,1\n,a,,1\n,a,t,\n,a,t,NaN\n,a,t,1e999\n,a,t,warm\n,a,t,4,5\n,a,t,4";
     let receipt = check(body, &["2026-05-14T12:00:00Z a t 4"]);

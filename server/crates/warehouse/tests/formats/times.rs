@@ -47,6 +47,9 @@ fn spellings_of_one_moment_agree() {
 fn a_heading_can_give_the_time_zone() {
     for (heading, time) in [
         ("time (UTC)", "2026-05-05 15:04"),
+        ("time_utc", "2026-05-05 15:04"),
+        ("Read Time (UTC)", "Tuesday, May 5, 2026 3:04 PM"),
+        ("Date (UTC+9)", "2026. 5. 6. 00:04"),
         ("Time [UTC+8]", "05/05/2026 23:04:00"),
         ("time (-05:00)", "2026-05-05T15:04:00Z"),
     ] {
@@ -63,7 +66,8 @@ fn a_time_that_could_be_two_moments_is_refused_with_the_cause() {
     let cases = [
         ("2026-05-14 15:04:05", "no time zone"),
         ("03/05/2026 15:04:05Z", "day or its month first"),
-        ("14/05/26 15:04:05Z", "is not a date and time"),
+        ("14/05/26 15:04:05Z", "four digits of its year"),
+        ("13-Dec-26 10:00Z", "four digits of its year"),
         ("2026-05-14", "is not a date and time"),
         ("2026-02-30T15:04:05Z", "is not a date and time"),
         ("2026-05-14 15:04:05 CST", "is not a date and time"),

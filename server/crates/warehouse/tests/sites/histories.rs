@@ -119,9 +119,19 @@ async fn merging_leaves_fewer_parts_and_the_same_rows() {
 #[tokio::test]
 async fn a_value_for_an_unknown_zone_is_kept_with_a_warning() {
     let server = Fixture::new().await;
+    let receipt = server.measure(&[(0, "Cool", 4.0)]).await;
+    assert!(receipt.warnings[0].contains("no zone Cool"), "{receipt:?}");
+    assert_eq!(server.rows(Table::Measurements, &["zone"]).await, ["Cool"]);
+}
+
+#[tokio::test]
+async fn a_zone_or_a_reader_in_another_letter_case_is_the_sites_own() {
+    let server = Fixture::new().await;
     let receipt = server.measure(&[(0, "Cold", 4.0)]).await;
-    assert!(receipt.warnings[0].contains("no zone Cold"), "{receipt:?}");
-    assert_eq!(server.rows(Table::Measurements, &["zone"]).await, ["Cold"]);
+    assert_eq!(receipt.warnings, [""; 0]);
+    assert_eq!(server.rows(Table::Measurements, &["zone"]).await, ["cold"]);
+    server.hear(&[(0, "WARM", 1), (0, "warm", 2)]).await;
+    assert_eq!(server.rows(Table::Items, &["zone"]).await, ["warm", "warm"]);
 }
 
 #[tokio::test]

@@ -95,7 +95,7 @@ impl Batch {
 
     pub fn finish(mut self, tally: &mut Tally) -> Heard {
         if self.lacked_time {
-            tally.warn("Reads with no time were given the time of their arrival.");
+            tally.warn("Reads with no time were given the time of their arrival. A time is looked for under the name \"time\".");
         }
         if self.lacked_port {
             tally.warn(format!(
