@@ -68,7 +68,12 @@ impl Engine {
         wanted: &[TypeAt],
     ) -> Result<BTreeMap<TypeAt, Vec<Holding>>, QueryError> {
         let ids = wanted.iter().map(|&at| types.id(at).to_owned()).collect();
-        let batches = self.stock_rows(Linked::To(ids)).await?;
+        let batches = self
+            .stock_rows(Scan {
+                linked: Some(Linked::To(ids)),
+                ..Scan::default()
+            })
+            .await?;
         let mut places: BTreeMap<_, _> = wanted
             .iter()
             .map(|&at| (at, BTreeMap::<_, u64>::new()))
@@ -94,11 +99,7 @@ impl Engine {
         self.0.workers.run_page(gather).await
     }
 
-    async fn stock_rows(&self, linked: Linked) -> Result<Vec<RecordBatch>, QueryError> {
-        let scan = Scan {
-            linked: Some(linked),
-            ..Scan::default()
-        };
+    async fn stock_rows(&self, scan: Scan) -> Result<Vec<RecordBatch>, QueryError> {
         Ok(self
             .0
             .sql

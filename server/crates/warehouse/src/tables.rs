@@ -26,13 +26,15 @@ pub enum Table {
     Stock,
 }
 
-/// All but the first two only let rows be skipped. The caller must still filter.
+/// All but the first three only let rows be skipped. The caller must still filter.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scan {
     /// Places in the table's schema. The default is all.
     pub columns: Option<Vec<usize>>,
     /// Leaves out of `items` the tags that another server had last.
     pub is_for_network: bool,
+    /// Gives `stock` one row for each link, with no site or zone.
+    pub is_summed: bool,
     pub site: Option<String>,
     pub epc: Option<Epc>,
     /// For `items` and `stock`.

@@ -1,7 +1,7 @@
 //! The links, each with the type that it leads to now.
 
 use model::link::{Destination, LINKS_PER_PAGE, Link, LinkFilter, Links};
-use warehouse::{FindType, Warehouse};
+use warehouse::{FindType, LinkUse, Warehouse};
 
 use super::{Types, types::TypeAt};
 use crate::{
@@ -45,16 +45,13 @@ impl Engine {
                 let texts = [&it.link.product, &it.link.family, &it.link.type_name];
                 (found.is_err() || !filter.broken) && texts.iter().any(|text| needle.is_in(text))
             });
-            all.sort_by_key(|&(it, ref found)| {
-                (
-                    found.is_ok(),
-                    &it.link.family,
-                    &it.link.type_name,
-                    &it.link.product,
-                )
-            });
             let total = all.len();
             let (page, places) = paging(filter.page, LINKS_PER_PAGE as usize, total);
+            if places.end < total {
+                all.select_nth_unstable_by_key(places.end, order);
+                all.truncate(places.end);
+            }
+            all.sort_unstable_by_key(order);
             let links = all.drain(places).map(|(it, found)| Link {
                 product: Some(it.link.product.to_string()).filter(|code| !code.is_empty()),
                 to: destination(&types, &it.link, found),
@@ -70,6 +67,15 @@ impl Engine {
         })
         .await
     }
+}
+
+/// Broken links come first.
+fn order<'a>(&(it, ref found): &(&'a LinkUse, Result<TypeAt, String>)) -> (bool, [&'a str; 4]) {
+    let link = &*it.link;
+    (
+        found.is_ok(),
+        [&link.family, &link.type_name, &link.product, &link.type_id],
+    )
 }
 
 fn destination(

@@ -10,7 +10,7 @@ use std::{
 use foldhash::HashMap;
 use library::index::Snapshot;
 use tokio::{sync::Semaphore, time::timeout};
-use warehouse::Linked;
+use warehouse::Scan;
 
 use super::{Types, rows};
 use crate::{Engine, QueryError};
@@ -58,7 +58,11 @@ impl OnHand {
 
 impl Engine {
     pub(crate) async fn on_hand(&self, snapshot: Arc<Snapshot>) -> Result<Arc<OnHand>, QueryError> {
-        let (counted, batches) = (Instant::now(), self.stock_rows(Linked::ToAny).await?);
+        let scan = Scan {
+            is_summed: true,
+            ..Scan::default()
+        };
+        let (counted, batches) = (Instant::now(), self.stock_rows(scan).await?);
         let (commit, is_empty) = (snapshot.commit(), batches.is_empty());
         let gather = move || {
             let (types, mut by_key) = (Types::current(&snapshot)?, HashMap::<_, u64>::default());

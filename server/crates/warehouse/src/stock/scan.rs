@@ -7,15 +7,17 @@ use arrow::{
     compute::take,
     datatypes::SchemaRef,
 };
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::Count;
+use super::{
+    Count,
+    census::{NOWHERE, Place},
+};
 use crate::{Error, Link, Linked, history::Sighting, items::Known};
 
 pub struct StockRow {
     pub link: Arc<Link>,
-    pub site: Arc<str>,
-    pub zone: Arc<str>,
+    pub place: Place,
     pub quantity: i64,
 }
 
@@ -40,23 +42,26 @@ impl Count {
             .collect()
     }
 
-    /// One for each link, site and zone that any of `rows` is on hand in.
-    pub fn stock(&self, rows: &[u32]) -> Vec<StockRow> {
-        let mut quantities = HashMap::<_, i64>::default();
-        for &row in rows {
-            let key = (self.link_of[row as usize], self.place_of[row as usize]);
-            *quantities.entry(key).or_default() += 1;
-        }
-        let row = |((link, place), quantity): ((u32, u32), i64)| {
-            let place = &self.places[place as usize];
-            Some(StockRow {
-                zone: place.zone.clone()?,
-                site: place.site.clone()?,
-                link: self.links[link as usize].clone(),
+    /// One for each link and place that any of `rows` is on hand in, or if `is_summed` for each link.
+    pub fn stock(&self, rows: &[u32], is_summed: bool) -> impl Iterator<Item = StockRow> {
+        let on_hand = rows.iter().filter_map(|&row| {
+            let (link, place) = (self.link_of[row as usize], self.place_of[row as usize]);
+            self.places[place as usize].zone.as_ref()?;
+            Some(u64::from(link) << 32 | u64::from(if is_summed { NOWHERE } else { place }))
+        });
+        // Sorted, each link is fetched from memory once, here and by whoever looks up its type.
+        let mut pairs = Vec::from_iter(on_hand);
+        pairs.sort_unstable();
+        let runs = pairs
+            .chunk_by(u64::eq)
+            .map(|run| (run[0], run.len() as i64));
+        Vec::from_iter(runs)
+            .into_iter()
+            .map(|(pair, quantity)| StockRow {
+                link: self.links[(pair >> 32) as usize].clone(),
+                place: self.places[pair as u32 as usize].clone(),
                 quantity,
             })
-        };
-        quantities.into_iter().filter_map(row).collect()
     }
 
     /// Of one of [`Count::rows`]. It is yet to be located.

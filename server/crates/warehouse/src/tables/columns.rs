@@ -55,8 +55,8 @@ pub const ITEMS: Columns<Known> = &[
 
 pub const STOCK: Columns<StockRow> = &[
     ("type_id", Key(|row| Some(&row.link))),
-    ("site", Text(|row| Some(&row.site))),
-    ("zone", Text(|row| Some(&row.zone))),
+    ("site", Text(|row| row.place.site.as_deref())),
+    ("zone", Text(|row| row.place.zone.as_deref())),
     ("quantity", Integer(|row| row.quantity)),
 ];
 

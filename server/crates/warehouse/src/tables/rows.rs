@@ -47,8 +47,9 @@ impl Producer<'_> {
 
     fn stock(&self) -> Result<(), Error> {
         let count = self.shared.count(Places::OnHand)?;
-        let stock = count.stock(&count.rows(self.scan.linked.as_ref().unwrap_or(&Linked::ToAny)));
-        (stock.chunks(BATCH_ROWS)).try_for_each(|rows| self.send(columns::STOCK, "", rows))
+        let rows = count.rows(self.scan.linked.as_ref().unwrap_or(&Linked::ToAny));
+        let stock = count.stock(&rows, self.scan.is_summed).map(Ok);
+        batches(stock).try_for_each(|rows| self.send(columns::STOCK, "", &rows?))
     }
 
     /// Gives false, and no rows, if the census does not have them all.

@@ -52,13 +52,11 @@ async fn hints_skip_rows_and_keep_those_asked_for() {
     server.restart().await;
     server.hear(&stay(10..20, "cold", [1, 2])).await;
     let scan = Scan {
-        is_for_network: false,
         site: Some(SITE.into()),
         epc: Some(epc(1)),
         from: Some(START_MS + 9_000),
         to: Some(START_MS + 10_000),
-        columns: None,
-        linked: None,
+        ..Scan::default()
     };
     let rows = server.rows_where(Table::Reads, &["time"], scan).await;
     assert_eq!(rows, [time(9), time(10)]);
