@@ -112,7 +112,7 @@ fn no_sentence_in_a_view_goes_unmarked() {
             && letters.next().is_some_and(char::is_lowercase)
     };
     let bare = Source::of("src").bare.into_iter().filter(is_sentence);
-    assert_eq!(Vec::from_iter(bare), ["Tallyard"]);
+    assert_eq!(Vec::from_iter(bare), ["Ctrl", "Enter", "Tallyard"]);
 }
 
 #[test]

@@ -49,6 +49,7 @@ mod program {
     mod network;
     mod recovery;
     mod relay;
+    mod released;
     mod replay;
     mod running;
     mod samples;

@@ -13,7 +13,7 @@ mod parameters;
 mod saved;
 mod scope;
 mod shared;
-mod sheet;
+pub mod sheet;
 mod sources;
 mod sql;
 mod standards;

@@ -11,7 +11,7 @@ async fn check(client: &Client, tag: &str, heading: &str) {
         page.contains(&format!(r#"<html lang="{tag}""#)),
         "{page:.200}"
     );
-    assert!(page.contains(&format!("<h1>{heading}</h1>")));
+    assert!(page.contains(&format!("{heading} · Tallyard</title>")));
 }
 
 #[tokio::test]
