@@ -119,7 +119,7 @@ test("a rule is edited and deleted, and another of its name does not replace it"
   await put(server, "/rules/cold", cold);
   await open(page, "/alerts/rules?edit=cold");
   await expect(page.getByLabel("For", { exact: true })).toHaveValue("6");
-  await page.getByLabel("Unit").selectOption("days");
+  await page.getByRole("combobox", { name: "Unit", exact: true }).selectOption("days");
   await page.getByLabel("Separate excursions add up").check();
   await page.getByLabel("Warehouse").selectOption("North");
   await expect(page.locator(".preview")).toHaveText(

@@ -38,7 +38,10 @@ test("a Chinese browser gets every page in Chinese", async ({ page, server, sign
     await open(page, address);
     await expect(heading(page)).toHaveText(title);
     const english = page.locator("main thead th, main button").filter({ hasText: /^[A-Z][a-z]+$/ });
-    await expect.soft(english.filter({ hasNotText: /Revit|Width|Material/ })).toHaveText([]);
+    // A query's columns keep their names.
+    await expect
+      .soft(english.filter({ hasNotText: /Revit|Width|Material|Family|Type/ }))
+      .toHaveText([]);
   }
   await checkPresentation(page);
 

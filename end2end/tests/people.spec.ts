@@ -63,7 +63,16 @@ test("a viewer is offered only what a viewer may do", async ({ page, server, sig
   await signInAs("viewer");
   await page.goto(`/families/${id}`);
   const sections = page.getByRole("navigation", { name: "Main" }).getByRole("link");
-  const offered = ["Library", "Parameters", "Query", "Warehouses", "Network", "Alerts"];
+  const offered = [
+    "Library",
+    "Parameters",
+    "Health",
+    "Query",
+    "Stock",
+    "Warehouses",
+    "Network",
+    "Alerts",
+  ];
   await expect(sections).toHaveText(offered);
   await expect(button(page, "Retire")).toHaveCount(0);
   await page.goto("/upload");
