@@ -123,10 +123,10 @@ fn in_stock(on_hand: u64) -> Option<impl IntoView> {
         .then(|| view! { <Badge tone=Tone::Good text=t!("{on_hand} in stock", on_hand = count(on_hand)) /> })
 }
 
-/// Many names have underscores for spaces, and a browser would break those in mid-word.
+/// A browser would break a path, or a name that has underscores for spaces, in mid-word.
 fn breakable(name: &str) -> impl IntoView + use<> {
     let part = |part: &str| view! { {part.to_owned()} <wbr /> };
-    name.split_inclusive('_').map(part).collect_view()
+    name.split_inclusive(['_', '/']).map(part).collect_view()
 }
 
 fn head(state: State) -> Vec<AnyView> {
@@ -160,22 +160,24 @@ fn Row(family: FamilySummary) -> impl IntoView {
         ..
     } = family;
     let stock = in_stock(family.on_hand)
-        .map(|badge| view! { <a href=address::family_stock(id)>{badge}</a> });
+        .map(|badge| view! { <a class="under-name" href=address::family_stock(id)>{badge}</a> });
     view! {
         <tr>
             <th scope="row">
                 <div class="pictured">
                     {tick_box(id, &name)}
-                    <a class="pictured" href=address::family(id)>
-                        <Thumbnail id revision exists=family.has_thumbnail />
-                        <span>{breakable(&name)}</span>
-                        {family.template.then(|| view! { <Badge text=t!("Template") /> })}
-                    </a>
-                    {stock}
+                    <div>
+                        <a class="pictured" href=address::family(id)>
+                            <Thumbnail id revision exists=family.has_thumbnail />
+                            <span>{breakable(&name)}</span>
+                            {family.template.then(|| view! { <Badge text=t!("Template") /> })}
+                        </a>
+                        {stock}
+                    </div>
                 </div>
             </th>
             <td>{family.category}</td>
-            <td>{family.collection}</td>
+            <td>{breakable(&family.collection)}</td>
             <td>{family.manufacturers.join(", ")}</td>
             <td class="number"><Release revit_version /></td>
             <td class="number">{count(family.type_count)}</td>

@@ -118,12 +118,12 @@ fn list(
         .collect_view();
     let table = match links.total {
         0 => view! { <p class="muted">{t!("No link matches.")}</p> }.into_any(),
-        _ => view! { <Table label=t!("Links") head>{rows}</Table> }.into_any(),
+        _ => view! { <Table label=t!("Links|to types") head>{rows}</Table> }.into_any(),
     };
     let paging = Paging::new(Some(links.page), LINKS_PER_PAGE, links.total);
     view! {
         <div class="toolbar">
-            <nav class="segments" aria-label=t!("Links")>
+            <nav class="segments" aria-label=t!("Links|to types")>
                 {choice(false, t!("All"), None)}
                 {choice(true, t!("Broken"), Some(links.broken))}
             </nav>

@@ -155,7 +155,7 @@ impl<const N: usize> Columns<N> {
 
     fn of(&self, cells: &[Cow<str>]) -> [String; N] {
         (self.0)
-            .map(|place| cells.get(place?).map(|cell| printable(cell)))
+            .map(|place| Some(printable(cells.get(place?)?).trim().to_owned()))
             .map(Option::unwrap_or_default)
     }
 }

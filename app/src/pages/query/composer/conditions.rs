@@ -52,7 +52,7 @@ pub fn Conditions(draft: Draft) -> impl IntoView {
         Some(view! { <Test row /> })
     };
     view! {
-        <Step title=t!("Where")>
+        <Step title=t!("Where|conditions")>
             <For each=move || 0..length.get() key=|place| *place children=row />
             <FieldPicker draft label=t!("Add a condition") offers=|_| true on_pick=add />
         </Step>

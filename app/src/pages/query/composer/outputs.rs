@@ -52,7 +52,7 @@ pub fn Summary(draft: Draft) -> impl IntoView {
     };
     view! {
         <Step title=t!("Group by")>
-            <Fields draft fields label=t!("Add a group") list=|it| &mut it.groups />
+            <Fields draft fields label=t!("Add a group|of rows") list=|it| &mut it.groups />
         </Step>
         <Step title=t!("Total")>
             <div class="tokens">

@@ -5,6 +5,7 @@ mod feed;
 mod ingest;
 mod latency;
 mod memory;
+mod mixed;
 mod server;
 
 use clap::Parser;
@@ -27,6 +28,8 @@ enum Part {
     Tags(memory::TagsArgs),
     /// The server's memory over a run, and over one ten times as long
     Level(memory::LevelArgs),
+    /// People and readers together, for half an hour
+    Mixed(mixed::Args),
 }
 
 #[tokio::main]
@@ -38,5 +41,6 @@ async fn main() -> anyhow::Result<()> {
         Part::Latency(args) => latency::run(server, args).await,
         Part::Tags(args) => memory::tags(server, args).await,
         Part::Level(args) => memory::level(server, args).await,
+        Part::Mixed(args) => mixed::run(server, args).await,
     }
 }

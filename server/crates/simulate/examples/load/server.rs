@@ -59,18 +59,27 @@ impl Server {
         }
         self.list(&warehouse.stock().collect::<Vec<_>>()).await?;
 
-        let user = json!({"name": "load", "password": self.args.admin_token, "role": "supervisor"});
-        send(self.as_admin(Method::POST, "/users").json(&user)).await?;
-        let signed_in = self.request(Method::POST, "/session").form(&user);
-        let signed_in = signed_in.send().await?;
-        let cookie = signed_in.headers().get(header::SET_COOKIE);
+        let cookie = self.sign_up("load", "supervisor").await?;
         let request = self
             .request(Method::POST, "/tokens")
-            .header(header::COOKIE, cookie.context("the sign-in failed")?)
+            .header(header::COOKIE, cookie)
             .json(&json!({"name": "readers", "site": SITE}));
         let made: model::people::CreatedToken = send(request).await?.json().await?;
         self.site_token = made.secret;
         Ok(())
+    }
+
+    /// Makes an account, and gives the cookie of its sign-in.
+    pub async fn sign_up(&self, name: &str, role: &str) -> anyhow::Result<header::HeaderValue> {
+        let user = json!({"name": name, "password": self.args.admin_token, "role": role});
+        send(self.as_admin(Method::POST, "/users").json(&user)).await?;
+        let signed_in = self.request(Method::POST, "/session").form(&user);
+        let cookie = signed_in
+            .send()
+            .await?
+            .headers_mut()
+            .remove(header::SET_COOKIE);
+        cookie.context("the sign-in failed")
     }
 
     pub async fn list(&self, tags: &[Tag]) -> anyhow::Result<()> {
@@ -141,7 +150,11 @@ impl Server {
         Ok(kibibytes * 1024 / 1_000_000)
     }
 
-    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+    pub fn page(&self, address: &str) -> RequestBuilder {
+        self.http.get(format!("{}{address}", self.args.server))
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let url = format!("{}/api/v1{path}", self.args.server);
         self.http.request(method, url)
     }
