@@ -12,7 +12,11 @@ fail() {
     exit 1
 }
 
-has() { command -v "$1" >/dev/null; }
+# has COMMAND...
+has() {
+    local name
+    for name; do command -v "$name" >/dev/null || return 1; done
+}
 
 # apt_install PACKAGE...: fails where there is no apt, or no way to become root.
 apt_install() {
@@ -27,14 +31,23 @@ apt_install() {
         "${as_root[@]}" apt-get install -qq -y --no-install-recommends "$@" >&2
 }
 
-# lacking WHAT PACKAGE...: ends the script, with the command that someone who can become root must run.
+# lacking PACKAGE...: ends the script, with the command that someone who can become root must run.
 lacking() {
-    has apt-get || fail "$1 is missing. Install it (on Debian: ${*:2}), and run this again."
-    fail "$1 is missing, and could not be installed. Run this, and then try again:
-    sudo sh -c 'apt-get update && apt-get install -y ${*:2}'"
+    has apt-get || fail "install what Debian calls $*, and run this again."
+    fail "could not install $*. Run this, and then try again:
+    sudo sh -c 'apt-get update && apt-get install -y $*'"
 }
 
-# need COMMAND PACKAGE...: installs the Debian packages unless the command is there.
+# need COMMAND...: installs the Debian packages of those that are missing, all at once.
 need() {
-    has "$1" || apt_install "${@:2}" || lacking "$@"
+    local name packages=()
+    for name; do
+        has "$name" || case $name in
+        cc | c++) packages+=(build-essential) ;;
+        curl) packages+=(curl ca-certificates) ;;
+        npm) packages+=(nodejs npm) ;;
+        *) packages+=("$name") ;;
+        esac
+    done
+    [[ ${#packages[@]} -eq 0 ]] || apt_install "${packages[@]}" || lacking "${packages[@]}"
 }
