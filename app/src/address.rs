@@ -16,8 +16,11 @@ where
     let url = use_url();
     Memo::new(move |_| {
         serde_html_form::from_str(url.read().search()).map_err(|error| {
-            let detail = format!("This page cannot use its address: {error}. Check the link.");
-            problem(400, "Bad address", detail)
+            let detail = t!(
+                "This page cannot use its address: {error}. Check the link.",
+                error
+            );
+            problem(400, t!("Bad address"), detail)
         })
     })
 }

@@ -63,8 +63,8 @@ impl Api {
         self.get(with_query("/families/ids", &filter)).await
     }
 
-    pub async fn change_families(self, change: SelectionChange) -> Answer<SelectionOutcome> {
-        self.call(Method::POST, "/families/changes", json(change))
+    pub async fn edit_families(self, change: SelectionChange) -> Answer<SelectionOutcome> {
+        self.call(Method::POST, "/families/edits", json(change))
             .await
     }
 

@@ -72,10 +72,10 @@ pub fn reading(metric: &str, value: f64) -> String {
 /// What a name suggests as an id: `Cold store 2` as `cold-store-2`.
 pub fn slug(name: &str) -> String {
     const MAX_CHARS: usize = 40;
-    let name = name.to_lowercase();
-    let words = name.split(|letter: char| !letter.is_alphanumeric());
-    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-    format!("{:.MAX_CHARS$}", words.join("-"))
+    format!(
+        "{:.MAX_CHARS$}",
+        model::saved::view_name(name).replace('_', "-")
+    )
 }
 
 /// `stem`, or failing that the first of `stem-2`, `stem-3`… that is free.

@@ -13,7 +13,7 @@ export async function checkPresentation(page: Page) {
     const faults = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
     expect.soft(faults, `${page.url()}, ${colorScheme}`).toEqual([]);
   }
-  for (const width of [390, 768, 1280]) {
+  for (const width of [390, 768, 1920, 1280]) {
     await page.setViewportSize({ width, height: 800 });
     const needed = await page.evaluate(() => document.documentElement.scrollWidth);
     expect.soft(needed, `${page.url()} at ${width} px`).toBeLessThanOrEqual(width);

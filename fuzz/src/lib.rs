@@ -1,8 +1,10 @@
 //! What the fuzzer gives to each of Tallyard's own parsers, and what must hold of the result.
 
 mod families;
+mod frames;
 mod goods;
 mod tables;
+mod typed;
 
 use std::io::{Cursor, Write};
 
@@ -16,7 +18,7 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 13] = [
+pub const TARGETS: [Target; 18] = [
     families::REVIT,
     families::PART_ATOM,
     families::CATALOG,
@@ -30,6 +32,11 @@ pub const TARGETS: [Target; 13] = [
     goods::LISTS,
     goods::MESSAGE,
     goods::TAG_MEMORY,
+    frames::ROWS,
+    frames::PACK,
+    typed::SQL_WORDS,
+    typed::LOCATION,
+    typed::EPCIS_FILTERS,
 ];
 
 fn texts(texts: &[&str]) -> Vec<Vec<u8>> {

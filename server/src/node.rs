@@ -63,7 +63,7 @@ impl Node {
         let (cluster, library) = Cluster::join(options.cluster, &options.library).await?;
         let (data, catalog) = (options.library.data, library.catalog().clone());
         let opened = async {
-            let segments = data.join("segments");
+            let segments = library::segments_folder(&data);
             let index = Index::open(library.clone(), segments, options.cache_bytes).await?;
             let tracking = warehouse::Options {
                 scratch: data.clone(),

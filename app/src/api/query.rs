@@ -11,7 +11,7 @@ use crate::address::with_query;
 
 impl Api {
     pub async fn plan(self, sql: String) -> Answer<SqlPlan> {
-        self.call(Method::POST, "/sql/plan", json(SqlRequest { sql }))
+        self.call(Method::POST, "/sql/profile", json(SqlRequest { sql }))
             .await
     }
 

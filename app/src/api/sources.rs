@@ -20,7 +20,7 @@ impl Api {
         self.get(source_path(&name) + "/status").await
     }
 
-    pub async fn remove_source(self, name: String) -> Answer<()> {
+    pub async fn delete_source(self, name: String) -> Answer<()> {
         self.delete(source_path(&name)).await
     }
 
@@ -28,7 +28,7 @@ impl Api {
         self.get("/sheets").await
     }
 
-    pub async fn remove_sheet(self, name: String) -> Answer<()> {
+    pub async fn delete_sheet(self, name: String) -> Answer<()> {
         self.delete(sheet_path(&name)).await
     }
 }

@@ -8,6 +8,7 @@ use crate::text::count;
 pub struct Paging {
     /// Counted from 1.
     page: u32,
+    last: u32,
     size: u32,
     total: u64,
 }
@@ -15,15 +16,21 @@ pub struct Paging {
 impl Paging {
     /// A page past the end is the last.
     pub fn new(page: Option<u32>, size: u32, total: u64) -> Self {
-        let first = Self {
-            page: 1,
-            size: size.max(1),
-            total,
-        };
+        let size = size.max(1);
+        let last = u32::try_from(total.div_ceil(size.into())).map_or(u32::MAX, |last| last.max(1));
+        let page = page.unwrap_or(1).clamp(1, last);
         Self {
-            page: page.unwrap_or(1).clamp(1, first.last()),
-            ..first
+            page,
+            last,
+            size,
+            total,
         }
+    }
+
+    /// For a list whose later pages the server refuses.
+    pub fn up_to(self, last: u32) -> Self {
+        let (page, last) = (self.page.min(last), self.last.min(last));
+        Self { page, last, ..self }
     }
 
     /// This page's share of `all`.
@@ -37,19 +44,12 @@ impl Paging {
         u64::from(self.page - 1) * u64::from(self.size)
     }
 
-    fn last(self) -> u32 {
-        u32::try_from(self.total.div_ceil(self.size.into()))
-            .unwrap_or(u32::MAX)
-            .max(1)
-    }
-
     /// The pages to offer: the ends, and those near this one. `None` stands for a gap.
     fn offered(self) -> Vec<Option<u32>> {
-        let near =
-            self.page.saturating_sub(2).max(1)..=self.page.saturating_add(2).min(self.last());
+        let near = self.page.saturating_sub(2).max(1)..=self.page.saturating_add(2).min(self.last);
         let mut offered = Vec::new();
         let mut previous = 0;
-        for page in [1].into_iter().chain(near).chain([self.last()]) {
+        for page in [1].into_iter().chain(near).chain([self.last]) {
             if page > previous {
                 offered.extend((page - previous > 1).then_some(None));
                 offered.push(Some(page));
@@ -66,7 +66,9 @@ pub fn Pager(
     paging: Paging,
     #[prop(into)] href: Callback<(Option<u32>,), String>,
 ) -> impl IntoView {
-    let Paging { page, size, total } = paging;
+    let Paging {
+        page, size, total, ..
+    } = paging;
     let link = move |to: u32, text: String| {
         let current = (to == page).then_some("page");
         let href = move || href.run(((to > 1).then_some(to),));
@@ -80,13 +82,13 @@ pub fn Pager(
         paging.before() + 1,
         total.min(paging.before() + u64::from(size)),
     );
-    (paging.last() > 1).then(|| {
+    (paging.last > 1).then(|| {
         view! {
             <nav class="pager" aria-label=t!("Pages")>
                 <p>{t!("{from}–{to} of {total}", from = count(from), to = count(to), total = count(total))}</p>
                 {(page > 1).then(|| link(page - 1, t!("Previous").into()))}
                 {paging.offered().into_iter().map(offer).collect_view()}
-                {(page < paging.last()).then(|| link(page + 1, t!("Next").into()))}
+                {(page < paging.last).then(|| link(page + 1, t!("Next").into()))}
             </nav>
         }
     })
@@ -109,6 +111,12 @@ mod tests {
         check_offered(1, 200, "1 2 3 … 20");
         check_offered(10, 200, "1 … 8 9 10 11 12 … 20");
         check_offered(20, 200, "1 … 18 19 20");
+    }
+
+    #[test]
+    fn pages_that_would_be_refused_are_not_offered() {
+        let offered = Paging::new(None, 10, 200).up_to(9).offered();
+        assert_eq!(offered.last(), Some(&Some(9)));
     }
 
     #[test]

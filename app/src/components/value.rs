@@ -45,16 +45,7 @@ pub fn readable(value: &Parameter, system: UnitSystem) -> String {
     };
     match value.number.or_else(inherited) {
         Some(si) => units::format(&value.kind, si, system),
-        None => as_saved(value),
-    }
-}
-
-fn as_saved(value: &Parameter) -> String {
-    match &value.unit {
-        Some(unit) if value.value.ends_with(|last: char| last.is_ascii_digit()) => {
-            format!("{} {unit}", value.value)
-        }
-        _ => value.value.clone(),
+        None => value.as_saved(),
     }
 }
 
@@ -75,7 +66,7 @@ pub fn about(parameter: &Parameter) -> String {
 }
 
 pub fn provenance(value: &Parameter) -> String {
-    let saved = as_saved(value);
+    let saved = value.as_saved();
     match value.inherited {
         true => t!("Inherited as {saved}", saved),
         false => t!("Saved as {saved}", saved),

@@ -2,10 +2,8 @@
 
 mod tokens;
 
-use std::ops::RangeInclusive;
-
 use leptos::prelude::*;
-use model::{people::Preferences, units::UnitSystem};
+use model::{family::REVIT_VERSIONS, people::Preferences, units::UnitSystem};
 
 use self::tokens::Tokens;
 use crate::{
@@ -14,8 +12,6 @@ use crate::{
     session::Session,
     text::titled,
 };
-
-const REVIT_RELEASES: RangeInclusive<u16> = 2000..=2099;
 
 #[component]
 pub fn Account() -> impl IntoView {
@@ -64,8 +60,8 @@ fn Settings() -> impl IntoView {
                         type="number"
                         name="revit_version"
                         value=revit_version
-                        min=*REVIT_RELEASES.start()
-                        max=*REVIT_RELEASES.end()
+                        min=*REVIT_VERSIONS.start()
+                        max=*REVIT_VERSIONS.end()
                         placeholder=t!("Such as 2024")
                     />
                 </Field>

@@ -4,7 +4,7 @@ mod table;
 
 use leptos::prelude::*;
 use model::{
-    item::{ITEMS_PER_PAGE, ItemFilter},
+    item::{ITEMS_PER_PAGE, ItemFilter, MAX_PAGE},
     stock::Goods,
 };
 pub use table::{ItemTable, is_container_unknown, presence_badge, title, zone_link};
@@ -66,7 +66,7 @@ pub fn Found(path: &'static str) -> impl IntoView {
         if found.total == 0 {
             return nothing(asked == ItemFilter::default());
         }
-        let paging = Paging::new(asked.page, ITEMS_PER_PAGE, found.total);
+        let paging = Paging::new(asked.page, ITEMS_PER_PAGE, found.total).up_to(MAX_PAGE);
         view! {
             <p class="total" role="status">{counted(found.total, "tag")}</p>
             <ItemTable label=t!("Items") items=found.items names />

@@ -33,7 +33,7 @@ const SORTS: [(&str, &str); 7] = [
     ("name", later!("Name")),
     ("category", later!("Category")),
     ("collection", later!("Collection")),
-    ("release", later!("Revit release")),
+    ("revit_version", later!("Revit release")),
     ("types", later!("Most types")),
     ("newest", later!("Last uploaded")),
 ];
@@ -42,7 +42,7 @@ const SORTS: [(&str, &str); 7] = [
 pub fn Library() -> impl IntoView {
     let state = State::from_address();
     let filter = use_query::<LibraryFilter>();
-    let change = operation(|api, change| api.change_families(change));
+    let change = operation(|api, change| api.edit_families(change));
     let page = load(
         move || (filter.get(), change.version().get()),
         |api, (filter, _)| async { api.library(filter?).await },
@@ -94,7 +94,7 @@ fn Filters(state: State, page: Remote<LibraryPage>) -> impl IntoView {
             <FacetGroup state page facet=Facet::Manufacturer />
             <FacetGroup state page facet=Facet::Collection />
             <FacetGroup state page facet=Facet::Tag />
-            <FacetGroup state page facet=Facet::Release />
+            <FacetGroup state page facet=Facet::RevitVersion />
             <Loaded data=page secondary=true let:page>
                 <Retired state total=page.retired_total />
             </Loaded>

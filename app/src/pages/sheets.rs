@@ -25,7 +25,7 @@ use crate::{
 #[component]
 pub fn Sheets() -> impl IntoView {
     let uploads = RwSignal::new(0_u32);
-    let remove = operation(|api, name| api.remove_sheet(name));
+    let remove = operation(|api, name| api.delete_sheet(name));
     let sheets = load(
         move || (uploads.get(), remove.version().get()),
         |api, _| api.sheets(),

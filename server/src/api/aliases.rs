@@ -12,14 +12,14 @@ use crate::web::{
 };
 
 /// The librarians' aliases, and the built-in ones.
-#[utoipa::path(get, path = "/aliases", tag = "health", responses((status = OK, description = "The aliases", body = Aliases)))]
+#[utoipa::path(get, path = "/aliases", tag = "parameters", responses((status = OK, description = "The aliases", body = Aliases)))]
 pub(super) async fn list_aliases(State(services): State<Services>) -> Answer<Json<Aliases>> {
     Ok(Json(services.engine.aliases().await?))
 }
 
 /// Makes or replaces an alias. Families keep the names that they were saved with.
 #[utoipa::path(
-    put, path = "/aliases/{name}", tag = "health",
+    put, path = "/aliases/{name}", tag = "parameters",
     params(("name" = String, Path)),
     request_body = Alias,
     responses((status = OK, description = "The alias", body = Alias)),
@@ -41,7 +41,7 @@ pub(super) async fn put_alias(
 
 /// Deletes an alias.
 #[utoipa::path(
-    delete, path = "/aliases/{name}", tag = "health",
+    delete, path = "/aliases/{name}", tag = "parameters",
     params(("name" = String, Path)),
     responses((status = NO_CONTENT, description = "Deleted")),
 )]

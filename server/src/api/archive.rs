@@ -96,11 +96,8 @@ fn write(services: &Services, ids: &[FamilyId], out: Sending) -> Result<(), Fail
     let end = out.clone();
     let mut zip = ZipWriter::new_stream(BufWriter::with_capacity(PIECE_BYTES, out));
     let mut stems = HashSet::new();
-    for &id in ids {
-        let files = end.runtime.block_on(files(services, id, &mut stems));
-        // It breaks the connection before the writer's drop can end the zip as if it were whole.
-        let break_off = |error: &Failure| drop(end.send(Err(io::Error::other(error.to_string()))));
-        let (files, _place) = files.inspect_err(break_off)?;
+    let written = ids.iter().try_for_each(|&id| {
+        let (files, _place) = end.runtime.block_on(files(services, id, &mut stems))?;
         for (path, bytes) in files {
             zip.start_file(
                 path,
@@ -108,7 +105,11 @@ fn write(services: &Services, ids: &[FamilyId], out: Sending) -> Result<(), Fail
             )?;
             zip.write_all(&bytes)?;
         }
-    }
+        Ok(())
+    });
+    // It breaks the connection before the writer's drop can end the zip as if it were whole.
+    written
+        .inspect_err(|error: &Failure| drop(end.send(Err(io::Error::other(error.to_string())))))?;
     Ok(zip.finish()?.flush()?)
 }
 
@@ -125,7 +126,7 @@ async fn files(
         (Some(_), true) => "rft",
         (Some(_), false) => "rfa",
     };
-    if !stems.insert(fold(&format!("{stem}.{extension}"))) {
+    while !stems.insert(fold(&format!("{stem}.{extension}"))) {
         stem = format!("{stem} ({id})");
     }
     let size_bytes = stored

@@ -35,7 +35,7 @@ pub(super) async fn list_items(
         .goods(&warehouse, &goods)
         .await?
         .map(Arc::new);
-    Ok(Json(warehouse.items_among(&filter, only).await?))
+    Ok(Json(warehouse.items(&filter, only).await?))
 }
 
 /// Where a tag is and on what evidence, with its stays, exposures and alerts.

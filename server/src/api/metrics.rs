@@ -147,7 +147,7 @@ fn of_progress(mut it: Subject, progress: Option<Progress>) {
     let Some(progress) = progress else { return };
     it.set("work_done_bytes", "How much of the work under way is done", progress.done_bytes);
     it.set("work_bytes", "The size of the work under way", progress.total_bytes);
-    it.set("work_left_seconds", "How much longer it should take", progress.seconds_left);
+    it.set("work_left_seconds", "How much longer it should take", progress.left_s);
 }
 
 /// Something that several gauges describe.

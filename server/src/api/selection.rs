@@ -33,11 +33,11 @@ pub(super) async fn list_family_ids(
 ///
 /// One that cannot be changed is named, and the rest are changed. Tagging and moving make a revision.
 #[utoipa::path(
-    post, path = "/families/changes", tag = "families",
+    post, path = "/families/edits", tag = "families",
     request_body = SelectionChange,
     responses((status = OK, description = "What came of it", body = SelectionOutcome)),
 )]
-pub(super) async fn change_families(
+pub(super) async fn edit_families(
     State(services): State<Services>,
     Extension(caller): Extension<Caller>,
     Json(SelectionChange { ids, action }): Json<SelectionChange>,

@@ -21,7 +21,7 @@ use crate::web::{
 
 /// The imported files, and one page of their parameters.
 #[utoipa::path(
-    get, path = "/shared-parameters", tag = "health",
+    get, path = "/shared-parameters", tag = "parameters",
     params(SharedFilter),
     responses((status = OK, description = "One page", body = SharedPage)),
 )]
@@ -36,7 +36,7 @@ pub(super) async fn list_shared_parameters(
 ///
 /// One whole file keeps its lines and their order. Anything else has each GUID once.
 #[utoipa::path(
-    get, path = "/shared-parameters/export", tag = "health",
+    get, path = "/shared-parameters/export", tag = "parameters",
     params(SharedFilter),
     responses((status = OK, description = "The file, in UTF-16", content_type = "text/plain")),
 )]
@@ -55,7 +55,7 @@ pub(super) async fn export_shared_parameters(
 
 /// Imports a shared parameter file, in place of any of that name.
 #[utoipa::path(
-    put, path = "/shared-parameters/files/{name}", tag = "health",
+    put, path = "/shared-parameters/files/{name}", tag = "parameters",
     params(("name" = String, Path)),
     request_body(content = String, content_type = "text/plain"),
     responses((status = OK, description = "What was kept", body = Receipt)),
@@ -79,7 +79,7 @@ pub(super) async fn put_shared_file(
 
 /// Deletes an imported file.
 #[utoipa::path(
-    delete, path = "/shared-parameters/files/{name}", tag = "health",
+    delete, path = "/shared-parameters/files/{name}", tag = "parameters",
     params(("name" = String, Path)),
     responses((status = NO_CONTENT, description = "Deleted")),
 )]

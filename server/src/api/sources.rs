@@ -51,7 +51,7 @@ pub(super) async fn put_source(
     params(("name" = String, Path)),
     responses((status = NO_CONTENT, description = "Removed")),
 )]
-pub(super) async fn remove_source(
+pub(super) async fn delete_source(
     State(services): State<Services>,
     Path(name): Path<String>,
 ) -> Answer<NoContent> {
@@ -113,10 +113,10 @@ pub(super) async fn put_sheet(
     params(("name" = String, Path)),
     responses((status = NO_CONTENT, description = "Deleted")),
 )]
-pub(super) async fn remove_sheet(
+pub(super) async fn delete_sheet(
     State(services): State<Services>,
     Path(name): Path<String>,
 ) -> Answer<NoContent> {
-    services.engine.sources().remove_sheet(&name).await?;
+    services.engine.sources().delete_sheet(&name).await?;
     Ok(NoContent)
 }

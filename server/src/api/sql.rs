@@ -36,7 +36,7 @@ pub(super) async fn run_sql(
 
 /// Runs a query, and gives its plan with each step's rows and time.
 #[utoipa::path(
-    post, path = "/sql/plan", tag = "query",
+    post, path = "/sql/profile", tag = "query",
     request_body = SqlRequest,
     responses((status = OK, description = "The plan", body = SqlPlan)),
 )]

@@ -48,8 +48,7 @@ pub(super) async fn with_backup(
 ) -> anyhow::Result<ExitCode> {
     let data = &place.data;
     let _folder_lock = node::lock(data)?;
-    let default_url = || Catalog::sqlite_url(&library::catalog_file(data));
-    let catalog = Catalog::open(&place.database.clone().unwrap_or_else(default_url)).await?;
+    let catalog = Catalog::open(&library::catalog_url(data, place.database.as_deref())).await?;
     let rebuilt = rebuild(&catalog, data, &members, backup).await;
     catalog.close().await;
     let (summary, report) = rebuilt?;
@@ -79,7 +78,7 @@ async fn rebuild(
 ) -> anyhow::Result<(Vec<String>, Report)> {
     catalog.begin_recovery().await?;
     // They would be of another catalog's commits.
-    let segments = data.join("segments");
+    let segments = library::segments_folder(data);
     if segments.exists() {
         fs::remove_dir_all(segments).context("The old search index cannot be deleted")?;
     }

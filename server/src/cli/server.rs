@@ -9,7 +9,6 @@ use std::{
 
 use access::Secret;
 use anyhow::Context;
-use axum::serve::ListenerExt;
 use futures::{FutureExt, future::BoxFuture};
 use tokio::{net::TcpListener, time::timeout};
 
@@ -19,7 +18,10 @@ use crate::{
     duties::Duties,
     logs,
     node::{self, Node},
-    web::{self, connection::Connections},
+    web::{
+        self,
+        connection::{Connections, LONGEST_IDLE},
+    },
 };
 
 /// How long a stop waits for requests that are under way. Supervisors commonly kill after 30 s.
@@ -95,9 +97,6 @@ impl Server {
             )
         })?;
         let address = listener.local_addr()?;
-        if !address.ip().is_loopback() {
-            tracing::warn!(%address, "other machines can connect, and without a TLS proxy their passwords travel in the clear");
-        }
         let node = Node::open(node::Options {
             library,
             cluster: cluster::Options {
@@ -136,21 +135,17 @@ impl Server {
 
     /// Answers until it is told to stop.
     pub(super) async fn serve(self, options: web::Options, greeting: &str) -> anyhow::Result<()> {
+        if !self.address.ip().is_loopback() && !options.behind_proxy {
+            tracing::warn!(address = %self.address, "other machines can connect, and without a TLS proxy their passwords travel in the clear");
+        }
         let stop_asked = stop_signal()?;
-        let app =
-            web::router(&self.node, options).into_make_service_with_connect_info::<SocketAddr>();
         let stop = &self.node.stopping;
         let connections = Connections {
-            listener: self.listener,
+            router: web::router(&self.node, options),
+            longest_idle: LONGEST_IDLE,
             stopping: stop.clone(),
         };
-        let listener = connections.tap_io(|connection| {
-            // Otherwise the last piece of a streamed answer can wait on a delayed acknowledgement.
-            let _ = connection.socket.set_nodelay(true);
-        });
-        let serving =
-            axum::serve(listener, app).with_graceful_shutdown(stop.clone().cancelled_owned());
-        let serving = tokio::spawn(serving.into_future());
+        let serving = tokio::spawn(connections.serve(self.listener));
         let duties = Duties::start(&self.node);
         tracing::info!(version = env!("CARGO_PKG_VERSION"), address = %self.address, "started");
         // A server whose output nobody reads any more should still serve.

@@ -1,140 +1,112 @@
-//! Connections that give up on a client which has stopped reading. Such a client would otherwise
-//! keep its event stream or its download's memory for ever, and hold up a stop.
+//! Serves connections. `axum::serve` sets no time limits, so it would keep that of a reader which
+//! has lost its power for ever.
 
-use std::{
-    io::{self, IoSlice},
-    net::SocketAddr,
-    pin::Pin,
-    task::{Context, Poll, ready},
-    time::Duration,
+mod socket;
+
+use std::{net::SocketAddr, pin::pin, time::Duration};
+
+use axum::{Router, extract::ConnectInfo, serve::Listener};
+use http::Request;
+use hyper_util::{
+    rt::{TokioExecutor, TokioIo, TokioTimer},
+    server::conn::auto::Builder,
+    service::TowerToHyperService,
 };
+use tokio::{net::TcpListener, time::timeout};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tower::ServiceExt;
 
-use axum::serve::Listener;
-use futures::{FutureExt, future::BoxFuture};
-use tokio::{
-    io::{AsyncRead, AsyncWrite, ReadBuf},
-    net::{TcpListener, TcpStream},
-    time::sleep,
-};
-use tokio_util::sync::CancellationToken;
+use self::socket::Socket;
 
-use super::body::LONGEST_STALL;
+/// Longer than clients commonly keep an idle connection, so that they are the ones to close it.
+pub(crate) const LONGEST_IDLE: Duration = Duration::from_secs(120);
 
-const LONGEST_STALL_AT_A_STOP: Duration = Duration::from_secs(2);
-
+#[derive(Clone)]
 pub(crate) struct Connections {
-    pub(crate) listener: TcpListener,
+    pub(crate) router: Router,
+    /// How long the headers of a connection's next request may take to come.
+    pub(crate) longest_idle: Duration,
     pub(crate) stopping: CancellationToken,
 }
 
-impl Listener for Connections {
-    type Io = Connection;
-    type Addr = SocketAddr;
-
-    async fn accept(&mut self) -> (Connection, SocketAddr) {
-        let (socket, peer) = Listener::accept(&mut self.listener).await;
-        let connection = Connection {
-            socket,
-            stopping: self.stopping.clone(),
-            patience: None,
-        };
-        (connection, peer)
+impl Connections {
+    /// Returns after a stop, once the requests that were under way have been answered.
+    pub(crate) async fn serve(self, mut listener: TcpListener) {
+        let (open, stopping) = (TaskTracker::new(), &self.stopping);
+        while let Some((stream, peer)) =
+            (stopping.run_until_cancelled(Listener::accept(&mut listener))).await
+        {
+            let socket = Socket::new(stream, stopping.clone());
+            open.spawn(self.clone().serve_one(socket, peer));
+        }
+        drop(listener);
+        open.close();
+        open.wait().await;
     }
 
-    fn local_addr(&self) -> io::Result<SocketAddr> {
-        self.listener.local_addr()
-    }
-}
+    async fn serve_one(self, socket: Socket, peer: SocketAddr) {
+        let mut builder = Builder::new(TokioExecutor::new());
+        (builder.http1().timer(TokioTimer::new())).header_read_timeout(self.longest_idle);
+        (builder.http2().timer(TokioTimer::new())).keep_alive_interval(self.longest_idle);
 
-pub(crate) struct Connection {
-    pub(crate) socket: TcpStream,
-    stopping: CancellationToken,
-    /// Runs while a write is blocked.
-    patience: Option<BoxFuture<'static, ()>>,
-}
-
-async fn patience(stopping: CancellationToken) {
-    tokio::select! {
-        () = sleep(LONGEST_STALL) => {}
-        _ = async { tokio::join!(sleep(LONGEST_STALL_AT_A_STOP), stopping.cancelled()) } => {}
-    }
-}
-
-impl AsyncWrite for Connection {
-    fn poll_write_vectored(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        pieces: &[IoSlice<'_>],
-    ) -> Poll<io::Result<usize>> {
-        let this = &mut *self;
-        let written = match Pin::new(&mut this.socket).poll_write_vectored(cx, pieces) {
-            Poll::Ready(written) => written,
-            Poll::Pending => {
-                let start = || patience(this.stopping.clone()).boxed();
-                ready!(this.patience.get_or_insert_with(start).poll_unpin(cx));
-                Err(io::ErrorKind::TimedOut.into())
+        // Those limits begin only once the first bytes have told the protocol.
+        let asked = CancellationToken::new();
+        let first_request = timeout(self.longest_idle, asked.clone().cancelled_owned());
+        let service = self.router.map_request(move |mut request: Request<_>| {
+            asked.cancel();
+            request.extensions_mut().insert(ConnectInfo(peer));
+            request
+        });
+        let service = TowerToHyperService::new(service);
+        let mut connection = pin!(builder.serve_connection(TokioIo::new(socket), service));
+        tokio::select! {
+            _ = connection.as_mut() => {}
+            Err(_) = first_request => {}
+            () = self.stopping.cancelled() => {
+                connection.as_mut().graceful_shutdown();
+                connection.await.ok();
             }
-        };
-        this.patience = None;
-        Poll::Ready(written)
-    }
-
-    fn poll_write(
-        self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        bytes: &[u8],
-    ) -> Poll<io::Result<usize>> {
-        self.poll_write_vectored(cx, &[IoSlice::new(bytes)])
-    }
-
-    fn is_write_vectored(&self) -> bool {
-        self.socket.is_write_vectored()
-    }
-
-    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.socket).poll_flush(cx)
-    }
-
-    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.socket).poll_shutdown(cx)
-    }
-}
-
-impl AsyncRead for Connection {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        buffer: &mut ReadBuf<'_>,
-    ) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.socket).poll_read(cx, buffer)
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use tokio::io::AsyncWriteExt;
+    use axum::routing::get;
+    use tokio::{
+        io::{AsyncReadExt, AsyncWriteExt},
+        net::TcpStream,
+        time::sleep,
+    };
 
     use super::*;
 
+    const LIMIT: Duration = Duration::from_secs(1);
+
+    /// What a client that sends only this has received when the server closes on it.
+    async fn received(sent: &str) -> String {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        let mut client = TcpStream::connect(address).await.unwrap();
+        client.write_all(sent.as_bytes()).await.unwrap();
+        let connections = Connections {
+            router: Router::new().route("/", get(|| sleep(LIMIT * 2))),
+            longest_idle: LIMIT,
+            stopping: CancellationToken::new(),
+        };
+        tokio::spawn(connections.serve(listener));
+        let mut text = String::new();
+        let closed = timeout(LONGEST_IDLE, client.read_to_string(&mut text));
+        closed.await.unwrap().unwrap();
+        text
+    }
+
     #[tokio::test]
-    async fn a_stop_does_not_wait_for_a_client_that_reads_nothing() {
-        let stopping = CancellationToken::new();
-        let mut connections = Connections {
-            listener: TcpListener::bind("127.0.0.1:0").await.unwrap(),
-            stopping: stopping.clone(),
-        };
-        let address = connections.local_addr().unwrap();
-        let _client = TcpStream::connect(address).await.unwrap();
-        let (mut connection, _) = connections.accept().await;
-        stopping.cancel();
-        let fill = async {
-            loop {
-                if let Err(error) = connection.write_all(&[0; 1 << 16]).await {
-                    return error.kind();
-                }
-            }
-        };
-        let ended = tokio::time::timeout(LONGEST_STALL / 2, fill).await;
-        assert_eq!(ended, Ok(io::ErrorKind::TimedOut));
+    async fn a_silent_client_is_closed_on_but_a_slow_answer_is_not_cut() {
+        let whole = "GET / HTTP/1.1\r\nHost: a\r\n\r\n";
+        let sent = ["", "P", "GET / HTTP/1.1\r\nHo", whole];
+        let texts = futures::future::join_all(sent.map(received)).await;
+        let answered = texts.iter().map(|text| text.starts_with("HTTP/1.1 200"));
+        assert_eq!(Vec::from_iter(answered), [false, false, false, true]);
     }
 }

@@ -6,8 +6,8 @@ use model::people::{CreatedToken, Token};
 use crate::{
     api::{Api, Operation, load, operation},
     components::{
-        ApiForm, Field, Loaded, NameField, Notice, Panel, Refusal, RoleOptions, Table, Time, Tone,
-        text_heading,
+        ApiForm, Confirmed, Field, Loaded, NameField, Notice, Panel, Refusal, RoleOptions, Table,
+        Time, Tone, text_heading,
     },
     session::Session,
     text::titled,
@@ -94,11 +94,6 @@ fn TokenRow(token: Token, revoke: Operation<String, ()>) -> impl IntoView {
         last_used_at,
     } = token;
     let question = t!("Revoke “{name}”? Whatever uses it will stop working.", name);
-    let confirm = move |_| {
-        if window().confirm_with_message(&question).unwrap_or(false) {
-            revoke.dispatch(id.clone());
-        }
-    };
     let allows = match site {
         Some(site) => t!("Posts to {site}", site),
         None => titled(role.as_str()),
@@ -114,7 +109,7 @@ fn TokenRow(token: Token, revoke: Operation<String, ()>) -> impl IntoView {
             <td>{allows}</td>
             <td><Time at=created_at /></td>
             <td>{last_used}</td>
-            <td><button class="small" on:click=confirm>{t!("Revoke")}</button></td>
+            <td><Confirmed label=t!("Revoke") question on_yes=move || drop(revoke.dispatch(id.clone())) /></td>
         </tr>
     }
 }

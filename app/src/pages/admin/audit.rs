@@ -115,7 +115,7 @@ fn row(entry: AuditEntry) -> AnyView {
     });
     view! {
         <tr>
-            <td class="fit"><Time at=entry.at format=later!("%-d %b %Y, %H:%M:%S") /></td>
+            <td class="fit"><Time at=entry.time format=later!("%-d %b %Y, %H:%M:%S") /></td>
             <td>{entry.actor} " " <span class="muted">{through.join(" ")}</span></td>
             <td>{action}</td>
             <td class="fit"><Badge tone text /></td>

@@ -14,8 +14,8 @@ use crate::{
     address,
     api::{Operation, load, operation},
     components::{
-        ApiForm, Badge, Empty, Failed, Field, Heading, Loaded, Notice, Panel, Refusal, Time, Tone,
-        icon,
+        ApiForm, Badge, Confirmed, Empty, Failed, Field, Heading, Loaded, Notice, Panel, Refusal,
+        Time, Tone, icon,
     },
     session::Session,
     text::{count, counted},
@@ -49,7 +49,7 @@ struct Wanted {
 #[component]
 pub fn Sources() -> impl IntoView {
     let add = operation(|api, Wanted { name, url }| api.put_source(name, url));
-    let remove = operation(|api, name| api.remove_source(name));
+    let remove = operation(|api, name| api.delete_source(name));
     let sources = load(
         move || (add.version().get(), remove.version().get()),
         |api, _| api.sources(),
@@ -105,16 +105,10 @@ fn Entry(source: Source, remove: Operation<String, ()>) -> impl IntoView {
             Err(problem) => view! { <Failed problem /> }.into_any(),
         })
     };
-    let confirm = move |_| {
-        let name = name.get_value();
-        let question = t!(
-            "Remove {name}? Queries that use it will fail. Its data is not touched.",
-            name
-        );
-        if window().confirm_with_message(&question).unwrap_or(false) {
-            remove.dispatch(name);
-        }
-    };
+    let question = t!(
+        "Remove {name}? Queries that use it will fail. Its data is not touched.",
+        name = name.get_value()
+    );
     view! {
         <li>
             <div class="source-head">
@@ -122,7 +116,7 @@ fn Entry(source: Source, remove: Operation<String, ()>) -> impl IntoView {
                 <span role="status">{badge}</span>
                 <div class="actions end">
                     <button class="small" on:click=move |_| drop(test.dispatch(()))>{t!("Test")}</button>
-                    <button class="small" on:click=confirm>{t!("Remove")}</button>
+                    <Confirmed label=t!("Remove") question on_yes=move || drop(remove.dispatch(name.get_value())) />
                 </div>
             </div>
             <code class="location">{source.url}</code>

@@ -1,7 +1,7 @@
 //! What is in one zone, on a sheet over the dashboard.
 
 use leptos::{html::Section, prelude::*};
-use model::item::{ITEMS_PER_PAGE, Item, ItemFilter, ItemKind, Items};
+use model::item::{ITEMS_PER_PAGE, Item, ItemFilter, ItemKind, Items, MAX_PAGE};
 use send_wrapper::SendWrapper;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, KeyboardEvent};
@@ -88,7 +88,7 @@ fn contents(items: &Items, state: State) -> AnyView {
         return view! { <p class="muted">{t!("Nothing is here now.")}</p> }.into_any();
     }
     let page = state.shown.read_untracked().page;
-    let paging = Paging::new(page, ITEMS_PER_PAGE, items.total);
+    let paging = Paging::new(page, ITEMS_PER_PAGE, items.total).up_to(MAX_PAGE);
     view! {
         <p class="total">{counted(items.total, "tag")}</p>
         <ul class="feed">{items.items.iter().map(line).collect_view()}</ul>

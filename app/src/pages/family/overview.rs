@@ -74,7 +74,7 @@ fn facts(stored: &StoredFamily) -> Vec<impl IntoView + use<>> {
         (
             t!("Revit release"),
             linked(
-                Facet::Release,
+                Facet::RevitVersion,
                 family.revit_version.map(|year| year.to_string()),
             ),
         ),

@@ -142,15 +142,15 @@ fn limit(filter: Memo<FindingFilter>, found: &health::Findings) -> Option<AnyVie
     let (check, go) = (found.check, use_go());
     let (name, label, value, step) = match check {
         Check::Large => (
-            "megabytes",
+            "max_megabytes",
             t!("Larger than (MB)"),
-            found.megabytes.to_string(),
+            found.max_megabytes.to_string(),
             t!("any"),
         ),
         Check::Old => (
-            "release",
+            "min_revit_version",
             t!("Older than Revit"),
-            found.release.to_string(),
+            found.min_revit_version.to_string(),
             "1",
         ),
         _ => return None,
@@ -158,8 +158,8 @@ fn limit(filter: Memo<FindingFilter>, found: &health::Findings) -> Option<AnyVie
     let base = move || {
         href(filter, |it| {
             it.check = Some(check);
-            it.megabytes.take_if(|_| check == Check::Large);
-            it.release.take_if(|_| check == Check::Old);
+            it.max_megabytes.take_if(|_| check == Check::Large);
+            it.min_revit_version.take_if(|_| check == Check::Old);
         })
     };
     let send = move |event: &SubmitEvent| {

@@ -68,7 +68,7 @@ fn content(link: Arc<TagLink>, unlink: Option<Operation<(), ()>>) -> AnyView {
     let unlink = unlink.filter(|_| product.is_none()).map(|unlink| {
         view! { <Confirmed label=t!("Unlink") question=t!("Unlink this tag?").into() on_yes=move || drop(unlink.dispatch(())) /> }
     });
-    let problem = to.problem.clone().map(
+    let problem = to.error.clone().map(
         |problem| view! { <Notice tone=Tone::Warning>{t!("Its link is broken.")} " " {problem}</Notice> },
     );
     let mut parameters = Vec::from_iter(parameters.iter().filter(|it| !it.value.is_empty()));

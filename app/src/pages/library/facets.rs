@@ -17,7 +17,7 @@ pub fn title(facet: Facet) -> &'static str {
     match facet {
         Facet::Category => t!("Category"),
         Facet::Collection => t!("Collection"),
-        Facet::Release => t!("Revit release"),
+        Facet::RevitVersion => t!("Revit release"),
         Facet::Manufacturer => t!("Manufacturer"),
         Facet::Material => t!("Material"),
         Facet::Tag => t!("Tag"),

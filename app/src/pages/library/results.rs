@@ -131,7 +131,7 @@ fn breakable(name: &str) -> impl IntoView + use<> {
 
 fn head(state: State) -> Vec<AnyView> {
     let sorting = move |label: &'static str, sort: LibrarySort| {
-        let numeric = matches!(sort, LibrarySort::Release | LibrarySort::Types);
+        let numeric = matches!(sort, LibrarySort::RevitVersion | LibrarySort::Types);
         let direction = if numeric { "descending" } else { "ascending" };
         let sorted = move || (state.filter.read().sort == Some(sort)).then_some(direction);
         let href = move || state.href(|filter| filter.sort = Some(sort));
@@ -145,7 +145,7 @@ fn head(state: State) -> Vec<AnyView> {
         sorting(t!("Category"), LibrarySort::Category),
         sorting(t!("Collection"), LibrarySort::Collection),
         text_heading(t!("Manufacturer")),
-        sorting("Revit", LibrarySort::Release),
+        sorting("Revit", LibrarySort::RevitVersion),
         sorting(t!("Types"), LibrarySort::Types),
     ]
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use leptos::prelude::*;
-use model::network::{HostedSite, Link, Network};
+use model::network::{HostedSite, Network, SiteLink};
 
 use super::{layout, peers};
 use crate::{
@@ -20,7 +20,7 @@ type Corner = (usize, usize);
 pub fn diagram(network: &Network) -> AnyView {
     let ids = network.sites.iter().map(|site| &site.card.id);
     let numbers: HashMap<_, _> = ids.zip(0..).collect();
-    let ends = |link: &Link| Some((*numbers.get(&link.from)?, *numbers.get(&link.to)?));
+    let ends = |link: &SiteLink| Some((*numbers.get(&link.from)?, *numbers.get(&link.to)?));
     let known = network
         .links
         .iter()

@@ -5,7 +5,9 @@ use model::network::{HostedSite, Network, Peer, PeerState};
 
 use crate::{
     api::Operation,
-    components::{Badge, DAY_AND_CLOCK, Table, Time, Tone, number_heading, text_heading},
+    components::{
+        Badge, Confirmed, DAY_AND_CLOCK, Table, Time, Tone, number_heading, text_heading,
+    },
     text::count,
 };
 
@@ -47,7 +49,7 @@ fn row(peer: &Peer, remove: Option<Operation<String, ()>>) -> AnyView {
         <tr>
             <th scope="row">{name}</th>
             <td><Badge tone text />{notes.collect_view()}</td>
-            <td class="fit">{peer.heard_at.map(|at| view! { <Time at format=DAY_AND_CLOCK /> })}</td>
+            <td class="fit">{peer.last_heard.map(|at| view! { <Time at format=DAY_AND_CLOCK /> })}</td>
             <td class="number">{count(peer.backlog)}</td>
             {remove.map(|remove| remover(peer, remove))}
         </tr>
@@ -64,13 +66,8 @@ fn remover(peer: &Peer, remove: Operation<String, ()>) -> AnyView {
         None => t!("Remove this invitation? Its code will stop working.").to_owned(),
     };
     let id = peer.id.clone();
-    let confirm = move |_| {
-        if window().confirm_with_message(&question).unwrap_or(false) {
-            remove.dispatch(id.clone());
-        }
-    };
-    view! { <td class="actions"><button class="small" on:click=confirm>{t!("Remove")}</button></td> }
-        .into_any()
+    let on_yes = move || drop(remove.dispatch(id.clone()));
+    view! { <td class="actions"><Confirmed label=t!("Remove") question on_yes /></td> }.into_any()
 }
 
 pub fn host<'a>(network: &'a Network, site: &HostedSite) -> Option<&'a Peer> {

@@ -1,7 +1,7 @@
 //! The sites and the links, a row each.
 
 use leptos::prelude::*;
-use model::network::{FarSite, HostedSite, Link, Network};
+use model::network::{FarSite, HostedSite, Network, SiteLink};
 
 use super::peers;
 use crate::{
@@ -58,7 +58,7 @@ pub fn links(network: &Network) -> AnyView {
     head.extend([t!("Backlog"), t!("Sent from here")].map(number_heading));
     let site = |id: &str| network.sites.iter().find(|site| site.card.id == id);
     let title = |id: &str| site(id).map_or(id, |site| site.card.title()).to_owned();
-    let row = |link: &Link| {
+    let row = |link: &SiteLink| {
         let ends = [&link.from, &link.to].map(|id| site(id));
         let ends = || ends.into_iter().flatten();
         let is_ours = ends().any(|site| site.peer.is_none());

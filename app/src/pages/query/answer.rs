@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use model::{
     kind::Kind,
-    sql::{SqlAnswer, SqlColumn},
+    sql::{SqlAnswer, SqlColumn, plain},
     units::{self, UnitSystem},
 };
 use serde_json::Value;
@@ -52,9 +52,8 @@ fn heading(column: &SqlColumn) -> AnyView {
 
 fn cell(column: &SqlColumn, value: &Value, href: Option<String>, is_composed: bool) -> AnyView {
     let exact = match value {
-        Value::String(text) => text.clone(),
-        Value::Number(number) => number.to_string().trim_end_matches(".0").to_owned(),
-        other => other.to_string(),
+        Value::Null => value.to_string(),
+        _ => plain(value),
     };
     let text = if is_composed {
         readable(value)

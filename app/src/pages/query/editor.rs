@@ -6,12 +6,11 @@ mod examples;
 mod field;
 mod guide;
 mod history;
-mod tokens;
 
 use leptos::{html::Textarea, prelude::*};
 use model::saved::Definition;
 
-pub use self::{field::Highlighted, tokens::written_table};
+pub use self::field::Highlighted;
 use self::{field::SqlField, guide::Guide, history::History};
 use super::{
     EDITOR, Here, QueryHeading,

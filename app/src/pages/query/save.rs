@@ -73,7 +73,7 @@ pub fn Naming(
     };
     let as_view = move || match saved::view_name(&name.read()) {
         view if view.is_empty() => format!("{}.…", saved::SCHEMA),
-        view => super::editor::written_table(saved::SCHEMA, &view),
+        view => model::sql::tokens::written_table(saved::SCHEMA, &view),
     };
     let as_new = id.map(|_| {
         view! { <button type="button" on:click=move |_| send(None)>{t!("Save as new")}</button> }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use model::saved::{self, SavedQueries, SavedQuery, SavedSummary};
+use model::{
+    saved::{self, SavedQueries, SavedQuery, SavedSummary},
+    sql::tokens::written_table,
+};
 
 use super::{
-    Asked, COMPOSER, EDITOR, Here, Look, QueryHeading, SAVED,
-    editor::{Highlighted, written_table},
-    results::Results,
-    run::Ask,
-    save::Naming,
+    Asked, COMPOSER, EDITOR, Here, Look, QueryHeading, SAVED, editor::Highlighted,
+    results::Results, run::Ask, save::Naming,
 };
 use crate::{
     address::{segment, use_segment, with_query},

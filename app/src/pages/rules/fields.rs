@@ -160,7 +160,7 @@ impl Fields {
             RuleKind::Missing { .. } => (Kind::Missing, None),
             RuleKind::Forbidden { zone, .. } => (Kind::Forbidden, Some(zone)),
             RuleKind::Skipped { zone } => (Kind::Skipped, Some(zone)),
-            RuleKind::Parted => (Kind::Parted, None),
+            RuleKind::Parted {} => (Kind::Parted, None),
             RuleKind::SilentReader { .. } => (Kind::SilentReader, None),
             RuleKind::SilentSensor { .. } => (Kind::SilentSensor, None),
         };
@@ -201,7 +201,7 @@ impl Fields {
                 for_s: for_s.unwrap_or(0.0),
             },
             Kind::Skipped => RuleKind::Skipped { zone: zone? },
-            Kind::Parted => RuleKind::Parted,
+            Kind::Parted => RuleKind::Parted {},
             Kind::SilentReader => RuleKind::SilentReader { for_s: for_s? },
             Kind::SilentSensor => RuleKind::SilentSensor { for_s: for_s? },
         };

@@ -74,7 +74,7 @@ pub fn sentence(rule: &Rule, names: &SiteNames) -> String {
         }
         RuleKind::Forbidden { zone, .. } => t!("{tag} enters {zone}", tag, zone),
         RuleKind::Skipped { zone } => t!("{tag} leaves without having been in {zone}", tag, zone),
-        RuleKind::Parted => t!("{item} is taken out of its container", item),
+        RuleKind::Parted {} => t!("{item} is taken out of its container", item),
         RuleKind::SilentReader { .. } => t!("a reader is silent for {time}", time),
         RuleKind::SilentSensor { .. } => t!("a sensor is silent for {time}", time),
     };

@@ -137,7 +137,7 @@ fn list(
 fn row(link: &Link, unlink: Option<Operation<Linked, ()>>) -> AnyView {
     let to = link.to.found.as_ref().map_or_else(
         || {
-            view! { <Badge tone=Tone::Bad text=t!("Broken") /> <p>{link.to.problem.clone()}</p> }
+            view! { <Badge tone=Tone::Bad text=t!("Broken") /> <p>{link.to.error.clone()}</p> }
                 .into_any()
         },
         type_link,

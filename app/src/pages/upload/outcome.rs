@@ -54,15 +54,7 @@ impl Outcome {
     }
 
     fn not_sent(path: &str, status: UploadStatus, reason: &str) -> Self {
-        let result = UploadResult {
-            file: path.to_owned(),
-            status,
-            id: None,
-            type_count: None,
-            warnings: Vec::new(),
-            error: Some(reason.to_owned()),
-            collections: Vec::new(),
-        };
+        let result = UploadResult::not_sent(path, status, reason);
         Self {
             result,
             undecided: Vec::new(),

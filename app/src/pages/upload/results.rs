@@ -1,5 +1,7 @@
 //! What became of each file, with those that need attention first.
 
+use std::collections::HashMap;
+
 use leptos::prelude::*;
 use model::upload::{UploadResult, UploadStatus};
 use serde::{Deserialize, Serialize};
@@ -107,21 +109,17 @@ fn Summary() -> impl IntoView {
     let uploads = Uploads::current();
     let words = move || {
         let outcomes = uploads.outcomes.read();
-        let kept = outcomes
-            .iter()
-            .map(|outcome| &outcome.result)
-            .filter(|result| result.id.is_some());
-        let types: u64 = kept
-            .clone()
-            .filter_map(|result| result.type_count)
-            .map(u64::from)
-            .sum();
+        let results = outcomes.iter().map(|outcome| &outcome.result);
+        let kept: HashMap<_, _> = results
+            .filter_map(|it| Some((it.id?, it.type_count)))
+            .collect();
+        let types: u64 = kept.values().flatten().copied().map(u64::from).sum();
         let whole = uploads.progress.read().is_none() && uploads.unsent.read().batches.is_empty();
         let stage = if whole { t!("Uploaded") } else { t!("So far") };
         t!(
             "{stage}: {families} with {types}",
             stage,
-            families = counted(kept.count() as u64, "family"),
+            families = counted(kept.len() as u64, "family"),
             types = counted(types, "type")
         )
     };

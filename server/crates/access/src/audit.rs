@@ -28,7 +28,7 @@ pub struct AuditError(#[from] sqlx::Error);
 /// An entry for what has just been done, with the least that one needs.
 pub fn deed(actor: &str, area: &str, action: &str) -> AuditEntry {
     AuditEntry {
-        at: DateTime::<Utc>::from(SystemTime::now()).trunc_subsecs(6),
+        time: DateTime::<Utc>::from(SystemTime::now()).trunc_subsecs(6),
         actor: actor.to_owned(),
         token: None,
         address: None,
@@ -145,7 +145,7 @@ async fn write(catalog: &Catalog, batch: &[Queued]) -> sqlx::Result<()> {
              (at_us, actor, token, address, area, action, request, note, outcome, status, words)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
         )
-        .bind(entry.at.timestamp_micros())
+        .bind(entry.time.timestamp_micros())
         .bind(&entry.actor)
         .bind(entry.token.clone())
         .bind(entry.address.clone())
@@ -179,7 +179,7 @@ fn entry_from(row: &AnyRow) -> sqlx::Result<AuditEntry> {
     let outcome = (AuditOutcome::ALL.into_iter()).find(|outcome| outcome.as_str() == name);
     let status: Option<i64> = row.try_get("status")?;
     Ok(AuditEntry {
-        at: DateTime::from_timestamp_micros(row.try_get("at_us")?).unwrap_or_default(),
+        time: DateTime::from_timestamp_micros(row.try_get("at_us")?).unwrap_or_default(),
         actor: row.try_get("actor")?,
         token: row.try_get("token")?,
         address: row.try_get("address")?,

@@ -74,7 +74,7 @@ impl Access {
     ) -> Result<Me, Error> {
         if let Some(year) = preferences
             .revit_version
-            .filter(|year| !(2000..2100).contains(year))
+            .filter(|year| !model::family::REVIT_VERSIONS.contains(year))
         {
             return Err(Error::BadRevitVersion(year));
         }

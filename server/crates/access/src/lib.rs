@@ -5,7 +5,6 @@
 
 mod audit;
 mod caller;
-mod clock;
 mod error;
 mod name;
 mod password;

@@ -9,7 +9,7 @@ use model::people::{FormError, PasswordChange};
 use sqlx::AnyConnection;
 
 use crate::{
-    Access, Caller, Error, Secret, clock, name,
+    Access, Caller, Error, Secret, name,
     throttle::{self, Guess},
     users,
 };
@@ -24,21 +24,29 @@ struct Verified {
     password_hash: String,
 }
 
+impl Verified {
+    /// The password may have been changed while it was being checked. It also notes where it came from.
+    async fn still_holds(
+        &self,
+        transaction: &mut AnyConnection,
+        from: IpAddr,
+    ) -> Result<bool, Error> {
+        let current =
+            sqlx::query("UPDATE users SET last_network = $1 WHERE id = $2 AND password_hash = $3")
+                .bind(throttle::network(from).to_string())
+                .bind(&self.user_id)
+                .bind(&self.password_hash);
+        Ok(current.execute(transaction).await?.rows_affected() > 0)
+    }
+}
+
 impl Access {
     /// An unknown name, a disabled account and a wrong password get the same refusal.
     pub async fn sign_in(&self, name: &str, password: &str, from: IpAddr) -> Result<Secret, Error> {
         let verified = self.verify(name, password, from).await?;
         let verified = verified.ok_or(FormError::WrongPassword)?;
         let mut transaction = self.catalog.begin().await?;
-        // The password may have been changed while it was being checked.
-        let current =
-            sqlx::query("UPDATE users SET last_network = $1 WHERE id = $2 AND password_hash = $3")
-                .bind(throttle::network(from).to_string())
-                .bind(&verified.user_id)
-                .bind(&verified.password_hash)
-                .execute(&mut *transaction)
-                .await?;
-        if current.rows_affected() == 0 {
+        if !verified.still_holds(&mut transaction, from).await? {
             return Err(FormError::WrongPassword.into());
         }
         let session = insert(&mut transaction, &verified.user_id).await?;
@@ -61,7 +69,7 @@ impl Access {
              WHERE secret_hash = $1 AND expires_at > $2 AND disabled = 0",
         )
         .bind(&hash)
-        .bind(clock::now_ms())
+        .bind(catalog::now_ms())
         .fetch_optional(self.catalog.pool())
         .await?;
         let Some(row) = row else { return Ok(None) };
@@ -87,9 +95,12 @@ impl Access {
     ) -> Result<(), Error> {
         let user_id = caller.user_id()?;
         let verified = self.verify(&caller.me.name, &change.current, from).await?;
-        verified.ok_or(Error::WrongCurrentPassword)?;
+        let verified = verified.ok_or(Error::WrongCurrentPassword)?;
         let hash = self.hasher.hash(&change.new).await?;
         let mut transaction = self.catalog.begin().await?;
+        if !verified.still_holds(&mut transaction, from).await? {
+            return Err(Error::WrongCurrentPassword);
+        }
         users::set_password(
             &mut transaction,
             user_id,
@@ -103,7 +114,7 @@ impl Access {
     /// A duty. Expired sessions are refused whether or not it has run.
     pub async fn forget_expired_sessions(&self) -> Result<(), Error> {
         sqlx::query("DELETE FROM sessions WHERE expires_at <= $1")
-            .bind(clock::now_ms())
+            .bind(catalog::now_ms())
             .execute(self.catalog.pool())
             .await?;
         Ok(())
@@ -157,7 +168,7 @@ async fn insert(connection: &mut AnyConnection, user_id: &str) -> Result<Secret,
     sqlx::query("INSERT INTO sessions (secret_hash, user_id, expires_at) VALUES ($1, $2, $3)")
         .bind(session.stored())
         .bind(user_id)
-        .bind(clock::now_ms() + SESSION_LIFETIME.as_millis() as i64)
+        .bind(catalog::now_ms() + SESSION_LIFETIME.as_millis() as i64)
         .execute(connection)
         .await?;
     Ok(session)

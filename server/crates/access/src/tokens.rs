@@ -6,7 +6,7 @@
 use model::people::{CreatedToken, NewToken, Permission, Role, Token};
 use sqlx::{Row, any::AnyRow};
 
-use crate::{Access, Caller, Error, Secret, caller::role_in, clock, name, secret};
+use crate::{Access, Caller, Error, Secret, caller::role_in, name, secret};
 
 /// Lets people and secret scanners recognise a token.
 const PREFIX: &str = "tly_";
@@ -107,7 +107,7 @@ impl Access {
         let (id, secret, now_ms) = (
             secret::new_id()?,
             Secret::generate(prefix)?,
-            clock::now_ms(),
+            catalog::now_ms(),
         );
         let inserted = sqlx::query(
             "INSERT INTO tokens (id, secret_hash, user_id, name, role, created_at, site)
@@ -134,7 +134,7 @@ impl Access {
                 owner: caller.me.name.clone(),
                 role,
                 site: new.site,
-                created_at: clock::from_ms(now_ms),
+                created_at: catalog::from_ms(now_ms),
                 last_used_at: None,
             },
             secret: secret.reveal().to_owned(),
@@ -155,7 +155,7 @@ impl Access {
 
     /// A catalog that cannot be written, as on a full disk, must not stop a token from reading.
     async fn note_use(&self, token: &Secret, last_used_ms: Option<i64>) {
-        let now_ms = clock::now_ms();
+        let now_ms = catalog::now_ms();
         if last_used_ms.is_some_and(|last| now_ms - last < LAST_USE_STEP_MS) {
             return;
         }
@@ -188,10 +188,10 @@ fn token_from(row: &AnyRow) -> Result<Token, sqlx::Error> {
         owner: row.try_get("owner")?,
         role: within_both(role_in(row, "owner_role")?, role_in(row, "role")?),
         site: row.try_get("site")?,
-        created_at: clock::from_ms(row.try_get("created_at")?),
+        created_at: catalog::from_ms(row.try_get("created_at")?),
         last_used_at: row
             .try_get::<Option<i64>, _>("last_used_at")?
-            .map(clock::from_ms),
+            .map(catalog::from_ms),
     })
 }
 

@@ -3,7 +3,7 @@
 use model::people::{FormError, NewUser, Role, User, UserChange};
 use sqlx::{AnyConnection, Row, any::AnyRow};
 
-use crate::{Access, Caller, Error, Secret, caller::role_in, clock, name, secret, sessions};
+use crate::{Access, Caller, Error, Secret, caller::role_in, name, secret, sessions};
 
 impl Access {
     pub async fn users(&self) -> Result<Vec<User>, Error> {
@@ -86,7 +86,7 @@ pub(crate) async fn insert(
     password_hash: &str,
     role: Role,
 ) -> Result<User, Error> {
-    let (id, now_ms) = (secret::new_id()?, clock::now_ms());
+    let (id, now_ms) = (secret::new_id()?, catalog::now_ms());
     let inserted = sqlx::query(
         "INSERT INTO users (id, name, name_key, password_hash, role, created_at)
          VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (name_key) DO NOTHING",
@@ -107,7 +107,7 @@ pub(crate) async fn insert(
         name,
         role,
         disabled: false,
-        created_at: clock::from_ms(now_ms),
+        created_at: catalog::from_ms(now_ms),
     })
 }
 
@@ -149,6 +149,6 @@ fn user_from(row: &AnyRow) -> Result<User, sqlx::Error> {
         name: row.try_get("name")?,
         role: role_in(row, "role")?,
         disabled: row.try_get::<i64, _>("disabled")? != 0,
-        created_at: clock::from_ms(row.try_get("created_at")?),
+        created_at: catalog::from_ms(row.try_get("created_at")?),
     })
 }

@@ -82,18 +82,21 @@ impl Catalog {
             }
         }
         let query = |sql: String| values.iter().fold(sqlx::query(AssertSqlSafe(sql)), text);
-        let skipped = u64::from(filter.page.unwrap_or(1).max(1) - 1) * u64::from(ALERTS_PER_PAGE);
+        let count = query(format!(
+            "SELECT count(*) AS total FROM alerts WHERE {conditions}"
+        ));
+        let total: u64 = count.fetch_one(&self.pool).await?.number("total")?;
+        let size = u64::from(ALERTS_PER_PAGE);
+        let pages_before = u64::from(filter.page.unwrap_or(1).saturating_sub(1));
+        let skipped = pages_before.min(total.saturating_sub(1) / size) * size;
         let page = query(format!(
             "SELECT * FROM alerts WHERE {conditions}
              ORDER BY raised_ms DESC, id DESC LIMIT {ALERTS_PER_PAGE} OFFSET {skipped}"
         ));
-        let count = query(format!(
-            "SELECT count(*) AS total FROM alerts WHERE {conditions}"
-        ));
         let page = page.try_map(|row| alert(&row));
         Ok(Alerts {
             alerts: page.fetch_all(&self.pool).await?,
-            total: count.fetch_one(&self.pool).await?.number("total")?,
+            total,
         })
     }
 

@@ -13,6 +13,16 @@ pub struct NewDocument<'a> {
     pub body: &'a str,
     pub entries: u64,
     pub saved_by: &'a str,
+    /// The version of the documents that it was checked against, if it must fit in with them.
+    pub checked_at: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DocumentRefusal {
+    /// Its kind would have too many, or too many bytes.
+    NoRoom,
+    /// A document has changed since it was checked.
+    Outdated,
 }
 
 /// The numbers that rise with each change to the library, and to a document.
@@ -57,23 +67,25 @@ impl Catalog {
         Ok(query.fetch_all(&self.pool).await?)
     }
 
-    /// Gives false, and saves nothing, if its kind would have more than `most`, or longer bodies in all.
     pub async fn put_document(
         &self,
         new: NewDocument<'_>,
         most: usize,
-        most_chars: usize,
-    ) -> Result<bool, Error> {
+        most_bytes: usize,
+    ) -> Result<Result<(), DocumentRefusal>, Error> {
         let mut transaction = self.begin().await?;
-        advance(&mut transaction, "document", 1).await?;
+        let version = advance(&mut transaction, "document", 1).await?;
+        if new.checked_at.is_some_and(|checked| checked + 1 < version) {
+            return Ok(Err(DocumentRefusal::Outdated));
+        }
         let others = sqlx::query_as(
-            "SELECT count(*), coalesce(sum(length(body)), 0) FROM documents
+            "SELECT count(*), coalesce(sum(octet_length(body)), 0) FROM documents
              WHERE kind = $1 AND name_key <> $2",
         );
         let others = others.bind(new.kind).bind(new.key);
-        let (others, chars): (i64, i64) = others.fetch_one(&mut *transaction).await?;
-        if others as usize >= most || chars as usize + new.body.len() > most_chars {
-            return Ok(false);
+        let (others, bytes): (i64, i64) = others.fetch_one(&mut *transaction).await?;
+        if others as usize >= most || bytes as usize + new.body.len() > most_bytes {
+            return Ok(Err(DocumentRefusal::NoRoom));
         }
         sqlx::query(
             "INSERT INTO documents (kind, name_key, name, body, entries, saved_by, saved_ms)
@@ -91,7 +103,7 @@ impl Catalog {
         .execute(&mut *transaction)
         .await?;
         transaction.commit().await?;
-        Ok(true)
+        Ok(Ok(()))
     }
 
     /// Gives whether it was there.

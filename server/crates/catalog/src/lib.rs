@@ -44,7 +44,7 @@ pub use alerts::AlertChange;
 pub use backup::{Backup, BackupError, TableRows};
 pub use commit::{Commit, NewRevision};
 pub use deliveries::{Attempt, Delivery};
-pub use documents::{NewDocument, Versions};
+pub use documents::{DocumentRefusal, NewDocument, Versions};
 pub use families::{Contents, FamilyRow};
 pub use lease::Lease;
 pub use moving::MoveError;
@@ -144,6 +144,14 @@ impl Catalog {
 /// The time, in the whole milliseconds that the catalog keeps.
 pub fn now() -> DateTime<Utc> {
     DateTime::<Utc>::from(SystemTime::now()).trunc_subsecs(3)
+}
+
+pub fn now_ms() -> i64 {
+    now().timestamp_millis()
+}
+
+pub fn from_ms(ms: i64) -> DateTime<Utc> {
+    DateTime::from_timestamp_millis(ms).unwrap_or_default()
 }
 
 /// A duration as a number that can be added to a time without overflow.

@@ -1,4 +1,4 @@
-//! The objects that hold a site's histories: its reads, measurements, stays and sightings.
+//! The objects that hold a site's histories: its reads, measurements, stays, sightings and handlings.
 
 use std::{ops::RangeInclusive, time::Duration};
 

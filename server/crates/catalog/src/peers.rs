@@ -12,7 +12,7 @@ pub struct PeerRow {
     pub url: Option<String>,
     /// As JSON.
     pub sites: String,
-    pub heard_at: Option<DateTime<Utc>>,
+    pub last_heard: Option<DateTime<Utc>>,
     pub error: Option<String>,
     pub added_at: DateTime<Utc>,
 }
@@ -27,7 +27,7 @@ impl Catalog {
                 public_key: row.parsed("public_key")?,
                 url: row.optional("url")?,
                 sites: row.parsed("sites")?,
-                heard_at: row.optional_time("heard_ms")?,
+                last_heard: row.optional_time("heard_ms")?,
                 error: row.optional("error")?,
                 added_at: row.time("added_ms")?,
             })
@@ -48,7 +48,7 @@ impl Catalog {
         .bind(&peer.public_key)
         .bind(peer.url.as_deref())
         .bind(&peer.sites)
-        .bind(peer.heard_at.map(|at| at.timestamp_millis()))
+        .bind(peer.last_heard.map(|at| at.timestamp_millis()))
         .bind(peer.added_at.timestamp_millis());
         Ok(self.write(query).await? > 0)
     }

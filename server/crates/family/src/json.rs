@@ -129,7 +129,9 @@ fn lines(mut rest: Bytes) -> impl Iterator<Item = (String, Bytes)> {
         let end = rest.iter().position(is_end).or(rest.len().checked_sub(1))?;
         let length = end + 1 + usize::from(rest[end..].starts_with(b"\r\n"));
         let line = rest.split_to(length);
-        Some(line.slice_ref(line.trim_ascii_end()))
+        // Files that were joined each keep their byte-order mark.
+        let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
+        Some(line.slice_ref(text.trim_ascii_end()))
     });
     let filled = (1_usize..).zip(lines).filter(|(_, line)| !line.is_empty());
     filled.map(|(number, line)| (format!(", line {number}"), line))

@@ -67,7 +67,7 @@ fn values<'a>(old: &'a FamilyType, new: &'a FamilyType) -> impl Iterator<Item = 
     parameters.into_iter().filter_map(|(before, after)| {
         let describe = match before.zip(after) {
             Some((before, after)) => telling_apart(before, after)?,
-            None => with_unit,
+            None => Parameter::as_saved,
         };
         Some(Change::Value {
             type_name: new.name.clone(),
@@ -81,25 +81,16 @@ fn values<'a>(old: &'a FamilyType, new: &'a FamilyType) -> impl Iterator<Item = 
 /// The plainest way to write two values that shows their difference, if they have one.
 fn telling_apart(before: &Parameter, after: &Parameter) -> Option<fn(&Parameter) -> String> {
     let ways: [fn(&Parameter) -> String; 4] = [
-        with_unit,
-        |p| format!("{} ({})", with_unit(p), p.kind),
+        Parameter::as_saved,
+        |p| format!("{} ({})", p.as_saved(), p.kind),
         |p| match &p.guid {
-            Some(guid) => format!("{} (shared, {guid})", with_unit(p)),
-            None => with_unit(p),
+            Some(guid) => format!("{} (shared, {guid})", p.as_saved()),
+            None => p.as_saved(),
         },
-        |p| with_unit(p) + if p.inherited { " (inherited)" } else { "" },
+        |p| p.as_saved() + if p.inherited { " (inherited)" } else { "" },
     ];
     let differs = |way: &fn(&Parameter) -> String| before != after && way(before) != way(after);
     ways.into_iter().find(differs)
-}
-
-fn with_unit(parameter: &Parameter) -> String {
-    let value = &parameter.value;
-    match &parameter.unit {
-        // A value that does not end in a digit has its unit in it, in whatever spelling.
-        Some(unit) if value.ends_with(|c: char| c.is_ascii_digit()) => format!("{value} {unit}"),
-        _ => value.clone(),
-    }
 }
 
 /// Matches items by name, in the order of `after` and then of those that only `before` has.

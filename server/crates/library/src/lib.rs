@@ -33,7 +33,7 @@ pub use catalog::PackInfo;
 pub use clean_up::Upkeep;
 pub use error::Error;
 pub use name::fold;
-pub use open::{OpenError, Options, catalog_file};
+pub use open::{OpenError, Options, catalog_file, catalog_url, segments_folder};
 pub use pack::{Pack, PackError};
 pub use record::{Action, Record};
 pub use recover::{Recovered, recover};

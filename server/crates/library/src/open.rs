@@ -47,12 +47,20 @@ pub fn catalog_file(data: &Path) -> PathBuf {
     data.join("catalog.sqlite")
 }
 
+/// That of `database`, or else of the data folder's own.
+pub fn catalog_url(data: &Path, database: Option<&str>) -> String {
+    database.map_or_else(|| Catalog::sqlite_url(&catalog_file(data)), str::to_owned)
+}
+
+pub fn segments_folder(data: &Path) -> PathBuf {
+    data.join("segments")
+}
+
 impl Options {
     pub async fn open_catalog(&self) -> Result<Catalog, OpenError> {
         let data = &self.data;
         store::create_folder(data).map_err(|error| OpenError::Folder(data.clone(), error))?;
-        let default_url = || Catalog::sqlite_url(&catalog_file(data));
-        let catalog = Catalog::open(&self.database.clone().unwrap_or_else(default_url)).await?;
+        let catalog = Catalog::open(&catalog_url(data, self.database.as_deref())).await?;
         if catalog.is_recovering().await? {
             Err(OpenError::Recovering)
         } else if catalog.has_moved().await? {

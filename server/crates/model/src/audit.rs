@@ -10,7 +10,7 @@ pub const MAX_TEXT_CHARS: usize = 1_000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct AuditEntry {
-    pub at: DateTime<Utc>,
+    pub time: DateTime<Utc>,
     /// The account's name.
     pub actor: String,
     /// The name of the API token, if one was used.

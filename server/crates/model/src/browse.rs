@@ -18,7 +18,7 @@ pub struct LibraryFilter {
     pub category: Vec<String>,
     pub collection: Vec<String>,
     /// A Revit release, such as `2024`.
-    pub release: Vec<String>,
+    pub revit_version: Vec<String>,
     pub manufacturer: Vec<String>,
     pub material: Vec<String>,
     pub tag: Vec<String>,
@@ -119,7 +119,7 @@ impl LibraryFilter {
         match facet {
             Facet::Category => &self.category,
             Facet::Collection => &self.collection,
-            Facet::Release => &self.release,
+            Facet::RevitVersion => &self.revit_version,
             Facet::Manufacturer => &self.manufacturer,
             Facet::Material => &self.material,
             Facet::Tag => &self.tag,
@@ -130,7 +130,7 @@ impl LibraryFilter {
         match facet {
             Facet::Category => &mut self.category,
             Facet::Collection => &mut self.collection,
-            Facet::Release => &mut self.release,
+            Facet::RevitVersion => &mut self.revit_version,
             Facet::Manufacturer => &mut self.manufacturer,
             Facet::Material => &mut self.material,
             Facet::Tag => &mut self.tag,
@@ -141,13 +141,13 @@ impl LibraryFilter {
 /// Ties are broken by name. With no sort, families whose own name matches the search come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum LibrarySort {
     Name,
     Category,
     Collection,
     /// Latest Revit release first.
-    Release,
+    RevitVersion,
     /// Most types first.
     Types,
     /// Last uploaded first.
@@ -156,11 +156,11 @@ pub enum LibrarySort {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Facet {
     Category,
     Collection,
-    Release,
+    RevitVersion,
     Manufacturer,
     Material,
     Tag,
@@ -170,7 +170,7 @@ impl Facet {
     pub const ALL: [Self; 6] = [
         Self::Category,
         Self::Collection,
-        Self::Release,
+        Self::RevitVersion,
         Self::Manufacturer,
         Self::Material,
         Self::Tag,

@@ -72,6 +72,8 @@ pub struct FamilyType {
     pub parameters: Vec<Parameter>,
 }
 
+pub const REVIT_VERSIONS: std::ops::RangeInclusive<u16> = 2000..=2099;
+
 /// One parameter's value in one type.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -96,6 +98,16 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    /// With its unit. A value that does not end in a digit has that in it, in whatever spelling.
+    pub fn as_saved(&self) -> String {
+        match &self.unit {
+            Some(unit) if self.value.ends_with(|c: char| c.is_ascii_digit()) => {
+                format!("{} {unit}", self.value)
+            }
+            _ => self.value.clone(),
+        }
+    }
+
     /// The material that this value names, if it names one.
     pub fn material(&self) -> Option<&str> {
         (self.kind == Kind::Material && names_a_material(&self.value)).then_some(&self.value)

@@ -14,16 +14,16 @@ pub struct FindingFilter {
     /// The default is the first that finds anything.
     pub check: Option<Check>,
     /// A Revit file of more megabytes is too large.
-    pub megabytes: Option<f64>,
+    pub max_megabytes: Option<f64>,
     /// A file of an earlier Revit release is too old.
-    pub release: Option<u16>,
+    pub min_revit_version: Option<u16>,
     /// Counted from 1.
     pub page: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "snake_case")]
 pub enum Check {
     /// One name with several GUIDs.
     Guids,
@@ -60,8 +60,8 @@ pub struct Findings {
     pub checks: Vec<CheckCount>,
     /// The check that `findings` are of, and the limits that were applied.
     pub check: Check,
-    pub megabytes: f64,
-    pub release: u16,
+    pub max_megabytes: f64,
+    pub min_revit_version: u16,
     pub page: u32,
     /// Those that concern the most families come first.
     pub findings: Vec<Finding>,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{alert::Alert, epc::Epc, network::FarSite};
 
 pub const ITEMS_PER_PAGE: u32 = 100;
+pub const MAX_PAGE: u32 = 1_000;
 
 /// Items go in cases, and cases on pallets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

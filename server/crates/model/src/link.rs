@@ -60,7 +60,7 @@ pub struct Destination {
     pub type_name: String,
     pub found: Option<LibraryType>,
     /// Why nothing is found.
-    pub problem: Option<String>,
+    pub error: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

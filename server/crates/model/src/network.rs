@@ -15,7 +15,7 @@ pub const INVITATION_HOURS: i64 = 24;
 pub struct Network {
     /// This server's, and then its peers'.
     pub sites: Vec<HostedSite>,
-    pub links: Vec<Link>,
+    pub links: Vec<SiteLink>,
     pub peers: Vec<Peer>,
     /// The sites of the servers that only a peer's own pairings lead to.
     pub further: Vec<FarSite>,
@@ -25,7 +25,8 @@ pub struct Network {
     pub read_bytes: u64,
 }
 
-/// What a server tells its peers of a site.
+/// What a server tells its peers of a site. It travels by position, so a field that only the API
+/// needs belongs in [`HostedSite`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SiteCard {
@@ -60,7 +61,7 @@ pub struct FarSite {
 /// Goods go one way, and messages both. Only those from this server's sites are counted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Link {
+pub struct SiteLink {
     pub from: String,
     pub to: String,
     pub sent_bytes: u64,
@@ -80,7 +81,7 @@ pub struct Peer {
     /// Why the last call to it failed.
     pub error: Option<String>,
     /// When it last told of its sites.
-    pub heard_at: Option<DateTime<Utc>>,
+    pub last_heard: Option<DateTime<Utc>>,
     /// How many messages wait for its sites.
     pub backlog: u64,
     /// Its sites that are ignored, as this server or an earlier peer has one with the same id.

@@ -64,7 +64,7 @@ impl ByParameter {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(tag = "kind", rename_all = "snake_case")]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 pub enum RuleKind {
     /// The zone's `metric` is over `above` or under `below`, and the tag's container is not of the
     /// class `unless_in`.
@@ -101,7 +101,8 @@ pub enum RuleKind {
         zone: String,
     },
     /// A tag is taken out of its container.
-    Parted,
+    // With no braces, serde would let unknown fields pass.
+    Parted {},
     SilentReader {
         for_s: f64,
     },
@@ -120,7 +121,7 @@ impl RuleKind {
             | Self::Forbidden { for_s, .. }
             | Self::SilentReader { for_s }
             | Self::SilentSensor { for_s } => for_s,
-            Self::Skipped { .. } | Self::Parted => 0.0,
+            Self::Skipped { .. } | Self::Parted {} => 0.0,
         }
     }
 }

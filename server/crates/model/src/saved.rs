@@ -78,8 +78,5 @@ pub enum Chart {
 /// `Pine doors, 36"` as `pine_doors_36`. A view's name comes through unchanged, so SQL can use
 /// either.
 pub fn view_name(name: &str) -> String {
-    let name = name.to_lowercase();
-    let words = name.split(|letter: char| !letter.is_alphanumeric());
-    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-    words.join("_")
+    crate::source::sql_name(&name.to_lowercase())
 }

@@ -1,5 +1,7 @@
 //! Queries and their answers.
 
+pub mod tokens;
+
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
@@ -163,5 +165,14 @@ pub fn inert(text: &str) -> String {
         format!("'{text}")
     } else {
         text.to_owned()
+    }
+}
+
+/// A cell of an answer as text. NULL is empty, and a whole number has no decimals.
+pub fn plain(value: &serde_json::Value) -> String {
+    match value {
+        serde_json::Value::Null => String::new(),
+        serde_json::Value::String(text) => text.clone(),
+        other => other.to_string().trim_end_matches(".0").to_owned(),
     }
 }

@@ -69,12 +69,12 @@ pub struct MemberStatus {
     /// Without its keys.
     pub url: String,
     pub state: MemberState,
-    /// The kind of `cause`.
+    /// The kind of `error`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<MemberFault>,
     /// Why the member is down.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cause: Option<String>,
+    pub error: Option<String>,
     pub objects: u64,
     /// How many of its group's objects the member lacks.
     pub missing: u64,
@@ -125,7 +125,7 @@ pub struct Progress {
     pub done_bytes: u64,
     pub total_bytes: u64,
     /// Unknown until the work has been seen to advance.
-    pub seconds_left: Option<u64>,
+    pub left_s: Option<u64>,
 }
 
 /// The scrub that is running, or else the last.

@@ -39,3 +39,18 @@ pub enum UploadStatus {
     Skipped,
     Rejected,
 }
+
+impl UploadResult {
+    /// For a file that a client keeps back.
+    pub fn not_sent(file: &str, status: UploadStatus, reason: &str) -> Self {
+        Self {
+            file: file.to_owned(),
+            status,
+            id: None,
+            type_count: None,
+            warnings: Vec::new(),
+            error: Some(reason.to_owned()),
+            collections: Vec::new(),
+        }
+    }
+}

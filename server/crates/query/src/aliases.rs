@@ -102,30 +102,35 @@ impl Engine {
             names: distinct(others.map(String::as_str)),
         };
         alias.check().map_err(QueryError::invalid)?;
-        for other in self
-            .aliases()
-            .await?
-            .aliases
-            .iter()
-            .filter(|it| !same_text(&it.name, &alias.name))
-        {
-            if let Some(taken) = alias
-                .all_names()
-                .find(|name| other.all_names().any(|it| it == *name))
+        loop {
+            self.refresh_conventions().await?;
+            let known = self.conventions();
+            check_free(&alias, &known.aliases.listed.aliases)?;
+            let contents = (&alias, alias.names.len());
+            if self
+                .save_checked(&ALIASES, &alias.name, contents, by, Some(known.version))
+                .await?
             {
-                return Err(QueryError::Conflict(format!(
-                    "{} is already in the alias {}. Add the other names there.",
-                    quoted(taken),
-                    quoted(&other.name)
-                )));
+                return Ok(alias);
             }
         }
-        self.save(&ALIASES, &alias.name, (&alias, alias.names.len()), by)
-            .await?;
-        Ok(alias)
     }
 
     pub async fn delete_alias(&self, name: &str) -> Result<(), QueryError> {
         self.delete(&ALIASES, name).await
     }
+}
+
+fn check_free(alias: &Alias, all: &[Alias]) -> Result<(), QueryError> {
+    for other in all.iter().filter(|it| !same_text(&it.name, &alias.name)) {
+        let is_taken = |name: &&str| other.all_names().any(|it| it == *name);
+        if let Some(taken) = alias.all_names().find(is_taken) {
+            return Err(QueryError::Conflict(format!(
+                "{} is already in the alias {}. Add the other names there.",
+                quoted(taken),
+                quoted(&other.name)
+            )));
+        }
+    }
+    Ok(())
 }

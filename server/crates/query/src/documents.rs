@@ -1,6 +1,6 @@
 //! Saving and loading the catalog's documents, each as its own type.
 
-use catalog::NewDocument;
+use catalog::{DocumentRefusal, NewDocument};
 use family::text::{clean_name, quoted};
 use library::fold;
 use model::shared::Document;
@@ -30,9 +30,24 @@ impl Engine {
         &self,
         shelf: &Shelf,
         name: &str,
-        (body, entries): (&impl Serialize, usize),
+        contents: (&impl Serialize, usize),
         saved_by: &str,
     ) -> Result<(), QueryError> {
+        (self
+            .save_checked(shelf, name, contents, saved_by, None)
+            .await)
+            .map(drop)
+    }
+
+    /// Gives false, and saves nothing, if the documents are no longer at the version `checked_at`.
+    pub(crate) async fn save_checked(
+        &self,
+        shelf: &Shelf,
+        name: &str,
+        (body, entries): (&impl Serialize, usize),
+        saved_by: &str,
+        checked_at: Option<i64>,
+    ) -> Result<bool, QueryError> {
         let (kind, name) = (shelf.kind, clean_name(name));
         if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) {
             let detail = format!("A name has 1 to {MAX_NAME_CHARS} characters.");
@@ -45,6 +60,7 @@ impl Engine {
             body: &serde_json::to_string(body).map_err(QueryError::internal)?,
             entries: entries as u64,
             saved_by,
+            checked_at,
         };
         match self
             .0
@@ -53,8 +69,9 @@ impl Engine {
             .put_document(new, shelf.most, shelf.megabytes * 1_000_000)
             .await?
         {
-            true => Ok(()),
-            false => Err(QueryError::Limit(format!(
+            Ok(()) => Ok(true),
+            Err(DocumentRefusal::Outdated) => Ok(false),
+            Err(DocumentRefusal::NoRoom) => Err(QueryError::Limit(format!(
                 "There is no room for another {kind}: the limits are {}, and {} MB in all. Delete one first.",
                 shelf.most, shelf.megabytes
             ))),

@@ -45,7 +45,7 @@ enum Way {
 impl Engine {
     pub async fn findings(&self, filter: FindingFilter) -> Result<Findings, QueryError> {
         if filter
-            .megabytes
+            .max_megabytes
             .is_some_and(|it| !it.is_finite() || it < 0.0)
         {
             return Err(QueryError::invalid(
@@ -68,9 +68,9 @@ fn findings(
     conventions: &Conventions,
     filter: &FindingFilter,
 ) -> Result<Findings, IndexError> {
-    let megabytes = filter.megabytes.unwrap_or(USUAL_MEGABYTES);
+    let megabytes = filter.max_megabytes.unwrap_or(USUAL_MEGABYTES);
     let release = filter
-        .release
+        .min_revit_version
         .unwrap_or_else(|| files::usual_release(scopes));
     let [guids, names] = names::of_guids(scopes)?;
     let [kinds, spellings] = names::of_parameters(scopes, &conventions.aliases)?;
@@ -102,8 +102,8 @@ fn findings(
         families: scopes.iter().map(|scope| scope.count() as u64).sum(),
         checks,
         check,
-        megabytes,
-        release,
+        max_megabytes: megabytes,
+        min_revit_version: release,
         page,
         findings: found
             .drain(places)
@@ -162,7 +162,7 @@ impl Way {
                 name_it(name);
                 filter.guid = guid;
             }
-            Self::Release(year, _) => filter.release.push(year.to_string()),
+            Self::Release(year, _) => filter.revit_version.push(year.to_string()),
             Self::These(_) => filter
                 .id
                 .extend(members.iter().take(LINKED_IDS).map(|it| found(it).id)),

@@ -36,7 +36,7 @@ use model::{
 use self::{conventions::Conventions, sql::Sql, workers::Workers};
 pub use self::{
     export::Export,
-    sources::{SourceError, Sources},
+    sources::{Location, SourceError, Sources},
     sql::MAX_SQL_BYTES,
     surroundings::{Nodes, Warehouses},
 };

@@ -29,8 +29,8 @@ use model::{
 use tokio::runtime::Handle;
 
 pub(crate) use self::files::FilesOrder;
-pub use self::source::SourceError;
-use self::{files::Parsed, location::Location, source::Source};
+use self::{files::Parsed, source::Source};
+pub use self::{location::Location, source::SourceError};
 use crate::{QueryError, usage::quote};
 
 const MAX_SOURCES: i64 = 100;

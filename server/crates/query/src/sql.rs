@@ -2,7 +2,7 @@
 
 pub mod answer;
 mod bare_numbers;
-mod errors;
+pub mod errors;
 mod flat_cast;
 mod growth;
 mod guards;

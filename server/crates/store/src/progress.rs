@@ -22,11 +22,11 @@ pub struct Meters(BTreeMap<String, VecDeque<(Instant, u64)>>);
 impl Store {
     /// `left` is in any unit that falls evenly as `work` goes on.
     pub(crate) fn progress(&self, work: String, done: u64, total: u64, left: u64) -> Progress {
-        let seconds_left = lock(&self.shared.meters).look(work, self.host.now(), left);
+        let left_s = lock(&self.shared.meters).look(work, self.host.now(), left);
         Progress {
             done_bytes: done.min(total),
             total_bytes: total,
-            seconds_left,
+            left_s,
         }
     }
 }

@@ -130,7 +130,7 @@ impl Store {
             url: member.location.to_string(),
             state,
             fault: health.fault.as_ref().map(|fault| fault.kind()),
-            cause: health.fault.map(|fault| fault.to_string()),
+            error: health.fault.map(|fault| fault.to_string()),
             objects: all.objects.saturating_sub(lacked.objects),
             missing: lacked.objects,
             bytes,

@@ -148,7 +148,7 @@ impl Engine {
     pub(crate) fn part(&mut self, id: TagId, time: Millis) {
         for place in 0..self.rules.all.len() {
             let rule = &self.rules.all[place];
-            if rule.rule.kind == RuleKind::Parted && rule.applies_to(&self.tags[id]) {
+            if matches!(rule.rule.kind, RuleKind::Parted {}) && rule.applies_to(&self.tags[id]) {
                 let mut run = self.run(id, rule.id);
                 self.clear(&mut run, time);
                 self.raise(id, place, &mut run, time, time);
@@ -173,8 +173,8 @@ impl Engine {
             time.max(tag.visit.as_ref().map_or(time, |visit| visit.since)),
         );
         match &rule.rule.kind {
-            RuleKind::Parted if here.is_none() => self.clear(&mut run, time),
-            RuleKind::Parted => {}
+            RuleKind::Parted {} if here.is_none() => self.clear(&mut run, time),
+            RuleKind::Parted {} => {}
             RuleKind::Skipped { zone } => match here {
                 Some((here, _)) => {
                     run.spent_ms |= Millis::from(*self.layout.zone_at(here).name == **zone);

@@ -36,8 +36,6 @@ pub struct TagDetail {
     pub containers: Vec<(Epc, f32)>,
     /// Where and when the reads told its container from every other.
     pub proven: Option<(Arc<str>, Millis)>,
-    /// When it, or a container that it is surely in, was last heard.
-    pub vouched_at: Millis,
     pub contents: Vec<Epc>,
     pub rules: Vec<RuleProgress>,
 }
@@ -151,7 +149,6 @@ impl Engine {
                 .parent
                 .and_then(|parent| parent.proven)
                 .map(|(zone, at)| (self.name(zone), at.epoch() * EPOCH_MS)),
-            vouched_at: self.tags.vouched(id).max(tag.last_seen),
             contents: self
                 .tags
                 .contents(id)

@@ -35,13 +35,12 @@ mod workers;
 
 use std::sync::{Arc, PoisonError, RwLock};
 
-use chrono::{DateTime, Utc};
+use catalog::{from_ms as date, now_ms};
 use tokio::sync::{Mutex, Notify, OnceCell};
 use tokio_util::{
     sync::{CancellationToken, DropGuard},
     task::TaskTracker,
 };
-use track::Millis;
 
 pub use self::{
     error::Error,
@@ -110,14 +109,6 @@ impl Shared {
         });
         self.network.edited.send_replace(());
     }
-}
-
-fn now_ms() -> Millis {
-    catalog::now().timestamp_millis()
-}
-
-fn date(time: Millis) -> DateTime<Utc> {
-    DateTime::from_timestamp_millis(time).unwrap_or_default()
 }
 
 /// Formats keep an absent value as empty text.

@@ -35,7 +35,7 @@ pub(in crate::api) async fn add_group(
     request_body = GroupSettings,
     responses((status = OK, description = "The state of storage", body = StorageStatus)),
 )]
-pub(in crate::api) async fn set_up_group(
+pub(in crate::api) async fn put_group_settings(
     State(services): State<Services>,
     Path(name): Path<String>,
     Json(settings): Json<GroupSettings>,

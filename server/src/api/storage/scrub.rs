@@ -38,7 +38,7 @@ pub(in crate::api) async fn stop_scrub(
     request_body = ScrubSettings,
     responses((status = OK, description = "The state of storage", body = StorageStatus)),
 )]
-pub(in crate::api) async fn schedule_scrubs(
+pub(in crate::api) async fn put_scrub_settings(
     State(services): State<Services>,
     Json(settings): Json<ScrubSettings>,
 ) -> Answer<Json<StorageStatus>> {

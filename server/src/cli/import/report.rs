@@ -155,13 +155,5 @@ pub(super) fn unreadable(file: &str, error: &io::Error) -> UploadResult {
 }
 
 pub(super) fn rejected(file: &str, cause: &str) -> UploadResult {
-    UploadResult {
-        file: file.to_owned(),
-        status: UploadStatus::Rejected,
-        id: None,
-        type_count: None,
-        warnings: Vec::new(),
-        error: Some(cause.to_owned()),
-        collections: Vec::new(),
-    }
+    UploadResult::not_sent(file, UploadStatus::Rejected, cause)
 }

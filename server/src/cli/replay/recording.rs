@@ -2,17 +2,17 @@
 
 use std::{
     fs::File,
-    io::{self, Read, Write},
+    io::{self, Read},
     path::{Path, PathBuf},
     sync::mpsc::SyncSender,
 };
 
 use anyhow::{Context, ensure};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use flate2::{Compression, read::DeflateEncoder};
 use model::receipt::Receipt;
 use track::Reads;
 use warehouse::formats::Recording;
-use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use super::scenario::unreadable;
 
@@ -70,27 +70,15 @@ impl Pieces {
 
 /// The file's size once compressed as gzip does it.
 pub(super) fn deflated_bytes(path: &Path) -> anyhow::Result<u64> {
-    let mut counter = Counter(0);
-    let mut zip = ZipWriter::new_stream(&mut counter);
-    let options = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
-    zip.start_file("reads.csv", options.large_file(true))?;
-    let copied = File::open(path).and_then(|mut file| io::copy(&mut file, &mut zip));
-    copied.with_context(|| unreadable(path))?;
-    zip.finish()?;
-    Ok(counter.0)
-}
-
-struct Counter(u64);
-
-impl Write for Counter {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 += bytes.len() as u64;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+    let deflate = |file| {
+        io::copy(
+            &mut DeflateEncoder::new(file, Compression::default()),
+            &mut io::sink(),
+        )
+    };
+    File::open(path)
+        .and_then(deflate)
+        .with_context(|| unreadable(path))
 }
 
 /// A carriage return at the very end may yet be followed by its line feed.

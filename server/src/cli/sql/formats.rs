@@ -1,7 +1,7 @@
 //! An answer as a table, as CSV or as JSON.
 
 use comfy_table::{CellAlignment, Table, presets};
-use model::sql::{SqlAnswer, inert};
+use model::sql::{SqlAnswer, inert, plain};
 use serde_json::Value;
 
 use crate::cli::terminal;
@@ -59,14 +59,6 @@ pub(super) fn json(answer: &SqlAnswer) -> serde_json::Result<String> {
         }
     }
     Ok(escaped + "\n")
-}
-
-fn plain(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
 }
 
 #[cfg(test)]

@@ -6,7 +6,8 @@ use arrow::array::RecordBatch;
 use axum::{
     Json, Router,
     body::Body,
-    extract::{DefaultBodyLimit, State},
+    extract::{DefaultBodyLimit, Request, State},
+    middleware::{Next, from_fn},
     response::{IntoResponse, Response},
     routing::post,
 };
@@ -40,6 +41,8 @@ use crate::{
 
 const SCAN: &str = "/cluster/scan";
 const SURVEY: &str = "/cluster/survey";
+const RELEASE_HEADER: &str = "tallyard-release";
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 /// Above the limit on a query's rows from the network.
 const MAX_FRAME_BYTES: usize = 128 << 20;
@@ -63,6 +66,15 @@ pub(super) fn router() -> Router<Services> {
             post(scan).layer(DefaultBodyLimit::max(MAX_SCAN_BYTES)),
         )
         .route(SURVEY, post(survey))
+        .route_layer(from_fn(require_same_release))
+}
+
+/// Columns are asked for by their places, and frames are read by position.
+async fn require_same_release(request: Request, next: Next) -> Response {
+    match request.headers().get(RELEASE_HEADER) {
+        Some(release) if release == RELEASE => next.run(request).await,
+        _ => StatusCode::CONFLICT.into_response(),
+    }
 }
 
 async fn scan(
@@ -136,11 +148,19 @@ impl Tracking {
             let request = self.http.post(format!("http://{}{path}", holder.address));
             let request = request.headers(self.cluster.credentials()).json(asked);
             let sent = tokio::select! {
-                sent = request.send() => sent.and_then(|it| it.error_for_status()).ok(),
+                sent = request.header(RELEASE_HEADER, RELEASE).send() => sent.ok(),
                 () = holder.until_gone() => None,
             };
+            if sent
+                .as_ref()
+                .is_some_and(|it| it.status() == StatusCode::CONFLICT)
+            {
+                return Err(Error::Unavailable(
+                    "The node that runs the warehouses is of another release. Their tables can be queried here once both are upgraded.".into(),
+                ));
+            }
             let lost = holder.lost();
-            if let Some(response) = sent {
+            if let Some(response) = sent.filter(|it| it.status().is_success()) {
                 let frames =
                     FramedRead::new(StreamReader::new(while_held(response, &holder)), framing());
                 let frames =

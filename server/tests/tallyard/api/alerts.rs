@@ -85,6 +85,12 @@ async fn a_wrong_rule_or_filter_is_refused_with_its_cause() {
         (json!({"kind": "melting"}), 422, "melting"),
         (json!({"kind": "missing"}), 422, "for_s"),
         (
+            json!({"kind": "dwell", "clas": "frozen", "for_s": 60}),
+            422,
+            "clas",
+        ),
+        (json!({"kind": "parted", "clas": "frozen"}), 422, "clas"),
+        (
             json!({"kind": "exposure", "metric": "temperature", "for_s": 60}),
             400,
             "above",

@@ -39,11 +39,11 @@ async fn an_entry_says_who_did_what_from_where() {
         ]
     );
     let mut upload = admin.get("/audit").await.json(200)["entries"][1].take();
-    upload["at"].take();
+    upload["time"].take();
     upload["note"].take();
     assert_eq!(
         upload,
-        json!({"at": null, "note": null, "actor": "librarian", "token": "Nightly",
+        json!({"time": null, "note": null, "actor": "librarian", "token": "Nightly",
             "address": "10.0.0.7", "area": "families", "action": "upload_families",
             "request": "POST /families", "outcome": "done", "status": 200})
     );
@@ -146,7 +146,7 @@ async fn the_log_is_filtered_and_paged() {
     let admin = app.admin_token();
     let start = catalog::now();
     let entries = (0..250).map(|n| AuditEntry {
-        at: start + Duration::from_secs(n),
+        time: start + Duration::from_secs(n),
         note: Some(format!("TÜR {n}{}", if n == 7 { "%\0" } else { "." })),
         ..access::deed(
             ["ann", "bo"][n as usize % 2],

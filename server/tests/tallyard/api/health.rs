@@ -89,7 +89,7 @@ async fn names_that_disagree_are_found_with_their_families() {
 
     admin
         .post(
-            "/families/changes",
+            "/families/edits",
             json!({"ids": [ids[1]], "action": "retire"}),
         )
         .await
@@ -132,21 +132,26 @@ async fn copies_and_large_or_old_files_are_found() {
         ["One [: One Two]"]
     );
     assert_eq!(
-        findings(&admin, "check=near-duplicates").await,
+        findings(&admin, "check=near_duplicates").await,
         ["Gate [: Gate Gate - Copy]", "Three [: Four Three]"]
     );
     assert_eq!(
         findings(&admin, "check=old").await,
         ["Revit 2015 [: Other]"]
     );
-    assert_eq!(findings(&admin, "check=old&release=2015").await, [""; 0]);
+    assert_eq!(
+        findings(&admin, "check=old&min_revit_version=2015").await,
+        [""; 0]
+    );
     assert_eq!(findings(&admin, "check=large").await, [""; 0]);
     assert_eq!(
-        findings(&admin, "check=large&megabytes=0.001").await.len(),
+        findings(&admin, "check=large&max_megabytes=0.001")
+            .await
+            .len(),
         2
     );
     admin
-        .get("/findings?megabytes=-1")
+        .get("/findings?max_megabytes=-1")
         .await
         .assert_problem(400, "megabytes");
 }
@@ -204,4 +209,14 @@ async fn an_alias_makes_names_one_and_leaves_them_as_saved() {
         204
     );
     assert_eq!(admin.rows(sql).await, json!([["A"]]));
+}
+
+#[tokio::test]
+async fn of_aliases_that_claim_a_name_at_once_only_one_gets_it() {
+    let app = TestApp::new().await;
+    let admin = app.admin_token();
+    let paths = ["/aliases/A", "/aliases/B", "/aliases/C", "/aliases/D"];
+    futures::future::join_all(paths.map(|path| admin.put(path, json!({"names": ["W"]})))).await;
+    let listed = admin.get("/aliases").await.json(200);
+    assert_eq!(column(&listed["aliases"], "/names"), json!([["W"]]));
 }

@@ -19,7 +19,7 @@ async fn all_that_a_filter_finds_can_be_tagged_and_then_found_by_the_tag() {
     let change = async |action, tags| {
         admin
             .post(
-                "/families/changes",
+                "/families/edits",
                 json!({"ids": ids, "action": action, "tags": [tags]}),
             )
             .await

@@ -55,6 +55,8 @@ async fn the_join_follows_reads_and_revisions() {
     assert_eq!(admin.rows(JOINED).await, expected("door", "90 min"));
     admin.add(&[fire_door("120 min")]).await;
     assert_eq!(admin.rows(JOINED).await, expected("door", "120 min"));
+    let names = "SELECT DISTINCT family, type_name FROM items JOIN types USING (type_id) WHERE zone = 'vault'";
+    assert_eq!(admin.rows(names).await, json!([["Fire Door", "Wide"]]));
 }
 
 #[tokio::test]
@@ -146,11 +148,11 @@ async fn a_link_outlasts_a_move_and_is_flagged_while_its_type_is_gone() {
     let broken = async || {
         column(
             &admin.get("/links?broken=true").await.json(200)["links"],
-            "/problem",
+            "/error",
         )
     };
     let moved = json!({"ids": [id], "action": "move", "collection": "Other"});
-    admin.post("/families/changes", moved).await.json(200);
+    admin.post("/families/edits", moved).await.json(200);
     assert_eq!(broken().await, json!([]));
 
     admin
@@ -372,7 +374,7 @@ async fn an_item_list_that_is_sent_again_after_a_move_keeps_its_links() {
     admin.post_text("/items", &list).await.json(200);
     admin
         .post(
-            "/families/changes",
+            "/families/edits",
             json!({"ids": ids, "action": "move", "collection": "Other"}),
         )
         .await

@@ -1,6 +1,6 @@
 //! The data folders that releases have written, each of which every later version must open whole.
 //!
-//! Each archive in `tests/released` has a data folder, and the answers that its own version gave.
+//! Each archive in `tests/released` has a data folder, a backup, and the answers that its own version gave.
 
 use std::{
     collections::BTreeMap,
@@ -14,14 +14,20 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
-use super::{keeping::succeed, running::Server};
+use super::{
+    keeping::succeed,
+    running::{Server, expect_exit, tallyard},
+};
 
 const PASSWORD: &str = "a password from long ago";
 const SERVE: [&str; 3] = ["serve", "--read-retention", "100years"];
 const TAG: &str = "3034257BF7194E4000001A85";
 
+const ROUTES: &str = "/openapi.json";
+
 /// A path of the API, or else SQL.
-const QUESTIONS: [&str; 19] = [
+const QUESTIONS: [&str; 20] = [
+    ROUTES,
     "/families/1",
     "/families/1?revision=1",
     "/families/1/original?revision=1",
@@ -77,6 +83,7 @@ async fn this_versions_data_folder_opens_whole() {
     for path in entries
         .into_iter()
         .map(|it| it.unwrap().into_path())
+        .chain([folder.path().join("backup")])
         .filter(|it| it.is_file())
     {
         add(
@@ -93,6 +100,12 @@ fn released() -> PathBuf {
 }
 
 async fn check(archive: &Path) {
+    for is_restored in [false, true] {
+        check_opening(archive, is_restored).await;
+    }
+}
+
+async fn check_opening(archive: &Path, is_restored: bool) {
     let folder = tempfile::tempdir().unwrap();
     ZipArchive::new(File::open(archive).unwrap())
         .unwrap()
@@ -101,6 +114,13 @@ async fn check(archive: &Path) {
     let answers = fs::read(folder.path().join("answers.json")).unwrap();
     let answers: BTreeMap<String, Value> = serde_json::from_slice(&answers).unwrap();
 
+    if is_restored {
+        for end in ["", "-wal", "-shm"] {
+            fs::remove_file(folder.path().join(format!("data/catalog.sqlite{end}"))).unwrap();
+        }
+        let restore = "restore backup --member data/members/a --member data/members/b";
+        expect_exit(0, tallyard(folder.path()).args(restore.split(' ')));
+    }
     let server = Server::start(folder.path(), &SERVE);
     for (question, old) in &answers {
         let new = ask(&server, question).await;
@@ -135,6 +155,9 @@ fn is_within(old: &Value, new: &Value) -> bool {
 
 /// Rows come as objects, and a file as its checksum.
 async fn ask(server: &Server<'_>, question: &str) -> Value {
+    if question == ROUTES {
+        return routes(&send(server, Method::GET, ROUTES, "").await);
+    }
     if question.starts_with('/') {
         let body = succeed(server.as_admin(Method::GET, question)).await;
         return serde_json::from_slice(&body)
@@ -153,6 +176,24 @@ async fn ask(server: &Server<'_>, question: &str) -> Value {
         .iter()
         .map(object)
         .collect()
+}
+
+/// The audit log keeps each one's tag and id.
+fn routes(document: &Value) -> Value {
+    let paths = document["paths"].as_object().unwrap().iter();
+    let routes = paths.flat_map(|(path, methods)| {
+        methods
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(move |(method, it)| {
+                (
+                    format!("{method} {path}"),
+                    json!([it["tags"][0], it["operationId"]]),
+                )
+            })
+    });
+    routes.collect()
 }
 
 async fn send(server: &Server<'_>, method: Method, path: &str, body: impl ToString) -> Value {
@@ -214,6 +255,7 @@ async fn fill(folder: &Path) -> BTreeMap<&'static str, Value> {
 
     let server = Server::start(folder, &SERVE);
     hear(&server, "warm", 200..400).await;
+    expect_exit(0, tallyard(folder).args(["backup", "backup"]));
     let mut answers = BTreeMap::new();
     for question in QUESTIONS {
         answers.insert(question, ask(&server, question).await);

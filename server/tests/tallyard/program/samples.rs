@@ -45,7 +45,7 @@ fn the_samples_import_and_their_pine_doors_are_found() {
         "category": "Doors",
         "conditions": [
             {"field": {"origin": "material", "name": "Any material"}, "operator": "contains", "values": ["pine"]},
-            {"field": {"origin": "parameter", "name": "Width", "kind": "length"}, "operator": "at-least", "values": ["36 in"]},
+            {"field": {"origin": "parameter", "name": "Width", "kind": "length"}, "operator": "at_least", "values": ["36 in"]},
         ],
     }))
     .unwrap();

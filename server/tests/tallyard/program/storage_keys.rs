@@ -111,7 +111,7 @@ async fn no_key_shows_in_an_answer_a_page_a_metric_the_audit_log_or_the_log() {
     admin
         .expect(200, Method::POST, "/families", door("Late"))
         .await;
-    assert!(admin.until_bucket_is("down").await["cause"].is_string());
+    assert!(admin.until_bucket_is("down").await["error"].is_string());
     for path in [
         "/admin/storage",
         "/admin/audit",

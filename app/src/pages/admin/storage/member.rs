@@ -38,7 +38,7 @@ pub(super) fn row(group: &GroupStatus, member: &MemberStatus, controls: Controls
     let about = about.into_iter().flatten().collect::<Vec<_>>().join(" · ");
     let buttons = view! { <div class="actions">{buttons(group, member, &place, controls)}</div> };
     // The buttons of a member that is down go with the advice that names them.
-    let (buttons, trouble) = match &member.cause {
+    let (buttons, trouble) = match &member.error {
         Some(cause) => (None, Some(trouble(cause, member.fault, buttons.into_any()))),
         None => (Some(buttons), None),
     };

@@ -10,7 +10,7 @@ use crate::{
 
 pub(super) fn progress(progress: Progress) -> AnyView {
     let (done, total) = (progress.done_bytes, progress.total_bytes);
-    let left = progress.seconds_left.map(time_left).unwrap_or_default();
+    let left = progress.left_s.map(time_left).unwrap_or_default();
     gauge(
         done,
         total,

@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use model::{
     parameters::ParameterUse,
-    sql::{OWN_SCHEMA, SchemaListing, SqlColumn, TableName, quote_name},
+    sql::{
+        OWN_SCHEMA, SchemaListing, SqlColumn, TableName, quote_name,
+        tokens::{Class, KEYWORDS, Token, is_in_word, tokens, written, written_table},
+    },
     units,
 };
 
-use super::tokens::{Class, KEYWORDS, Token, is_in_word, tokens, written, written_table};
 use crate::{pages::query::suggest::Suggestion, text::counted};
 
 const MAX_CANDIDATES: usize = 8;

@@ -4,13 +4,18 @@ use std::sync::Arc;
 
 use futures::future::join_all;
 use leptos::{html::Textarea, prelude::*};
-use model::{parameters::ParameterFilter, sql::Schemas};
+use model::{
+    parameters::ParameterFilter,
+    sql::{
+        Schemas,
+        tokens::{Class, tokens},
+    },
+};
 use web_sys::KeyboardEvent;
 
 use super::{
     browser,
     completion::{Known, Partial},
-    tokens::{Class, tokens},
 };
 use crate::{
     api::fetched,

@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use leptos::{html::Textarea, prelude::*};
-use model::sql::{OWN_SCHEMA, SchemaListing, Schemas, SqlColumn, TableName};
-
-use super::{
-    browser,
-    examples::EXAMPLES,
-    history::History,
+use model::sql::{
+    OWN_SCHEMA, SchemaListing, Schemas, SqlColumn, TableName,
     tokens::{written, written_table},
 };
+
+use super::{browser, examples::EXAMPLES, history::History};
 use crate::{
     address,
     api::fetched,

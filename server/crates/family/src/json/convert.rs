@@ -1,9 +1,7 @@
 //! From one family's JSON to the family.
 
-use std::ops::RangeInclusive;
-
 use model::{
-    family::{Family, FamilyType, Parameter, Picture},
+    family::{Family, FamilyType, Parameter, Picture, REVIT_VERSIONS},
     kind::Kind,
     units::{self, Notation, ParseError, Unit},
 };
@@ -21,8 +19,6 @@ use crate::{
     value,
     warnings::{Warnings, quoted},
 };
-
-const RELEASES: RangeInclusive<u16> = 2000..=2099;
 
 pub fn family(record: &[u8], default_collection: &str) -> Result<Family, JsonError> {
     let text = str::from_utf8(record).map_err(|_| JsonError::NotUtf8)?;
@@ -120,7 +116,10 @@ impl Reader {
     fn read_release(&mut self, text: &str) -> Option<u16> {
         let year = text.trim_start_matches(|c: char| c.is_alphabetic() || c == ' ');
         let year = year.strip_suffix(".0").unwrap_or(year);
-        let release = year.parse().ok().filter(|year| RELEASES.contains(year));
+        let release = year
+            .parse()
+            .ok()
+            .filter(|year| REVIT_VERSIONS.contains(year));
         if release.is_none() {
             let text = quoted(text);
             self.warnings.add(format!(

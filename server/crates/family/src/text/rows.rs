@@ -10,6 +10,9 @@ use crate::limits::MAX_PARAMETERS;
 /// Enough to tell that a row is over the limit. The type's name takes one.
 const MAX_CELLS: usize = MAX_PARAMETERS + 2;
 
+/// Files that were joined each keep their byte-order mark.
+const MARK: char = '\u{feff}';
+
 #[derive(Default)]
 pub struct Row<'a> {
     pub line: usize,
@@ -96,7 +99,7 @@ impl<'a> Rows<'a> {
     }
 
     fn skip_padding(&self, text: &'a str) -> &'a str {
-        text.trim_start_matches(|c| matches!(c, ' ' | '\t') && c != self.delimiter)
+        text.trim_start_matches(|c| matches!(c, ' ' | '\t' | MARK) && c != self.delimiter)
     }
 }
 
@@ -117,7 +120,7 @@ pub fn split_line(text: &str) -> (&str, &str) {
 }
 
 fn unescape(cell: &str) -> Cow<'_, str> {
-    let cell = cell.trim_matches(|c: char| c.is_whitespace() || c.is_control());
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || c.is_control() || c == MARK);
     if cell.as_bytes().contains(&b'"') {
         cell.replace("\"\"", "\"").into()
     } else {
@@ -151,6 +154,12 @@ mod tests {
     fn lines_are_counted_past_empty_rows_and_breaks_in_cells() {
         let rows: &[(usize, &[&str])] = &[(1, &["a"]), (4, &["b\nc", "d"]), (6, &["e"])];
         check("a\r\n\r\n,,\r\"b\nc\",d\ne\n\u{1a}", rows);
+    }
+
+    #[test]
+    fn a_joined_files_byte_order_mark_is_no_part_of_a_cell() {
+        let rows: &[(usize, &[&str])] = &[(1, &["a"]), (2, &["a"]), (3, &["a,b"])];
+        check("a\n\u{feff}a\n\u{feff}\"a,b\"", rows);
     }
 
     #[test]

@@ -14,6 +14,7 @@ fn objects_arrays_and_lines_are_read_under_either_extension() {
     let cases = [
         (format!("{A}\n{B}\n"), "line 1", "line 2"),
         (format!("\u{feff}\r\n  {A}\r\n \r\n{B}"), "line 2", "line 4"),
+        (format!("\u{feff}{A}\n\u{feff}{B}"), "line 1", "line 2"),
         (format!("{A}\r\r{B}\r"), "line 1", "line 3"),
         (format!("[{A},{B}]\n"), "family 1", "family 2"),
         (pretty(&format!("[ {A} , {B} ]")), "family 1", "family 2"),

@@ -34,7 +34,7 @@ pub(super) fn build(segment: &Segment, facet: Facet) -> Result<FacetColumn, Inde
     match facet {
         Facet::Category => builder.add_column(families.category.iter()),
         Facet::Collection => builder.add_column(families.collection.iter()),
-        Facet::Release => {
+        Facet::RevitVersion => {
             builder.add_column(
                 families
                     .revit_version

@@ -88,7 +88,7 @@ async fn a_member_that_was_away_catches_up() {
     library.store().resync().await.unwrap();
     assert_eq!(library.health().await, [(Down, 2, 2), (Active, 4, 0)]);
     let status = library.store().status().await.unwrap();
-    let cause = status.groups[0].members[0].cause.as_ref().unwrap();
+    let cause = status.groups[0].members[0].error.as_ref().unwrap();
     assert!(cause.contains("may not be mounted"), "{cause}");
 
     // What it missed is in the catalog, so a restart forgets nothing.
@@ -153,7 +153,7 @@ async fn a_disk_in_the_wrong_place_is_down_and_left_alone() {
         upload(&node, &sent).await.unwrap();
 
         let status = node.store().status().await.unwrap();
-        let cause = status.groups[0].members[0].cause.as_ref().unwrap();
+        let cause = status.groups[0].members[0].error.as_ref().unwrap();
         assert!(cause.contains(words), "{cause}");
         assert_eq!(objects_on(&a), []);
     }

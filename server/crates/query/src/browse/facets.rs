@@ -108,7 +108,7 @@ fn list<'a>(facet: Facet, mut counts: HashMap<&'a str, u64>, chosen: &'a [String
         counts.entry(value).or_default();
     }
     let mut sorted: Vec<_> = counts.into_iter().collect();
-    if facet == Facet::Release {
+    if facet == Facet::RevitVersion {
         sorted.sort_unstable_by_key(|&(release, _)| Reverse(release));
     } else {
         sorted.sort_unstable_by_key(|&(value, families)| (Reverse(families), value));

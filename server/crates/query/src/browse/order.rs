@@ -34,8 +34,8 @@ pub fn rows_at<'a>(
             Some(LibrarySort::Name) => (0, ""),
             Some(LibrarySort::Category) => blank_last(families.category.value(row)),
             Some(LibrarySort::Collection) => blank_last(families.collection.value(row)),
-            Some(LibrarySort::Release) if families.revit_version.is_null(row) => (1, ""),
-            Some(LibrarySort::Release) => (-families.revit_version.value(row), ""),
+            Some(LibrarySort::RevitVersion) if families.revit_version.is_null(row) => (1, ""),
+            Some(LibrarySort::RevitVersion) => (-families.revit_version.value(row), ""),
             Some(LibrarySort::Types) => (-families.type_count.value(row), ""),
             Some(LibrarySort::Newest) => (-families.sequence.value(row), ""),
         };

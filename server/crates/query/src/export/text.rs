@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use bytes::Bytes;
 use datafusion::arrow::array::RecordBatch;
-use model::sql::inert;
+use model::sql::{inert, plain};
 use serde::Serializer;
 use serde_json::Value;
 
@@ -27,10 +27,8 @@ impl Encoder for Csv {
     fn write(&mut self, batch: &RecordBatch) -> Written {
         for row in rows(batch)? {
             self.0.write_record(row.iter().map(|value| match value {
-                Value::Null => String::new(),
                 Value::String(text) => inert(text),
-                Value::Number(number) => number.to_string().trim_end_matches(".0").to_owned(),
-                other => other.to_string(),
+                other => plain(other),
             }))?;
         }
         Ok(self.0.flush()?)

@@ -79,7 +79,7 @@ impl Sources {
         Ok(sheet)
     }
 
-    pub async fn remove_sheet(&self, name: &str) -> Result<(), QueryError> {
+    pub async fn delete_sheet(&self, name: &str) -> Result<(), QueryError> {
         let was_there = self.catalog.delete_sheet(name).await?;
         was_there.then_some(()).ok_or_else(|| no_sheet(name))
     }

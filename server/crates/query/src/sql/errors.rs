@@ -24,7 +24,11 @@ use crate::{
 struct OverLimit(String);
 
 pub fn over_limit(detail: impl Into<String>) -> DataFusionError {
-    DataFusionError::External(Box::new(OverLimit(detail.into())))
+    external(OverLimit(detail.into()))
+}
+
+pub fn external(error: impl std::error::Error + Send + Sync + 'static) -> DataFusionError {
+    DataFusionError::External(Box::new(error))
 }
 
 pub struct Explainer<'a> {

@@ -26,8 +26,8 @@ use tokio::runtime::Handle;
 use warehouse::{Part, Question, Table};
 
 pub use self::pushdown::Planner;
-use self::streamed::{Streamed, external, rows_of};
-use super::{Sql, sessions::Sessions, statement::Words};
+use self::streamed::{Streamed, rows_of};
+use super::{Sql, errors::external, sessions::Sessions, statement::Words};
 use crate::{Engine, Inner, QueryError, usage::quote, workers};
 
 pub const SCHEMA: &str = "network";
@@ -132,7 +132,9 @@ impl Asker {
             let _off_our_threads = self.runtime.enter();
             SpawnedTask::spawn(survey)
         };
-        let survey = task.await.map_err(|panic| external(panic.into()))?;
+        let survey = task
+            .await
+            .map_err(|panic| external(warehouse::Error::from(panic)))?;
         let survey = survey.map_err(external)?;
         self.gaps.lock().extend(survey.gaps);
         Ok(survey.part)

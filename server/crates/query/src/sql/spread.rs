@@ -223,7 +223,7 @@ impl WorkerResolver for Crew {
 }
 
 fn url_of(address: &str) -> Result<Url> {
-    Url::parse(&format!("http://{address}")).map_err(codec::external)
+    Url::parse(&format!("http://{address}")).map_err(super::errors::external)
 }
 
 /// Guards the plan before it is cut into stages.

@@ -20,11 +20,10 @@ use async_trait::async_trait;
 use datafusion::{
     arrow::datatypes::{Field, Schema, SchemaRef},
     catalog::{Session, TableProvider},
-    common::{DataFusionError, Result, internal_err, tree_node::TreeNode},
+    common::{Result, internal_err, tree_node::TreeNode},
     logical_expr::{Expr, TableProviderFilterPushDown, TableType},
     physical_plan::{ExecutionPlan, aggregates::AggregateExec},
 };
-use library::index::IndexError;
 
 use self::{
     condition::Condition,
@@ -279,8 +278,4 @@ impl LibraryScan {
         let Conditions { rows, runs, terms } = &self.reading.conditions;
         rows.len() + runs.len() + terms.len() > 0
     }
-}
-
-pub fn external(error: IndexError) -> DataFusionError {
-    DataFusionError::External(Box::new(error))
 }

@@ -11,7 +11,6 @@ use datafusion::{
     arrow::datatypes::SchemaRef,
     catalog::{Session, TableProvider},
     common::Result,
-    error::DataFusionError,
     logical_expr::{Expr, TableProviderFilterPushDown, TableType},
     physical_plan::ExecutionPlan,
 };
@@ -20,7 +19,10 @@ use warehouse::{Scan, Table};
 
 pub use self::narrowing::NarrowByJoin;
 use self::{narrowing::Joined, type_ids::TypeIds};
-use super::scan::{Partition, TableScan};
+use super::{
+    errors::external,
+    scan::{Partition, TableScan},
+};
 use crate::{Warehouses, scope::Scope};
 
 #[derive(Clone)]
@@ -89,9 +91,7 @@ impl TableProvider for TrackingTable {
                 if let Some(ids) = ids {
                     scan.linked = Some(ids.fetch().await?);
                 }
-                Ok(warehouse
-                    .scan(table, scan)
-                    .map_err(|error| DataFusionError::External(Box::new(error))))
+                Ok(warehouse.scan(table, scan).map_err(external))
             };
             batches
                 .try_flatten_stream()

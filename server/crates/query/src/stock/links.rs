@@ -87,6 +87,6 @@ fn destination(
         family: link.family.to_string(),
         type_name: link.type_name.to_string(),
         found: found.as_ref().ok().map(|&at| types.describe(at)),
-        problem: found.err(),
+        error: found.err(),
     }
 }

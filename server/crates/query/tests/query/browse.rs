@@ -67,7 +67,7 @@ async fn facets_narrow_together_and_widen_within_one() {
             &["Innentür", "Panel Door"],
         ),
         (
-            json!({"release": ["2024"], "collection": ["doors"]}),
+            json!({"revit_version": ["2024"], "collection": ["doors"]}),
             &["Panel Door"],
         ),
         (json!({"manufacturer": ["Türwerk"]}), &["Innentür"]),
@@ -91,7 +91,10 @@ async fn a_facets_counts_ignore_its_own_choice() {
         counts(&page, Facet::Manufacturer),
         [("Northwood", 1), ("Türwerk", 1)]
     );
-    assert_eq!(counts(&page, Facet::Release), [("2024", 1), ("2021", 1)]);
+    assert_eq!(
+        counts(&page, Facet::RevitVersion),
+        [("2024", 1), ("2021", 1)]
+    );
     assert_eq!((page.total, page.library_total), (2, 5));
 }
 
@@ -164,7 +167,7 @@ async fn each_sort_puts_the_unknown_last() {
             &["Innentür", "Panel Door", "Stool", "Marker", "防火门"],
         ),
         (
-            json!({"sort": "release"}),
+            json!({"sort": "revit_version"}),
             &["Panel Door", "防火门", "Innentür", "Marker", "Stool"],
         ),
         (

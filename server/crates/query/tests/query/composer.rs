@@ -43,7 +43,7 @@ async fn pine_doors_at_least_36_inches_wide() {
         "category": "Doors",
         "conditions": [
             {"field": field("material", ""), "operator": "contains", "values": ["pine"]},
-            {"field": field("Width", "length"), "operator": "at-least", "values": ["3' 0\""]},
+            {"field": field("Width", "length"), "operator": "at_least", "values": ["3' 0\""]},
         ],
         "columns": [field("family", ""), field("Width", "length")],
     }));
@@ -81,14 +81,14 @@ ORDER BY 2, 3"#;
 async fn each_operator_finds_its_types() {
     let fixture = Fixture::joinery().await;
     let cases: [(_, _, &[&str], &[&str]); 19] = [
-        ("Width", "at-least", &["914.4"], &["1000", "Wide"]),
+        ("Width", "at_least", &["914.4"], &["1000", "Wide"]),
         ("Width", "above", &["36 in"], &["1000"]),
-        ("Width", "at-most", &["0.762 m"], &["Low", "Narrow"]),
+        ("Width", "at_most", &["0.762 m"], &["Low", "Narrow"]),
         ("Width", "below", &["2' 6\""], &["Low"]),
         ("Width", "is", &["3'", "400"], &["Low", "Wide"]),
         (
             "Width",
-            "is-not",
+            "is_not",
             &["3'", "400"],
             &["1000", "Narrow", "甲级"],
         ),
@@ -98,11 +98,11 @@ async fn each_operator_finds_its_types() {
         ("Leaf", "is", &[" OAK "], &["Wide"]),
         (
             "Leaf",
-            "is-not",
+            "is_not",
             &["oak"],
             &["1000", "Low", "Narrow", "甲级"],
         ),
-        ("Leaf", "starts-with", &["wood", "<"], &["Narrow", "甲级"]),
+        ("Leaf", "starts_with", &["wood", "<"], &["Narrow", "甲级"]),
         ("Leaf", "lacks", &["o"], &["1000", "Low"]),
         (
             "Leaf",
@@ -334,7 +334,7 @@ async fn any_text_stays_text() {
         let (operator, typed) = match round % 3 {
             0 => ("is", values[round].clone()),
             1 => ("contains", word(2)),
-            _ => ("starts-with", format!("x{}", word(1))),
+            _ => ("starts_with", format!("x{}", word(1))),
         };
         let passes = |value: &str| match operator {
             "is" => value == typed,

@@ -266,7 +266,7 @@ async fn doubts_are_asked_about_and_the_old_sheet_stays() {
     fixture
         .engine
         .sources()
-        .remove_sheet("prices")
+        .delete_sheet("prices")
         .await
         .unwrap();
     let refusal = fixture.refusal("SELECT * FROM sheets.prices").await;

@@ -82,7 +82,7 @@ pub fn rules(plan: &Plan) -> Vec<Rule> {
                     "seal-broken",
                     "Valuable item taken from its case",
                     Some(Class::Valuable.of_items()),
-                    RuleKind::Parted,
+                    RuleKind::Parted {},
                 ),
                 Incident::ForgottenInQuarantine => (
                     "long-in-quarantine",

@@ -68,7 +68,7 @@ impl Compiled {
         let kind_fits = match self.rule.kind {
             RuleKind::SilentReader { .. } | RuleKind::SilentSensor { .. } => false,
             // Cases come off pallets all day, so they count only when the rule names their class.
-            RuleKind::Parted => tag.kind == ItemKind::Item || self.class != 0,
+            RuleKind::Parted {} => tag.kind == ItemKind::Item || self.class != 0,
             _ => true,
         };
         let is_choosy = (self.rule.parameters.as_ref()).is_some_and(|by| !by.having.is_empty());

@@ -12,6 +12,7 @@ use super::event::{Event, uri};
 use crate::Error;
 
 pub const PAGE_TOKEN: &str = "nextPageToken";
+const TOKEN_VERSION: u8 = 1;
 
 const USUAL_PER_PAGE: usize = 30;
 const MAX_PER_PAGE: usize = 10_000;
@@ -82,8 +83,9 @@ impl Query {
             }
             PAGE_TOKEN => {
                 let bytes = BASE64_URL_SAFE_NO_PAD.decode(one()?).unwrap_or_default();
-                let after =
-                    postcard::from_bytes(&bytes).map_err(|_| "is not one that this server gave")?;
+                let Ok((TOKEN_VERSION, after)) = postcard::from_bytes(&bytes) else {
+                    return Err("is not one that this server gave".into());
+                };
                 self.after = Some(after);
             }
             _ => self.tests.push(test(name, values)?),
@@ -109,7 +111,8 @@ impl Query {
 }
 
 pub fn token_after(event: &Event) -> String {
-    BASE64_URL_SAFE_NO_PAD.encode(postcard::to_stdvec(&event.position()).unwrap_or_default())
+    BASE64_URL_SAFE_NO_PAD
+        .encode(postcard::to_stdvec(&(TOKEN_VERSION, event.position())).unwrap_or_default())
 }
 
 fn test(name: &str, values: &[&str]) -> Result<Test, String> {

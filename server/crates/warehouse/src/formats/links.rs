@@ -100,9 +100,13 @@ fn product_code(text: &str) -> Result<String, Fault> {
 }
 
 fn parse_gtin(text: &str) -> Result<Gtin, Fault> {
-    let digits = text
-        .trim_matches(['=', '"', '\''])
-        .replace([',', '.', '-'], "");
+    let bare = text.trim_matches(['=', '"', '\'']);
+    // A program that took the code for a number may have given it decimals.
+    let digits = match bare.rsplit_once(['.', ',']) {
+        Some((whole, "0" | "00")) => whole,
+        _ => bare,
+    };
+    let digits = digits.replace([',', '.', '-'], "");
     digits.parse().map_err(|error| match is_rounded(text) {
         true => format!(
             "The code {} was rounded by a spreadsheet. Format its column as text, and fill it again.",
@@ -114,4 +118,24 @@ fn parse_gtin(text: &str) -> Result<Gtin, Fault> {
 
 fn is_rounded(text: &str) -> bool {
     text.contains("E+") && text.replace(',', ".").parse::<f64>().is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// With a zero after it, this code would pass as another.
+    #[test]
+    fn a_gtin_that_was_saved_as_a_number_is_the_same_code() {
+        let clean = parse_gtin("4006381333009").unwrap();
+        for text in [
+            "4006381333009.0",
+            "4006381333009,00",
+            "4,006,381,333,009",
+            "4,006,381,333,009.00",
+            "4-006381-333009",
+        ] {
+            assert_eq!(parse_gtin(text).as_ref(), Ok(&clean), "{text}");
+        }
+    }
 }

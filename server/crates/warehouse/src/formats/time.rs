@@ -23,11 +23,13 @@ const DATES: &[&[&str]] = &[
     &["%d/%m/%Y", "%m/%d/%Y"],
     &["%d-%m-%Y", "%m-%d-%Y"],
     &["%d %B %Y"],
+    &["%d. %B %Y"],
     &["%d-%B-%Y"],
     &["%a, %d %B %Y"],
     &["%B %d, %Y"],
     &["%A, %B %d, %Y"],
 ];
+const ISO_BASIC: &str = "%Y%m%dT%H%M%S%.f%#z";
 const TIMES: [&str; 4] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
 /// `offset` is for a time that has none of its own.
@@ -133,6 +135,9 @@ pub fn date(text: &str) -> Option<(NaiveDate, &str, Option<NaiveDate>)> {
 }
 
 fn spelt(text: &str, assumed: Option<FixedOffset>) -> Result<Millis, Doubt> {
+    if let Ok(time) = DateTime::parse_from_str(text, ISO_BASIC) {
+        return Ok(time.timestamp_millis());
+    }
     let (date, rest, other) = date(text).ok_or_else(|| {
         let mut formats = DATES.iter().copied().flatten();
         match formats.any(|format| NaiveDate::parse_and_remainder(text, format).is_ok()) {

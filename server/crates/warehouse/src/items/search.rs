@@ -4,21 +4,16 @@ use std::{fmt::Write, sync::Arc};
 
 use model::{
     epc::Epc,
-    item::{ITEMS_PER_PAGE, ItemFilter, ItemKind, Items},
+    item::{ITEMS_PER_PAGE, ItemFilter, ItemKind, Items, MAX_PAGE},
 };
 
 use super::{Known, Roster, Scope};
 use crate::{Error, Only, Shared, Warehouse, unless_empty};
 
 const MAX_QUERY_CHARS: usize = 300;
-const MAX_PAGE: u32 = 1_000;
 
 impl Warehouse {
-    pub async fn items(&self, filter: &ItemFilter) -> Result<Items, Error> {
-        self.items_among(filter, None).await
-    }
-
-    pub async fn items_among(
+    pub async fn items(
         &self,
         filter: &ItemFilter,
         only: Option<Arc<Only>>,
@@ -77,6 +72,7 @@ fn search(shared: &Shared, filter: &ItemFilter, only: Option<&Only>) -> Result<I
             of_kind.push(tag);
         }
     }
+    let end = end.min((total as usize).next_multiple_of(per_page).max(per_page));
     let found = by_kind.into_iter().flatten();
     let mut page: Vec<_> = found.take(end).skip(end - per_page).collect();
     Known::locate(shared, &mut page)?;

@@ -100,7 +100,7 @@ pub async fn update(shared: &Shared, offered: Vec<SignedCard>) -> Result<(), Err
     let mut changed = Vec::new();
     for (&id, signed) in &after.cards {
         if before.card(id) != Some(&signed.card) {
-            changed.push((id.number(), wire::to_text(signed)?));
+            changed.push((id.number(), wire::to_stored(signed)?));
         }
     }
     let gone = (before.cards.keys()).filter(|&&id| after.card(id).is_none());

@@ -57,7 +57,7 @@ impl Warehouse {
             )));
         }
         // Kept for longer than they are admitted, in case the clock is set back a little.
-        let (nonce, oldest) = (wire::to_text(&claim.nonce)?, now - 2 * CLOCKS_APART_MS);
+        let (nonce, oldest) = (wire::to_stored(&claim.nonce)?, now - 2 * CLOCKS_APART_MS);
         let catalog = &self.shared.storage.catalog;
         if !catalog.note_call(&nonce, claim.sent, oldest).await? {
             return Err(refused("has been used before"));

@@ -172,10 +172,10 @@ fn new_row(
 ) -> Result<PeerRow, Error> {
     Ok(PeerRow {
         id: id.to_owned(),
-        public_key: wire::to_text(&key)?,
+        public_key: wire::to_stored(&key)?,
         url: url.map(String::from),
         sites: checked_json(sites)?,
-        heard_at: url.map(|_| now()),
+        last_heard: url.map(|_| now()),
         error: None,
         added_at: now(),
     })
@@ -218,7 +218,7 @@ async fn propose_own_url(shared: &Shared, url: String) -> Result<(), Error> {
 
 async fn note_own_url(shared: &Shared, url: String) -> Result<(), Error> {
     let mut own_url = shared.network.own_url.lock().await;
-    let secret = wire::to_text(&shared.network.key.seed)?;
+    let secret = wire::to_stored(&shared.network.key.seed)?;
     shared.storage.catalog.put_identity(&secret, &url).await?;
     *own_url = Some(url);
     Ok(())

@@ -1,7 +1,7 @@
 //! The network as this server sees it.
 
 use catalog::{LaneStatus, now};
-use model::network::{self, FarSite, HostedSite, Link, Network, PeerState};
+use model::network::{self, FarSite, HostedSite, Network, PeerState, SiteLink};
 
 use super::{
     Atlas, Peer, ServerId,
@@ -38,7 +38,7 @@ impl Warehouse {
             for to in card.ships_to.iter().filter(|&to| *to != card.id) {
                 match settings.sites.contains_key(to) || atlas.host(to).is_some() {
                     true => links.push(link(&card.id, to, &lanes)),
-                    false if peer.is_none() => links.push(Link {
+                    false if peer.is_none() => links.push(SiteLink {
                         error: Some(outbox::unknown(to)),
                         ..link(&card.id, to, &lanes)
                     }),
@@ -85,13 +85,13 @@ pub fn far_sites(shared: &Shared, server: ServerId) -> Vec<FarSite> {
     card.sites.iter().map(site).collect()
 }
 
-fn link(from: &str, to: &str, lanes: &[LaneStatus]) -> Link {
+fn link(from: &str, to: &str, lanes: &[LaneStatus]) -> SiteLink {
     let its = lanes.iter().filter(|status| {
         let ends = (&*status.lane.sender, &*status.lane.receiver);
         ends == (from, to) || ends == (to, from)
     });
     let mut stuck = its.clone().filter(|lane| lane.backlog > 0);
-    Link {
+    SiteLink {
         from: from.to_owned(),
         to: to.to_owned(),
         sent_bytes: its.clone().map(|lane| lane.sent_bytes).sum(),
@@ -105,7 +105,9 @@ fn describe(peer: &Peer, atlas: &Atlas, lanes: &[LaneStatus]) -> network::Peer {
     let state = match (&row.url, &row.error) {
         (None, _) => PeerState::Invited,
         (_, Some(_)) => PeerState::Down,
-        _ if row.heard_at < Some(now() - GREETINGS_MISSED * greeting::PERIOD) => PeerState::Silent,
+        _ if row.last_heard < Some(now() - GREETINGS_MISSED * greeting::PERIOD) => {
+            PeerState::Silent
+        }
         _ => PeerState::Up,
     };
     let is_its = |site: &str| atlas.is_hosted_by(site, peer);
@@ -116,7 +118,7 @@ fn describe(peer: &Peer, atlas: &Atlas, lanes: &[LaneStatus]) -> network::Peer {
         url: row.url.clone(),
         state,
         error: row.error.clone(),
-        heard_at: row.heard_at,
+        last_heard: row.last_heard,
         backlog: its.map(|lane| lane.backlog).sum(),
         clashes: sites.filter(|id| !is_its(id)).cloned().collect(),
         added_at: row.added_at,

@@ -9,6 +9,8 @@ use crate::Error;
 
 /// A seal has it, for the call and the reply under it.
 const VERSION: &str = "1";
+/// Of keys, cards and lists in the catalog, which outlast a change to the calls.
+const STORED_VERSION: &str = "1";
 
 pub fn to_bytes(value: &impl Serialize) -> Result<Vec<u8>, Error> {
     postcard::to_stdvec(value).map_err(Error::internal)
@@ -21,30 +23,43 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
     }
 }
 
-/// The version, a dot, and the value in base64.
 pub fn to_text(value: &impl Serialize) -> Result<String, Error> {
-    let value = BASE64_URL_SAFE_NO_PAD.encode(to_bytes(value)?);
-    Ok(format!("{VERSION}.{value}"))
+    write(VERSION, value)
 }
 
 /// The error completes a sentence about the text.
 pub fn from_text<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    read(VERSION, text)
+}
+
+/// Text for the catalog.
+pub fn to_stored(value: &impl Serialize) -> Result<String, Error> {
+    write(STORED_VERSION, value)
+}
+
+pub fn from_stored<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
+    let value = read(STORED_VERSION, text);
+    value.map_err(|why| Error::internal(format_args!("a value in the catalog {why}.")))
+}
+
+/// The version, a dot, and the value in base64.
+fn write(version: &str, value: &impl Serialize) -> Result<String, Error> {
+    let value = BASE64_URL_SAFE_NO_PAD.encode(to_bytes(value)?);
+    Ok(format!("{version}.{value}"))
+}
+
+fn read<T: DeserializeOwned>(known: &str, text: &str) -> Result<T, String> {
     let (version, value) = text.split_once('.').unwrap_or_default();
-    if version != VERSION && version.parse::<u8>().is_ok() {
+    if version != known && version.parse::<u8>().is_ok() {
         return Err(format!(
-            "is of version {version}, and this release of Tallyard reads version {VERSION}"
+            "is of version {version}, and this release of Tallyard reads version {known}"
         ));
     }
     let bytes = BASE64_URL_SAFE_NO_PAD.decode(value).ok();
     let value = bytes
-        .filter(|_| version == VERSION)
+        .filter(|_| version == known)
         .and_then(|bytes| from_bytes(&bytes).ok());
     value.ok_or_else(|| "is malformed or cut short".to_owned())
-}
-
-/// Text from the catalog.
-pub fn from_stored<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
-    from_text(text).map_err(|why| Error::internal(format_args!("a value in the catalog {why}.")))
 }
 
 pub fn compress(bytes: &[u8]) -> Result<Vec<u8>, Error> {

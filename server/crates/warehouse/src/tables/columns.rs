@@ -49,8 +49,8 @@ pub const ITEMS: Columns<Known> = &[
     ("type_id", Key(|tag| tag.link.as_deref())),
     ("presence", Text(|tag| tag.presence().map(presence))),
     ("zone_confidence", Number(|tag| tag.zone_confidence().map(widen))),
-    ("family", Text(|tag| tag.linked(|link| &link.family))),
-    ("type_name", Text(|tag| tag.linked(|link| &link.type_name))),
+    ("linked_family", Text(|tag| tag.linked(|link| &link.family))),
+    ("linked_type_name", Text(|tag| tag.linked(|link| &link.type_name))),
 ];
 
 pub const STOCK: Columns<StockRow> = &[

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use catalog::Lane;
 use model::{
-    network::{Link, PeerState},
+    network::{PeerState, SiteLink},
     site::Site,
 };
 use serde_json::json;
@@ -66,7 +66,7 @@ async fn arrive(south: &Server) {
         .await;
 }
 
-async fn link(server: &Server) -> Link {
+async fn link(server: &Server) -> SiteLink {
     server.network().await.unwrap().links.remove(0)
 }
 

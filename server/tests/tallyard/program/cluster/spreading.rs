@@ -53,7 +53,7 @@ async fn fill(urls: [&str; 3]) {
 }
 
 async fn plan(url: &str, sql: &str) -> Value {
-    call(url, Method::POST, "/sql/plan", json!({"sql": sql})).await
+    call(url, Method::POST, "/sql/profile", json!({"sql": sql})).await
 }
 
 /// Those that scanned rows in a stage of several tasks.

@@ -28,12 +28,12 @@ async fn a_fill_that_is_seen_to_advance_has_a_time_left() {
     let all = objects(0..2);
     store.keep(&all).await;
     let b = store.add("b").await;
-    assert_eq!(store.member("b").await.progress.unwrap().seconds_left, None);
+    assert_eq!(store.member("b").await.progress.unwrap().left_s, None);
     let copied = [all[0].key.clone()];
     store.catalog.clear_missing(b, &copied).await.unwrap();
     let progress = store.member("b").await.progress.unwrap();
     assert_eq!(progress.done_bytes, 100);
-    assert!(progress.seconds_left.is_some());
+    assert!(progress.left_s.is_some());
 }
 
 #[tokio::test]

@@ -17,6 +17,7 @@ use super::{
 };
 use crate::sql::{
     Partition, Sql, TableScan,
+    errors::external,
     spread::{Divisible, Order},
 };
 
@@ -130,8 +131,4 @@ impl FilesOrder {
         });
         Ok((own.collect::<Result<_, _>>()?, parsed))
     }
-}
-
-fn external(error: warehouse::Error) -> DataFusionError {
-    DataFusionError::External(Box::new(error))
 }

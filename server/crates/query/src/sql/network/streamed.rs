@@ -7,7 +7,6 @@ use datafusion::{
     arrow::{array::RecordBatch, compute::cast, datatypes::SchemaRef},
     catalog::{Session, TableProvider},
     common::Result,
-    error::DataFusionError,
     logical_expr::{Expr, TableType},
     physical_plan::ExecutionPlan,
 };
@@ -18,7 +17,7 @@ use futures::{
 use warehouse::{Part, Table};
 
 use super::Asker;
-use crate::sql::{BATCH_ROWS, Partition, TableScan, slices};
+use crate::sql::{BATCH_ROWS, Partition, TableScan, errors::external, slices};
 
 /// Nobody knows beforehand. This makes it the larger side of a join with a sheet or the families.
 const USUAL_ROWS: usize = 1_000_000;
@@ -66,10 +65,6 @@ pub fn rows_of(part: &Part, schema: &SchemaRef) -> Rows {
         }
         Err(error) => stream::iter([Err(error)]).boxed(),
     }
-}
-
-pub fn external(error: warehouse::Error) -> DataFusionError {
-    DataFusionError::External(Box::new(error))
 }
 
 impl fmt::Debug for Streamed {

@@ -16,7 +16,8 @@ use tonic::transport::{Channel, Endpoint};
 use tower::ServiceExt;
 use url::Url;
 
-use super::{codec::external, url_of};
+use super::url_of;
+use crate::sql::errors::external;
 
 const PING_EVERY: Duration = Duration::from_secs(1);
 /// For a connection, or a ping's answer.

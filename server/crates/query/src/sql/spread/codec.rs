@@ -1,10 +1,9 @@
 //! Sends the steps of a plan that DataFusion does not know.
 
-use std::{error::Error, fmt, sync::Arc};
+use std::{fmt, sync::Arc};
 
 use datafusion::{
     common::{Result, not_impl_err},
-    error::DataFusionError,
     execution::{SessionState, TaskContext},
     physical_plan::ExecutionPlan,
 };
@@ -16,6 +15,7 @@ use crate::{
     scope::Scope,
     sql::{
         Sql, TableScan,
+        errors::external,
         guards::{Check, Guard},
     },
 };
@@ -89,8 +89,4 @@ impl PhysicalExtensionCodec for Codec {
             _ => not_impl_err!("a step from another node has the wrong inputs"),
         }
     }
-}
-
-pub fn external(error: impl Error + Send + Sync + 'static) -> DataFusionError {
-    DataFusionError::External(Box::new(error))
 }

@@ -23,8 +23,12 @@ use tonic::{
 };
 use tower::ServiceExt;
 
-use super::codec::{Codec, Means, external};
-use crate::{Engine, Inner, scope::Scope, sql::long_values};
+use super::codec::{Codec, Means};
+use crate::{
+    Engine, Inner,
+    scope::Scope,
+    sql::{errors::external, long_values},
+};
 
 const TERMS_HEADER: &str = "tallyard-query";
 

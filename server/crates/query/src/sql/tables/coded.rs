@@ -15,10 +15,10 @@ use model::kind::Kind;
 
 use super::{
     codes::Codes,
-    external,
     lists::{keep, mask},
     source::{Fixed, Level, Source},
 };
+use crate::sql::errors::external;
 
 /// The code of a row that has no value.
 const ABSENT: u32 = 0;

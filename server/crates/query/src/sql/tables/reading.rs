@@ -13,13 +13,15 @@ use futures::{
 
 use super::{
     condition::Condition,
-    external,
     lists::{gather, keep, mask, places_where},
     sieve,
     source::{Level, Source},
     stretch::{Places, Stretch},
 };
-use crate::{scope::Scope, sql::Partition};
+use crate::{
+    scope::Scope,
+    sql::{Partition, errors::external},
+};
 
 /// Fewer rows than this are read sooner than another thread is woken.
 const PARTITION_ROWS: usize = 20_000;

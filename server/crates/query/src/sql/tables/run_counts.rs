@@ -7,12 +7,11 @@ use library::index::{IndexError, Segment};
 
 use super::{
     coded::Coded,
-    external,
     lists::mask,
     reading::{Reading, Share},
     source::{Fixed, Level, Source},
 };
-use crate::scope::Scope;
+use crate::{scope::Scope, sql::errors::external};
 
 /// Runs of the share, and their counts. One that has none may be left out.
 pub async fn of(reading: &Reading, share: &Share) -> Result<Vec<(u32, u32)>> {

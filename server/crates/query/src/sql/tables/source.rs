@@ -12,7 +12,7 @@ use datafusion::{
 };
 use library::index::{Segment, Terms};
 
-use super::external;
+use crate::sql::errors::external;
 
 /// A table of a segment whose rows are known by their number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

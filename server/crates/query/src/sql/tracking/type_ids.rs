@@ -10,7 +10,7 @@ use datafusion::{
 use foldhash::HashMap;
 use warehouse::Link;
 
-use crate::{scope::Scope, sql::tables::external, stock::Types};
+use crate::{scope::Scope, sql::errors::external, stock::Types};
 
 pub const COLUMN: &str = "type_id";
 

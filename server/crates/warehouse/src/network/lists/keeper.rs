@@ -146,7 +146,7 @@ async fn hand_over(shared: &Shared, before: &Seats, after: &Arc<Seats>) -> Resul
     loop {
         let epcs = catalog.listed_tags(last.as_ref(), LISTS_AT_ONCE).await?;
         let Some(end) = epcs.last() else {
-            let seats = wire::to_text(after)?;
+            let seats = wire::to_stored(after)?;
             return Ok(catalog.note_list_seats(Some(&seats)).await?);
         };
         last = Some(end.clone());

@@ -31,7 +31,7 @@ pub async fn change<T: Sync>(
             let mut receivers = change(epc, news, &mut list, &seats);
             receivers.remove(&own);
             let stored = StoredList {
-                entries: wire::to_text(&list)?,
+                entries: wire::to_stored(&list)?,
                 is_elsewhere: list.latest(&seats).is_some_and(|latest| latest != own),
             };
             // A holder that has yet to learn that it is one keeps what it is sent.

@@ -1,6 +1,6 @@
 //! Cuts SQL into words, for colour and completion. Any text will do, however unfinished.
 
-use model::sql::{OWN_SCHEMA, quote_name};
+use super::{OWN_SCHEMA, quote_name};
 
 pub const KEYWORDS: &str = "ALL ANALYZE AND AS ASC BETWEEN BY CASE CAST CROSS DESC DISTINCT ELSE END \
     EXCEPT EXISTS EXPLAIN FALSE FILTER FIRST FROM FULL GROUP HAVING ILIKE IN INNER INTERSECT \

@@ -1,0 +1,30 @@
+import { expect, type Locator } from "@playwright/test";
+
+const MOST_STOPS = 200;
+
+/** Presses Tab until the control has the focus, which must show. */
+export async function reach(control: Locator) {
+  await expect(control).toBeEnabled();
+  const hasFocus = () => control.evaluate((it) => it === document.activeElement);
+  for (let stops = 0; stops < MOST_STOPS && !(await hasFocus()); stops++)
+    await control.page().keyboard.press("Tab");
+  await expect(control).toBeFocused();
+  await expect(control).toBeInViewport();
+  const hasRing = await control.evaluate((it) =>
+    [it, it.closest("label") ?? it].some(
+      (shown) => getComputedStyle(shown).outlineStyle !== "none",
+    ),
+  );
+  expect(hasRing, `a focus ring on ${control}`).toBe(true);
+}
+
+export async function press(control: Locator, key = "Enter") {
+  await reach(control);
+  await control.page().keyboard.press(key);
+}
+
+/** In a closed list, typing chooses the option that starts so. */
+export async function type(control: Locator, text: string) {
+  await reach(control);
+  await control.page().keyboard.type(text);
+}
