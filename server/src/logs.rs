@@ -4,10 +4,10 @@ use std::{
     error::Error,
     io::{IsTerminal, stderr},
     iter,
-    sync::{Mutex, PoisonError},
     time::{Duration, Instant},
 };
 
+use parking_lot::Mutex;
 use tracing_subscriber::EnvFilter;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -50,7 +50,7 @@ impl Ration {
 
     /// Whether another line may be written.
     pub(crate) fn take(&self) -> bool {
-        let mut period = self.period.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut period = self.period.lock();
         period.take_if(|(start, _)| start.elapsed() >= Self::PERIOD);
         let (_, asked) = period.get_or_insert_with(|| (Instant::now(), 0));
         *asked += 1;

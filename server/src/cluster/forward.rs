@@ -1,11 +1,6 @@
 //! Passes a request about the warehouses to the node that runs them, which checks and audits it.
 
-use std::{
-    future::ready,
-    io,
-    net::SocketAddr,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{future::ready, io, net::SocketAddr, sync::Arc};
 
 use axum::{
     body::Body,
@@ -16,6 +11,7 @@ use axum::{
 use bytes::Bytes;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use http::{HeaderMap, HeaderName, HeaderValue, header, request::Parts};
+use parking_lot::Mutex;
 use query::Nodes;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
@@ -120,11 +116,11 @@ struct Unsent(Arc<Mutex<Option<Body>>>);
 
 impl Unsent {
     fn take(&self) -> Option<Body> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+        self.0.lock().take()
     }
 
     fn is_spent(&self) -> bool {
-        (self.0.lock().unwrap_or_else(PoisonError::into_inner)).is_none()
+        self.0.lock().is_none()
     }
 }
 

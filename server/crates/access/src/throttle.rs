@@ -7,9 +7,10 @@
 use std::{
     collections::HashMap,
     net::{IpAddr, Ipv6Addr},
-    sync::{Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
+
+use parking_lot::Mutex;
 
 /// An IPv4 address, or the /64 that one IPv6 subscriber is given.
 pub(crate) fn network(address: IpAddr) -> IpAddr {
@@ -61,7 +62,7 @@ impl Throttle {
     /// Spends before the password is checked, so that guesses made at once all count. A refusal
     /// spends nothing, and says how long to wait.
     pub(crate) fn spend(&self, guess: &Guess, now: Instant) -> Result<(), Duration> {
-        let mut full_at = self.lock();
+        let mut full_at = self.0.lock();
         let waits = guess.0.iter().filter_map(|allowance| {
             let (size, refill) = allowance.size_and_refill();
             let owed = full_at.get(allowance)?.saturating_duration_since(now);
@@ -79,16 +80,12 @@ impl Throttle {
 
     /// Gives back a guess that was right, or was never checked.
     pub(crate) fn refund(&self, guess: &Guess) {
-        let mut full_at = self.lock();
+        let mut full_at = self.0.lock();
         for allowance in &guess.0 {
             if let Some(at) = full_at.get_mut(allowance) {
                 *at = at.checked_sub(allowance.size_and_refill().1).unwrap_or(*at);
             }
         }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, HashMap<Allowance, Instant>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -8,12 +8,10 @@
 mod mark;
 mod rows;
 
-use std::{
-    collections::{HashMap, hash_map::Entry},
-    sync::{Mutex, PoisonError},
-};
+use std::collections::{HashMap, hash_map::Entry};
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 use store::{Checksum, Found, Key, Object, Store};
 
 pub(crate) use self::mark::{is_rebuilt, is_under_way};
@@ -157,8 +155,7 @@ impl Recovery {
         let Some(error) = failure else {
             return Err("every copy is damaged".to_owned());
         };
-        let unfetched = self.unfetched.lock();
-        (unfetched.unwrap_or_else(PoisonError::into_inner)).push(stored.key().clone());
+        self.unfetched.lock().push(stored.key().clone());
         Err(error.to_string())
     }
 
@@ -219,7 +216,6 @@ impl Recovery {
     pub async fn finish(mut self) -> Result<Report, RecoveryError> {
         self.keep_rest().await?;
         let unfetched = self.unfetched.into_inner();
-        let unfetched = unfetched.unwrap_or_else(PoisonError::into_inner);
         if !unfetched.is_empty() {
             // This fails if a member is still away.
             self.store.inventory().await?;

@@ -12,13 +12,10 @@ mod segment;
 mod snapshot;
 mod tables;
 
-use std::{
-    io,
-    path::PathBuf,
-    sync::{Arc, PoisonError, RwLock},
-};
+use std::{io, path::PathBuf, sync::Arc};
 
 use futures::{StreamExt, stream};
+use parking_lot::RwLock;
 use tokio::{sync::Mutex, task::spawn_blocking};
 
 use self::{
@@ -57,7 +54,7 @@ struct Inner {
     /// Holds the commit that the last round of the duty began at.
     compacting: Mutex<i64>,
     /// The commits whose packs were lost when their segment was built.
-    gaps: std::sync::Mutex<Vec<i64>>,
+    gaps: parking_lot::Mutex<Vec<i64>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -273,18 +270,10 @@ impl Index {
 
     /// What is indexed so far, which may lack the last commits.
     pub fn current(&self) -> Arc<Snapshot> {
-        self.0
-            .current
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
+        self.0.current.read().clone()
     }
 
     fn publish(&self, snapshot: Snapshot) {
-        *self
-            .0
-            .current
-            .write()
-            .unwrap_or_else(PoisonError::into_inner) = Arc::new(snapshot);
+        *self.0.current.write() = Arc::new(snapshot);
     }
 }

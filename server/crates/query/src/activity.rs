@@ -1,12 +1,9 @@
 //! The queries that are running on this node, and the latest that ran on several.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Instant,
-};
+use std::{collections::BTreeMap, sync::Arc, time::Instant};
 
 use model::cluster::{QueryRun, Stage};
+use parking_lot::Mutex;
 
 const MAX_SQL_CHARS: usize = 500;
 const ENDED_KEPT: usize = 10;
@@ -40,7 +37,7 @@ impl Activity {
             retries: 0,
             stages: Vec::new(),
         };
-        let (activity, mut runs) = (self.clone(), self.runs());
+        let (activity, mut runs) = (self.clone(), self.0.lock());
         runs.begun += 1;
         let number = runs.begun;
         runs.all.insert(number, (Instant::now(), run));
@@ -56,11 +53,7 @@ impl Activity {
             },
             false => run.clone(),
         };
-        self.runs().all.values().map(shown).collect()
-    }
-
-    fn runs(&self) -> MutexGuard<'_, Runs> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().all.values().map(shown).collect()
     }
 }
 
@@ -74,7 +67,7 @@ impl Entry {
     }
 
     fn change(&self, change: impl FnOnce(&mut QueryRun)) {
-        if let Some((_, run)) = self.activity.runs().all.get_mut(&self.number) {
+        if let Some((_, run)) = self.activity.0.lock().all.get_mut(&self.number) {
             change(run);
         }
     }
@@ -82,7 +75,7 @@ impl Entry {
 
 impl Drop for Listed {
     fn drop(&mut self) {
-        let all = &mut self.0.activity.runs().all;
+        let all = &mut self.0.activity.0.lock().all;
         match all.remove(&self.0.number) {
             Some((started, mut run)) if run.retries > 0 || !run.stages.is_empty() => {
                 (run.running, run.elapsed_ms) = (false, milliseconds_since(started));

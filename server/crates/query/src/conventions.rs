@@ -1,7 +1,7 @@
 //! The aliases and standards. Each node keeps a copy, and the catalog's count of changes tells it
 //! when that is old.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use catalog::Versions;
 use model::standard::Standard;
@@ -33,10 +33,7 @@ impl Default for Conventions {
 impl Sql {
     /// As of the last refresh.
     pub fn conventions(&self) -> Arc<Conventions> {
-        self.conventions
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
+        self.conventions.read().clone()
     }
 }
 
@@ -57,12 +54,7 @@ impl Engine {
                 aliases: AliasBook::new(aliases.into_iter().map(|(_, it)| it).collect()),
                 standards: standards.into_iter().map(|(_, it)| it).collect(),
             };
-            let mut kept = self
-                .0
-                .sql
-                .conventions
-                .write()
-                .unwrap_or_else(PoisonError::into_inner);
+            let mut kept = self.0.sql.conventions.write();
             if kept.version < loaded.version {
                 *kept = loaded.into();
             }

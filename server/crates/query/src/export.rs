@@ -8,7 +8,7 @@ use std::{
     error::Error,
     io::{self, Write},
     mem,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
 };
 
 use bytes::Bytes;
@@ -20,6 +20,7 @@ use futures::{
 };
 use library::index::Snapshot;
 use model::sql::{ExportFormat, distinct_headings};
+use parking_lot::Mutex;
 
 use crate::{Engine, QueryError, sql::Sql};
 
@@ -130,18 +131,14 @@ struct Outbox(Arc<Mutex<Vec<u8>>>);
 
 impl Outbox {
     fn take(&self, least_bytes: usize) -> Option<Bytes> {
-        let mut bytes = self.bytes();
+        let mut bytes = self.0.lock();
         (bytes.len() >= least_bytes).then(|| mem::take(&mut *bytes).into())
-    }
-
-    fn bytes(&self) -> MutexGuard<'_, Vec<u8>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Write for Outbox {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.bytes().write(bytes)
+        self.0.lock().write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -12,7 +12,7 @@ mod source;
 use std::{
     collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
     time::Duration,
 };
 
@@ -26,6 +26,7 @@ use model::{
     source::{self as wire, MAX_NAME_CHARS, SHEETS, SourceStatus, sql_name},
     sql::SchemaListing,
 };
+use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
 pub(crate) use self::files::FilesOrder;
@@ -205,13 +206,13 @@ impl Sources {
     async fn rows(&self) -> Result<Vec<SourceRow>, QueryError> {
         let catalog = self.catalog.clone();
         let rows = self.at_home(async move { catalog.sources().await }).await?;
-        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = self.open.lock();
         open.retain(|name, (url, _)| rows.iter().any(|row| row.name == *name && row.url == *url));
         Ok(rows)
     }
 
     fn opened(&self, row: &SourceRow) -> Result<Arc<Source>, QueryError> {
-        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = self.open.lock();
         if let Some((_, source)) = open.get(&row.name).filter(|(url, _)| *url == row.url) {
             return Ok(source.clone());
         }

@@ -26,7 +26,7 @@ mod views;
 mod wildcard;
 
 use std::{
-    sync::{Arc, RwLock, Weak},
+    sync::{Arc, Weak},
     time::Instant,
 };
 
@@ -47,6 +47,7 @@ use model::{
     saved,
     sql::{OWN_SCHEMA, SchemaListing, SqlAnswer, SqlColumn},
 };
+use parking_lot::RwLock;
 use tokio::runtime::Handle;
 use warehouse::Table;
 

@@ -211,15 +211,10 @@ impl Files for Os {
 #[cfg(target_os = "linux")]
 mod linux {
     use std::{
-        collections::BTreeMap,
-        fs::File,
-        io,
-        os::unix::fs::MetadataExt,
-        path::PathBuf,
-        sync::{Arc, Mutex},
+        collections::BTreeMap, fs::File, io, os::unix::fs::MetadataExt, path::PathBuf, sync::Arc,
     };
 
-    use crate::lock;
+    use parking_lot::Mutex;
 
     /// A sync of the whole file system also waits for other programs' writes, so it pays only
     /// for many files.
@@ -243,8 +238,8 @@ mod linux {
             return Ok(false);
         }
         let device = file.metadata()?.dev();
-        let has_failed = lock(&HAS_FAILED).entry(device).or_default().clone();
-        let mut has_failed = lock(&has_failed);
+        let has_failed = HAS_FAILED.lock().entry(device).or_default().clone();
+        let mut has_failed = has_failed.lock();
         *has_failed = *has_failed || rustix::fs::syncfs(&file).is_err();
         Ok(!*has_failed)
     }

@@ -14,7 +14,7 @@ use tokio::sync::oneshot;
 
 use crate::{
     Change, Changed, Error, GroupRecord, MemberId, Store, fault::Fault, identity::Identity,
-    location::Location, lock, member::Member,
+    location::Location, member::Member,
 };
 
 /// How long the probe of a member that was hung is waited for. It goes on afterwards.
@@ -116,7 +116,7 @@ impl Store {
     }
 
     pub(crate) fn layout(&self) -> Arc<Layout> {
-        lock(&self.shared.layout).clone()
+        self.shared.layout.lock().clone()
     }
 
     pub(crate) async fn refresh(&self) -> Result<Arc<Layout>, Error> {
@@ -127,7 +127,7 @@ impl Store {
                 used.push((&group.name, self.registry.tally(&group.name).await?.bytes));
             }
         }
-        let mut layout = lock(&self.shared.layout);
+        let mut layout = self.shared.layout.lock();
         if record.version > layout.version {
             let groups = record.groups.iter().map(|it| self.connect(it, &layout));
             *layout = Arc::new(Layout {

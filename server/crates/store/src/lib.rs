@@ -38,8 +38,10 @@ mod write;
 
 use std::{
     path::PathBuf,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, atomic::AtomicU64},
+    sync::{Arc, atomic::AtomicU64},
 };
+
+use parking_lot::Mutex;
 
 pub use bucket::{Bucket, BucketError};
 pub use error::{Error, OpenError};
@@ -84,9 +86,4 @@ struct Shared {
     /// Rises whenever a fill or a drain gets further.
     advances: AtomicU64,
     meters: Mutex<progress::Meters>,
-}
-
-/// Nothing that is done under these locks can leave their data half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

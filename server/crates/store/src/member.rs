@@ -2,13 +2,11 @@
 
 mod pace;
 
-use std::{
-    sync::{Arc, Mutex},
-    time::Instant,
-};
+use std::{sync::Arc, time::Instant};
 
 use bytes::Bytes;
 use model::storage::MemberFault;
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 pub use pace::Pace;
@@ -18,7 +16,6 @@ use crate::{
     fault::Fault,
     identity::Identity,
     location::Location,
-    lock,
     medium::{self, CHECK_TIMEOUT, Cache, Copies, Medium, STAGING, Wanted},
 };
 
@@ -75,25 +72,25 @@ impl Member {
     }
 
     pub fn health(&self) -> Health {
-        lock(&self.health).clone()
+        self.health.lock().clone()
     }
 
     pub fn is_up(&self) -> bool {
-        lock(&self.health).fault.is_none()
+        self.health.lock().fault.is_none()
     }
 
     pub fn is_readable(&self) -> bool {
-        !lock(&self.health).is_unreadable
+        !self.health.lock().is_unreadable
     }
 
     pub fn has_fault(&self, kind: MemberFault) -> bool {
-        let health = lock(&self.health);
+        let health = self.health.lock();
         health.fault.as_ref().is_some_and(|it| it.kind() == kind)
     }
 
     /// `None` where there is no known limit.
     pub fn room_bytes(&self) -> Option<u64> {
-        lock(&self.health).space.map(Space::room_bytes)
+        self.health.lock().space.map(Space::room_bytes)
     }
 
     /// Tries the member now, or waits for a try that is under way. One that was down must also
@@ -108,11 +105,11 @@ impl Member {
             Err(Fault::Timeout(_)) => return self.hung.notify_waiters(),
             Err(_) => return,
         };
-        let was = lock(&self.health).fault.clone();
+        let was = self.health.lock().fault.clone();
         // A disk that hangs may still answer an inspection from the system's cache.
         let was_hung = matches!(was, Some(Fault::Timeout(_)));
         {
-            let mut health = lock(&self.health);
+            let mut health = self.health.lock();
             health.space = space;
             health.is_unreadable &= was_hung;
         }
@@ -126,10 +123,10 @@ impl Member {
             let tested = self.test().await;
             match tested {
                 Err(Fault::Timeout(_)) => self.hung.notify_waiters(),
-                _ => lock(&self.health).is_unreadable = false,
+                _ => self.health.lock().is_unreadable = false,
             }
             if self.judge(tested) {
-                lock(&self.health).fault = None;
+                self.health.lock().fault = None;
                 tracing::info!(member = %self.location, "a storage member is back");
             }
         }
@@ -175,7 +172,7 @@ impl Member {
     /// Takes the member down on a fault, and tells whether there was none.
     pub fn judge(&self, outcome: Result<(), Fault>) -> bool {
         let Err(fault) = outcome else { return true };
-        let mut health = lock(&self.health);
+        let mut health = self.health.lock();
         health.is_unreadable |= matches!(
             fault.kind(),
             MemberFault::Unmounted | MemberFault::WrongIdentity | MemberFault::Hung
@@ -209,7 +206,7 @@ impl Member {
     fn judge_reading<T>(&self, outcome: Result<T, Fault>) -> Result<T, Fault> {
         outcome.inspect_err(|fault| {
             self.judge(Err(fault.clone()));
-            lock(&self.health).is_unreadable = true;
+            self.health.lock().is_unreadable = true;
         })
     }
 }

@@ -8,7 +8,7 @@ use std::{
 
 use model::storage::Progress;
 
-use crate::{Store, lock};
+use crate::Store;
 
 /// The rate is taken over this long, or back to the look before if that is longer ago.
 const WINDOW: Duration = Duration::from_secs(60);
@@ -22,7 +22,7 @@ pub struct Meters(BTreeMap<String, VecDeque<(Instant, u64)>>);
 impl Store {
     /// `left` is in any unit that falls evenly as `work` goes on.
     pub(crate) fn progress(&self, work: String, done: u64, total: u64, left: u64) -> Progress {
-        let left_s = lock(&self.shared.meters).look(work, self.host.now(), left);
+        let left_s = self.shared.meters.lock().look(work, self.host.now(), left);
         Progress {
             done_bytes: done.min(total),
             total_bytes: total,

@@ -17,7 +17,6 @@ use crate::{
     copy::{BATCH_BYTES, CONCURRENT_BATCHES, PAGE, batches},
     identity::{self, OUTLINE_KEY, Outline},
     layout::{Group, Layout},
-    lock,
     member::Member,
     write::keys_of,
 };
@@ -104,7 +103,7 @@ impl Store {
         member: Arc<Member>,
     ) -> Result<(), Error> {
         let (start, readable) = (self.host.now(), group.readable());
-        let idle = lock(&member.chores).idle.clone();
+        let idle = member.chores.lock().idle.clone();
         let is_idle = idle.is_some_and(|(end, then)| start < end && then == readable);
         if is_idle || !self.wants_copies(&member) {
             return Ok(());
@@ -116,7 +115,7 @@ impl Store {
         if copied > 0 {
             tracing::info!(member = %member.location, copies = copied, "copies were made");
         } else if left > 0 && member.is_up() && took > LONG_LOOK {
-            lock(&member.chores).idle = Some((start + took * IDLE_SHARE, group.readable()));
+            member.chores.lock().idle = Some((start + took * IDLE_SHARE, group.readable()));
         }
         if self.wants_copies(&member) {
             outline(&layout, &member, left == 0 || all_in_reach).await;
@@ -174,7 +173,7 @@ impl Store {
 /// Keeps the member's outline up to date. It is only advice to a recovery, so a failure is left
 /// for the next round.
 async fn outline(layout: &Layout, member: &Member, is_filled: bool) {
-    let is_current = lock(&member.chores).outlined == Some(layout.version);
+    let is_current = member.chores.lock().outlined == Some(layout.version);
     let (false, Ok(medium)) = (is_current, member.medium()) else {
         return;
     };
@@ -190,6 +189,6 @@ async fn outline(layout: &Layout, member: &Member, is_filled: bool) {
     };
     let upload = (OUTLINE_KEY.to_owned(), identity::to_json(&new));
     if (old.as_ref() == Some(&new) || medium.write(vec![upload]).await.is_ok()) && !new.filling {
-        lock(&member.chores).outlined = Some(layout.version);
+        member.chores.lock().outlined = Some(layout.version);
     }
 }

@@ -33,9 +33,10 @@ mod transcripts;
 pub mod webhook;
 mod workers;
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use catalog::{from_ms as date, now_ms};
+use parking_lot::RwLock;
 use tokio::sync::{Mutex, Notify, OnceCell};
 use tokio_util::{
     sync::{CancellationToken, DropGuard},
@@ -80,7 +81,7 @@ struct Shared {
     look_ups: Workers,
     list_takers: Workers,
     /// It is made when first needed.
-    census: std::sync::Mutex<Option<stock::Census>>,
+    census: parking_lot::Mutex<Option<stock::Census>>,
     deliveries_queued: Notify,
     network: network::Network,
     client: OnceCell<reqwest::Client>,
@@ -90,15 +91,11 @@ struct Shared {
 
 impl Shared {
     fn settings(&self) -> Arc<Settings> {
-        let settings = self.settings.read();
-        settings.unwrap_or_else(PoisonError::into_inner).clone()
+        self.settings.read().clone()
     }
 
     fn change_settings(&self, change: impl FnOnce(&mut Settings)) {
-        let settings = self.settings.write();
-        change(Arc::make_mut(
-            &mut settings.unwrap_or_else(PoisonError::into_inner),
-        ));
+        change(Arc::make_mut(&mut self.settings.write()));
     }
 
     /// For a change to the sites or the peers.

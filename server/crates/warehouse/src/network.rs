@@ -27,11 +27,7 @@ mod status;
 mod survey;
 mod wire;
 
-use std::{
-    collections::HashSet,
-    sync::{self, Arc, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use catalog::Catalog;
 use tokio::sync::{Mutex, Notify, watch};
@@ -62,7 +58,7 @@ pub struct Network {
     /// None until the first pairing, which also stores the key. It is held while the directory changes.
     own_url: Mutex<Option<String>>,
     /// The peers whose last greeting failed.
-    down: sync::Mutex<HashSet<ServerId>>,
+    down: parking_lot::Mutex<HashSet<ServerId>>,
     figures: greeting::Figures,
 }
 
@@ -80,14 +76,10 @@ impl Network {
             lists: lists::Lists::load(catalog).await?,
             key,
             own_url: Mutex::new(url),
-            down: sync::Mutex::default(),
+            down: parking_lot::Mutex::default(),
             figures: greeting::Figures::default(),
         };
         Ok((network, directory))
-    }
-
-    fn down(&self) -> MutexGuard<'_, HashSet<ServerId>> {
-        self.down.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

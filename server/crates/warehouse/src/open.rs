@@ -1,12 +1,9 @@
 //! Starting and stopping.
 
-use std::{
-    path::PathBuf,
-    sync::{Arc, RwLock},
-    time::Duration,
-};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use catalog::Catalog;
+use parking_lot::RwLock;
 use store::Store;
 use tokio::sync::{Notify, OnceCell};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};

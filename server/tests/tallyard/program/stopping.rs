@@ -3,12 +3,12 @@
 use std::{
     io::{BufRead, BufReader, Read, Write},
     net::TcpStream,
-    sync::Mutex,
     thread,
     time::Duration,
 };
 
 use model::upload::{UploadAnswer, UploadStatus};
+use parking_lot::Mutex;
 use reqwest::{
     Method,
     multipart::{Form, Part},
@@ -60,14 +60,14 @@ async fn after_kill_9_every_answered_upload_is_whole() {
     let answered = Mutex::new(Vec::new());
     for (round, more) in [7, 12, 19].into_iter().enumerate() {
         let server = Server::start(folder.path(), &["serve"]);
-        let kill_at = answered.lock().unwrap().len() + more;
+        let kill_at = answered.lock().len() + more;
         let upload_until_killed = async |uploader| {
             for number in 0.. {
                 let name = format!("Door {round}-{uploader}-{number}");
                 let Some(id) = upload(&server, &name).await else {
                     return;
                 };
-                let mut answered = answered.lock().unwrap();
+                let mut answered = answered.lock();
                 answered.push((id, name));
                 if answered.len() == kill_at {
                     server.signal("KILL");
@@ -75,17 +75,13 @@ async fn after_kill_9_every_answered_upload_is_whole() {
             }
         };
         futures::future::join_all((0..UPLOADERS).map(upload_until_killed)).await;
-        assert!(
-            answered.lock().unwrap().len() >= kill_at,
-            "{}",
-            server.log()
-        );
+        assert!(answered.lock().len() >= kill_at, "{}", server.log());
     }
 
     let server = Server::start(folder.path(), &["serve"]);
     let stored = server.rows("SELECT family_id, family, count(*) FROM types GROUP BY 1, 2");
     let stored = stored.as_array().unwrap();
-    for (id, name) in answered.into_inner().unwrap() {
+    for (id, name) in answered.into_inner() {
         assert!(stored.contains(&json!([id, name, 2])), "{name} is lost");
     }
     // An upload that got no answer may be there too, but then it is whole as well.

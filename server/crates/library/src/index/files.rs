@@ -9,10 +9,10 @@ use std::{
     io,
     path::{Path, PathBuf},
     slice,
-    sync::{Mutex, PoisonError},
 };
 
 use arrow::{array::RecordBatch, compute::concat_batches};
+use parking_lot::Mutex;
 use parquet::{
     arrow::{
         ArrowWriter,
@@ -146,7 +146,7 @@ impl TableFile {
         let Some(group) = self.metadata.metadata().row_groups().get(row_group) else {
             return Ok(RecordBatch::new_empty(schema.clone()));
         };
-        let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = self.file.lock();
         let reader = ParquetRecordBatchReaderBuilder::new_with_metadata(
             file.try_clone()?,
             self.metadata.clone(),

@@ -1,8 +1,6 @@
 //! Packs with no good copy. The index goes on without them, so that they cost only their own
 //! families, and takes them up if they return.
 
-use std::sync::{MutexGuard, PoisonError};
-
 use tokio::task::spawn_blocking;
 
 use super::{Index, IndexError, Snapshot, files::Commits};
@@ -19,7 +17,7 @@ impl Index {
         match read {
             Err(error @ Error::Storage(_)) if !self.lost(&[info.commit]).await?.is_empty() => {
                 tracing::error!(%error, "a lost pack is left out of searches and queries");
-                self.gaps().push(info.commit);
+                self.0.gaps.lock().push(info.commit);
                 Ok(None)
             }
             read => read.map(Some).map_err(IndexError::packs),
@@ -28,16 +26,20 @@ impl Index {
 
     /// Whether any pack is left out.
     pub fn is_partial(&self) -> bool {
-        !self.gaps().is_empty()
+        !self.0.gaps.lock().is_empty()
     }
 
     pub(super) fn has_gap(&self, Commits { first, last, .. }: Commits) -> bool {
-        self.gaps().iter().any(|gap| (first..=last).contains(gap))
+        self.0
+            .gaps
+            .lock()
+            .iter()
+            .any(|gap| (first..=last).contains(gap))
     }
 
     /// Drops the segments from the first whose pack has returned, to be built again.
     pub(super) async fn reopen_gaps(&self) -> Result<(), IndexError> {
-        let gaps = self.gaps().clone();
+        let gaps = self.0.gaps.lock().clone();
         if gaps.is_empty() {
             return Ok(());
         }
@@ -49,7 +51,7 @@ impl Index {
         let (kept, dropped): (Vec<_>, Vec<_>) =
             (self.current().segments()).partition(|segment| segment.commits().last < returned);
         let snapshot = spawn_blocking(move || Snapshot::from_iter(kept)).await?;
-        self.gaps().retain(|&gap| gap <= snapshot.commit());
+        self.0.gaps.lock().retain(|&gap| gap <= snapshot.commit());
         self.publish(snapshot);
         dropped.iter().for_each(|segment| segment.delete_files());
         Ok(())
@@ -58,9 +60,5 @@ impl Index {
     async fn lost(&self, commits: &[i64]) -> Result<Vec<i64>, IndexError> {
         let lost = self.0.library.catalog().lost_packs(commits).await;
         lost.map_err(IndexError::packs)
-    }
-
-    fn gaps(&self) -> MutexGuard<'_, Vec<i64>> {
-        self.0.gaps.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

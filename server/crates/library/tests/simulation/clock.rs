@@ -6,10 +6,11 @@
 use std::{
     collections::BTreeMap,
     panic,
-    sync::{Arc, Mutex, mpsc},
+    sync::{Arc, mpsc},
     time::Duration,
 };
 
+use parking_lot::Mutex;
 use tokio::{
     runtime::{Builder, Handle},
     sync::{Notify, oneshot},
@@ -37,7 +38,7 @@ enum Event {
 
 impl Clock {
     pub fn now(&self) -> Duration {
-        self.0.lock().unwrap().now
+        self.0.lock().now
     }
 
     pub async fn sleep(&self, time: Duration) {
@@ -90,13 +91,13 @@ impl Clock {
             }
         });
         drop(runtime);
-        let events = std::mem::take(&mut self.0.lock().unwrap().events);
+        let events = std::mem::take(&mut self.0.lock().events);
         drop(events);
         outcome.map(|ended| ended.unwrap_or_else(|error| panic::resume_unwind(error.into_panic())))
     }
 
     fn schedule(&self, time: Duration, event: Event) {
-        let mut agenda = self.0.lock().unwrap();
+        let mut agenda = self.0.lock();
         agenda.scheduled += 1;
         let place = (agenda.now.saturating_add(time), agenda.scheduled);
         agenda.events.insert(place, event);
@@ -104,7 +105,7 @@ impl Clock {
 
     fn step(&self) {
         let event = loop {
-            let mut agenda = self.0.lock().unwrap();
+            let mut agenda = self.0.lock();
             let next = agenda.events.pop_first();
             let Some(((time, _), event)) = next else {
                 drop(agenda);

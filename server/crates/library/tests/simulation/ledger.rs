@@ -3,13 +3,14 @@
 //! A family has one change under way at a time, and never the same width twice. So its revisions
 //! must be its answered uploads in order, with any of the unanswered ones between them.
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::LazyLock;
 
 use bytes::Bytes;
 use family::File;
 use fastrand::Rng;
 use library::{Error, Library};
 use model::family::{FamilyId, StoredFamily};
+use parking_lot::Mutex;
 use serde_json::json;
 
 const FAMILIES: usize = 6;
@@ -43,7 +44,7 @@ enum Change {
 impl Ledger {
     /// After a crash, no request is under way.
     pub fn hang_up(&self) {
-        (self.histories().iter_mut()).for_each(|history| history.is_busy = false);
+        (self.0.lock().iter_mut()).for_each(|history| history.is_busy = false);
     }
 
     /// Sends up to three families in one request, and gives their number.
@@ -51,14 +52,14 @@ impl Ledger {
         let (mut families, mut files) = (Vec::new(), Vec::new());
         for _ in 0..rng.u8(1..=3) {
             let family = rng.usize(..FAMILIES);
-            let history = &mut self.histories()[family];
+            let history = &mut self.0.lock()[family];
             if !std::mem::replace(&mut history.is_busy, true) {
                 families.push(family);
                 files.push(file(family, history.next_upload(&mut rng)));
             }
         }
         let results = library.upload(AUTHOR, family::read_files(files)).await;
-        let mut histories = self.histories();
+        let mut histories = self.0.lock();
         families.iter().for_each(|&n| histories[n].is_busy = false);
         let results = results?;
         assert_eq!(results.len(), families.len());
@@ -72,7 +73,7 @@ impl Ledger {
     /// Retires a family, or restores it if it is retired. Gives the number of changes.
     pub async fn toggle(&self, library: &Library, mut rng: Rng) -> Result<u64, Error> {
         let family = rng.usize(..FAMILIES);
-        let id = match &mut self.histories()[family] {
+        let id = match &mut self.0.lock()[family] {
             History {
                 id: Some(id),
                 is_busy,
@@ -84,7 +85,7 @@ impl Ledger {
             _ => return Ok(0),
         };
         let toggled = async {
-            let begin = |change| self.histories()[family].changes.push((change, false));
+            let begin = |change| self.0.lock()[family].changes.push((change, false));
             if library.family(id, None).await?.retired {
                 begin(Change::Restore);
                 library.restore(AUTHOR, id).await
@@ -94,7 +95,7 @@ impl Ledger {
             }
         };
         let toggled = toggled.await;
-        let history = &mut self.histories()[family];
+        let history = &mut self.0.lock()[family];
         history.is_busy = false;
         toggled.map(|()| history.answer(id)).map(|()| 1)
     }
@@ -102,11 +103,11 @@ impl Ledger {
     /// Reads a family, which must be no older than its last answered upload. Gives the number read.
     pub async fn read(&self, library: &Library, mut rng: Rng) -> Result<u64, Error> {
         let family = rng.usize(..FAMILIES);
-        let before = self.histories()[family].clone();
+        let before = self.0.lock()[family].clone();
         let Some(id) = before.id else { return Ok(0) };
         let (width, _) = revision(library, id, None).await?;
         let oldest = before.uploads().iter().rposition(|&(_, answered)| answered);
-        let uploads = self.histories()[family].uploads();
+        let uploads = self.0.lock()[family].uploads();
         assert!(
             uploads[oldest.unwrap()..]
                 .iter()
@@ -118,7 +119,7 @@ impl Ledger {
 
     /// Reads every revision of every family, and gives their number.
     pub async fn verify(&self, library: &Library) -> u64 {
-        let histories = self.histories().clone();
+        let histories = self.0.lock().clone();
         let mut revisions = 0;
         for (family, history) in histories.iter().enumerate() {
             let id = sqlx::query_scalar("SELECT id FROM families WHERE name = $1");
@@ -138,10 +139,6 @@ impl Ledger {
             }
         }
         revisions
-    }
-
-    fn histories(&self) -> MutexGuard<'_, [History; FAMILIES]> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -4,13 +4,14 @@ use std::{
     io::{self, ErrorKind},
     ops::Range,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use async_trait::async_trait;
 use bytes::Bytes;
 use fastrand::Rng;
+use parking_lot::{Mutex, MutexGuard};
 use store::{Files, FolderEntry, Host, Job, Space};
 use tokio::sync::oneshot;
 
@@ -47,7 +48,7 @@ impl Machine {
     }
 
     pub fn world(&self) -> MutexGuard<'_, World> {
-        let mut world = self.world.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut world = self.world.lock();
         world.now = self.clock.now();
         world
     }

@@ -6,13 +6,14 @@
 use std::{
     fs,
     path::Path,
-    sync::{Arc, LazyLock, Mutex},
+    sync::{Arc, LazyLock},
     time::Duration,
 };
 
 use catalog::Catalog;
 use fastrand::Rng;
 use library::Library;
+use parking_lot::Mutex;
 use sqlx::{AnyPool, Executor, any::AnyPoolOptions};
 use store::{OpenError, Store};
 use tempfile::NamedTempFile;
@@ -90,7 +91,7 @@ impl Server {
                 Box::pin(async { connection.execute(SETTINGS).await.map(drop) })
             })
             .before_acquire(move |_, _| {
-                let wait = waiting_time(&mut rng.lock().unwrap());
+                let wait = waiting_time(&mut rng.lock());
                 let (machine, waiting) = (machine.clone(), waiting.upgrade());
                 Box::pin(async move {
                     machine.clock.sleep(wait).await;

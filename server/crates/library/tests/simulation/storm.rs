@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeSet,
     sync::{
-        Arc, Mutex,
+        Arc,
         atomic::{AtomicU32, Ordering},
     },
     time::Duration,
@@ -12,6 +12,7 @@ use std::{
 use catalog::Catalog;
 use fastrand::Rng;
 use library::{Error, Library, Upkeep};
+use parking_lot::Mutex;
 use tokio::task::JoinSet;
 
 use crate::{
@@ -102,7 +103,7 @@ impl Storm {
                 return;
             }
             ledger.hang_up();
-            storm.running.lock().unwrap().clear();
+            storm.running.lock().clear();
             let mut world = machine.world();
             // The next life may end while it is still starting.
             world.steps_left = (rng.u8(..8) == 0).then(|| rng.u32(1..30));
@@ -132,7 +133,7 @@ impl Storm {
             self.actions_left.fetch_sub(1, Ordering::Relaxed);
             let action = *rng.choice(&self.deck).unwrap();
             let is_request = matches!(action, Action::Upload | Action::Toggle | Action::Read);
-            if is_request || self.running.lock().unwrap().insert(action) {
+            if is_request || self.running.lock().insert(action) {
                 tasks.spawn(self.clone().act(action, library.clone(), rng.fork()));
             }
             let pause = match rng.u8(..6) {
@@ -160,7 +161,7 @@ impl Storm {
             world.tell(format_args!("{action:?} fails: {error}"));
             world.tally.count(Event::Refused);
         }
-        self.running.lock().unwrap().remove(&action);
+        self.running.lock().remove(&action);
     }
 
     async fn attempt(&self, action: Action, library: &Library, mut rng: Rng) -> Result<(), Error> {

@@ -66,7 +66,7 @@ impl Json {
 
 impl Encoder for Json {
     fn write(&mut self, batch: &RecordBatch) -> Written {
-        let mut out = self.out.bytes();
+        let mut out = self.out.0.lock();
         for row in rows(batch)? {
             out.extend(self.separator.as_bytes());
             self.separator = ",\n";

@@ -12,7 +12,7 @@ mod text;
 
 use std::{
     collections::BTreeSet,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{Arc, Weak},
     time::Duration,
 };
 
@@ -22,6 +22,7 @@ use datafusion::{
     common::{Result, TableReference, runtime::SpawnedTask},
 };
 use futures::{StreamExt, TryStreamExt, stream};
+use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use warehouse::{Part, Question, Table};
 
@@ -136,17 +137,13 @@ impl Asker {
             .await
             .map_err(|panic| external(warehouse::Error::from(panic)))?;
         let survey = survey.map_err(external)?;
-        self.gaps.lock().extend(survey.gaps);
+        self.gaps.0.lock().extend(survey.gaps);
         Ok(survey.part)
     }
 }
 
 impl Gaps {
     pub fn sentences(&self) -> Vec<String> {
-        self.lock().iter().cloned().collect()
-    }
-
-    fn lock(&self) -> MutexGuard<'_, BTreeSet<String>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().iter().cloned().collect()
     }
 }

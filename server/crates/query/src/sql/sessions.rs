@@ -1,11 +1,9 @@
 //! DataFusion's state for planning. A copy takes hundreds of allocations, so each is used again.
 
-use std::{
-    ops::Deref,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{ops::Deref, sync::Arc};
 
 use datafusion::{catalog::CatalogProviderList, execution::SessionState};
+use parking_lot::Mutex;
 
 const MAX_IDLE: usize = 16;
 
@@ -29,7 +27,7 @@ impl Sessions {
     }
 
     pub fn begin(self: &Arc<Self>, tables: Arc<dyn CatalogProviderList>) -> Session {
-        let idle = (self.idle.lock().unwrap_or_else(PoisonError::into_inner)).pop();
+        let idle = self.idle.lock().pop();
         let mut state = idle.unwrap_or_else(|| self.template.clone());
         state.register_catalog_list(tables);
         state.mark_start_execution();
@@ -69,11 +67,7 @@ impl Drop for Session {
         };
         // Its tables would keep their segments and sources alive.
         state.register_catalog_list(self.home.template.catalog_list().clone());
-        let mut idle = self
-            .home
-            .idle
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut idle = self.home.idle.lock();
         if idle.len() < MAX_IDLE {
             idle.push(state);
         }

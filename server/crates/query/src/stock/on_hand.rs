@@ -3,12 +3,13 @@
 //! that is a little old, or goes without.
 
 use std::{
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use foldhash::HashMap;
 use library::index::Snapshot;
+use parking_lot::Mutex;
 use tokio::{sync::Semaphore, time::timeout};
 use warehouse::Scan;
 
@@ -86,24 +87,14 @@ impl Engine {
             counted,
             by_family,
         });
-        *self
-            .0
-            .stock
-            .on_hand
-            .last
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner) = Some(on_hand.clone());
+        *self.0.stock.on_hand.last.lock() = Some(on_hand.clone());
         Ok(on_hand)
     }
 
     pub(crate) async fn recently_on_hand(&self, snapshot: &Arc<Snapshot>) -> Option<Arc<OnHand>> {
         let recent = &self.0.stock.on_hand;
         let last = |within: Duration| {
-            let last = recent
-                .last
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .clone();
+            let last = recent.last.lock().clone();
             last.filter(|it| it.commit == snapshot.commit() && it.counted.elapsed() < within)
         };
         if let Some(fresh) = last(FRESH_FOR) {

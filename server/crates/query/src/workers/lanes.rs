@@ -2,9 +2,10 @@
 
 use std::{
     collections::{BTreeSet, HashMap},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
 };
 
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
 use super::TURN;
@@ -41,13 +42,13 @@ impl Lanes {
 
     /// The lane that a query moves to by reading `source`, unless it stays where it is.
     fn after(&self, read: &SourcesRead, source: &str) -> Option<Arc<Semaphore>> {
-        let mut read = read.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut read = read.0.lock();
         let name = match (read.insert(source.to_owned()), read.len()) {
             (true, 1) => Some(source.to_owned()),
             (true, 2) => None,
             _ => return None,
         };
-        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = self.open.lock();
         let new = || Arc::new(Semaphore::new(self.turns));
         Some(open.entry(name).or_insert_with(new).clone())
     }
@@ -56,7 +57,7 @@ impl Lanes {
 impl SourcesRead {
     /// A sentence, after a space, for a query that ran out of time.
     pub fn suspicion(&self) -> String {
-        let read = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let read = self.0.lock();
         match Vec::from_iter(read.iter().cloned()).join(" or ") {
             names if names.is_empty() => names,
             names => format!(" The source {names} may be slow."),

@@ -5,19 +5,17 @@ use std::{
     collections::BTreeSet,
     io::{self, ErrorKind},
     path::{Path, PathBuf},
-    sync::{
-        Mutex,
-        atomic::{AtomicU64, Ordering},
-    },
+    sync::atomic::{AtomicU64, Ordering},
     time::Duration,
 };
+
+use parking_lot::Mutex;
 
 use super::{Cache, Copies, OBJECTS, STAGING, Upload, Wanted, total_bytes};
 use crate::{
     Entry, Files, FolderEntry, Os, Space,
     fault::Fault,
     identity::{self, Identity},
-    lock,
 };
 
 pub struct Folder {
@@ -127,7 +125,7 @@ impl Folder {
             Err(Fault::Missing) => Err(Fault::Unmounted),
             Err(fault) => Err(fault),
         };
-        checked.inspect_err(|_| lock(&self.synced).clear())
+        checked.inspect_err(|_| self.synced.lock().clear())
     }
 
     fn write_durably(&self, files: &dyn Files, uploads: &[Upload]) -> Result<(), Fault> {
@@ -167,7 +165,7 @@ impl Folder {
         let changed: BTreeSet<_> = folders.iter().map(Path::new).chain(parents).collect();
         let absolute = |folder| self.root.join(folder).components().collect();
         files.sync(&changed.into_iter().map(absolute).collect::<Vec<_>>())?;
-        lock(&self.synced).extend(unsynced);
+        self.synced.lock().extend(unsynced);
         Ok(())
     }
 
@@ -183,11 +181,11 @@ impl Folder {
         let mut unsynced = Vec::new();
         for folder in all.into_iter().filter(|folder| folder.parent().is_some()) {
             match files.create_folder(&self.root.join(folder)) {
-                Ok(()) => drop(lock(&self.synced).remove(folder)),
+                Ok(()) => drop(self.synced.lock().remove(folder)),
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
                 Err(error) => return Err(error),
             }
-            if !lock(&self.synced).contains(folder) {
+            if !self.synced.lock().contains(folder) {
                 unsynced.push(folder.to_owned());
             }
         }

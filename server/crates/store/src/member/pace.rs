@@ -1,11 +1,8 @@
 //! Whether a member that is up keeps up with the others.
 
-use std::{
-    sync::Mutex,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use crate::lock;
+use parking_lot::Mutex;
 
 /// A write that ends later than this after its quorum's is late.
 const LATE: Duration = Duration::from_millis(100);
@@ -30,23 +27,23 @@ struct State {
 
 impl Pace {
     pub fn lags(&self) -> bool {
-        lock(&self.0).late_writes >= MOST_LATE_WRITES
+        self.0.lock().late_writes >= MOST_LATE_WRITES
     }
 
     pub fn is_swamped(&self) -> bool {
         let lags = self.lags();
-        let state = lock(&self.0);
+        let state = self.0.lock();
         lags && (state.writes >= MOST_WRITES || state.bytes >= MOST_BYTES)
     }
 
     pub fn begin_write(&self, bytes: u64) {
-        let mut state = lock(&self.0);
+        let mut state = self.0.lock();
         state.writes += 1;
         state.bytes += bytes;
     }
 
     pub fn end_write(&self, bytes: u64, after_quorum: Duration) {
-        let mut state = lock(&self.0);
+        let mut state = self.0.lock();
         state.writes -= 1;
         state.bytes -= bytes;
         state.late_writes = match after_quorum > LATE {
@@ -57,15 +54,15 @@ impl Pace {
 
     /// An answer has gone without it.
     pub fn leave_behind(&self) {
-        lock(&self.0).late_writes = MOST_LATE_WRITES;
+        self.0.lock().late_writes = MOST_LATE_WRITES;
     }
 
     pub fn overtake(&self, now: Instant) {
-        lock(&self.0).overtaken_at = Some(now);
+        self.0.lock().overtaken_at = Some(now);
     }
 
     pub fn reads_slowly(&self, now: Instant) -> bool {
-        let overtaken_at = lock(&self.0).overtaken_at;
+        let overtaken_at = self.0.lock().overtaken_at;
         overtaken_at.is_some_and(|time| now < time + ASKED_LAST)
     }
 }

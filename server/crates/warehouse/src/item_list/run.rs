@@ -5,11 +5,12 @@ use std::{
     cmp::Reverse,
     io::{self, Read, Seek, SeekFrom, Write},
     path::Path,
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
 };
 
 use foldhash::HashMap;
 use model::epc::Epc;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tempfile::SpooledTempFile;
 
@@ -98,7 +99,7 @@ impl Run {
     }
 
     pub fn pack(&mut self) -> Result<Packed, Error> {
-        let file = self.file.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let file = self.file.get_mut();
         file.rewind().map_err(unusable)?;
         envelope::pack_with(|contents| {
             envelope::write(&self.products, &mut *contents)?;
@@ -133,7 +134,7 @@ impl Run {
         };
         let start = self.ends[..place].last().map_or(0, |end| end.offset);
         let mut bytes = vec![0; (end.offset - start) as usize];
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = self.file.lock();
         file.seek(SeekFrom::Start(start)).map_err(unusable)?;
         file.read_exact(&mut bytes).map_err(unusable)?;
         drop(file);
@@ -142,7 +143,7 @@ impl Run {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = self.file.lock();
         let spooled = if file.is_rolled() { 0 } else { self.bytes() };
         self.ends.capacity() * size_of::<End>() + spooled as usize
     }
@@ -174,7 +175,7 @@ impl Run {
             number: listing.number,
             offset: self.bytes() + bytes.len() as u64,
         });
-        let file = self.file.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let file = self.file.get_mut();
         file.write_all(bytes).map_err(unusable)
     }
 }

@@ -1,14 +1,10 @@
 //! One task for each site gathers its news, writes it out once, and hands it to every subscriber.
 //! It never waits for one.
 
-use std::{
-    collections::VecDeque,
-    mem,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
 
 use model::live::HEARTBEAT_S;
+use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::{
     sync::{Notify, broadcast, oneshot},
@@ -77,13 +73,13 @@ impl Feed {
     }
 
     pub fn note_new_layout(&self) {
-        self.news().starts_over = true;
+        self.news.lock().starts_over = true;
         self.wake.notify_one();
     }
 
     /// The catalog has just changed these.
     pub fn note_alerts<'a>(&self, ids: impl IntoIterator<Item = &'a str>) {
-        let mut news = self.news();
+        let mut news = self.news.lock();
         for id in ids {
             if news.alerts.len() == ALERTS_PER_UPDATE {
                 news.alerts.pop_front();
@@ -97,7 +93,7 @@ impl Feed {
     /// A snapshot, and exactly the events that come after it.
     pub(super) async fn join(&self) -> Option<Joined> {
         let (reply, joined) = oneshot::channel();
-        self.news().joining.push(reply);
+        self.news.lock().joining.push(reply);
         self.wake.notify_one();
         joined.await.ok()
     }
@@ -111,24 +107,20 @@ impl Feed {
             readers_due: Instant::now(),
         };
         loop {
-            let (began, news) = (Instant::now(), mem::take(&mut *feed.news()));
+            let (began, news) = (Instant::now(), mem::take(&mut *feed.news.lock()));
             if news.joining.is_empty() && feed.rounds.receiver_count() == 0 {
                 feed.wake.notified().await;
                 continue;
             }
             if let Err(error) = sender.send(news).await {
                 tracing::debug!(site = &*tracker.id, %error, "dashboards miss an update");
-                feed.news().starts_over = true;
+                feed.news.lock().starts_over = true;
             }
             sleep_until(began + UPDATE_EVERY).await;
             timeout_at(began + HEARTBEAT, feed.wake.notified())
                 .await
                 .ok();
         }
-    }
-
-    fn news(&self) -> MutexGuard<'_, News> {
-        self.news.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

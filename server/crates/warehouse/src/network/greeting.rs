@@ -60,8 +60,8 @@ async fn keep_greeting(shared: Arc<Shared>, peer: Arc<Peer>) {
     loop {
         let error = greet(&shared, peer.key.id()).await.err();
         match error {
-            Some(_) => shared.network.down().insert(peer.key.id()),
-            None => shared.network.down().remove(&peer.key.id()),
+            Some(_) => shared.network.down.lock().insert(peer.key.id()),
+            None => shared.network.down.lock().remove(&peer.key.id()),
         };
         failures = error.as_ref().map_or(0, |_| failures + 1);
         if error != noted {

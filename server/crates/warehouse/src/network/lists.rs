@@ -11,11 +11,12 @@ mod list;
 
 use std::{
     collections::{BTreeSet, HashMap},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::Duration,
 };
 
 use catalog::Catalog;
+use parking_lot::Mutex;
 use tokio::{
     sync::{Notify, watch},
     time::{Instant, sleep, timeout_at},
@@ -76,16 +77,12 @@ impl Lists {
         })
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn seats(&self) -> Arc<Seats> {
-        self.state().seats.clone()
+        self.state.lock().seats.clone()
     }
 
     fn note_work(&self) {
-        self.state().busy_at = Some(Instant::now());
+        self.state.lock().busy_at = Some(Instant::now());
     }
 }
 
@@ -110,7 +107,7 @@ pub async fn settle(
         loop {
             let owed = shared.storage.catalog.servers_owed_lists().await?;
             behind = owed.into_iter().map(ServerId::of_number).collect();
-            let has_failed = |id| lists.state().failed_at.get(id) >= Some(&begun);
+            let has_failed = |id| lists.state.lock().failed_at.get(id) >= Some(&begun);
             if behind.difference(away).all(has_failed) {
                 return Ok::<_, Error>(());
             }
@@ -119,7 +116,7 @@ pub async fn settle(
         }
     });
     let is_late = settled.await.ok().transpose()?.is_none();
-    let busy_at = lists.state().busy_at;
+    let busy_at = lists.state.lock().busy_at;
     Ok(Report {
         was_busy: is_late || busy_at.is_some_and(|at| at + SKEW >= begun),
         behind,

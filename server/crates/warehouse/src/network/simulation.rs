@@ -3,7 +3,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
-    sync::{Arc, Mutex},
+    sync::Arc,
     time::Duration,
 };
 
@@ -13,6 +13,7 @@ use arrow::{
 };
 use futures::{FutureExt, future::ready};
 use model::{epc::Epc, item::ItemDetail};
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::json;
 use tokio::time::Instant;
@@ -96,7 +97,7 @@ impl World {
         );
         let seal = Seal::new(&self.keys[&from], to, &call).unwrap();
         let reply_seal = seal.claim.seal_reply(&self.keys[&to], &reply).unwrap();
-        let mut traffic = self.traffic.lock().unwrap();
+        let mut traffic = self.traffic.lock();
         traffic.messages += 2;
         traffic.bytes += call.len() + wire::to_text(&seal).unwrap().len();
         traffic.bytes += reply.len() + reply_seal.len();
@@ -104,7 +105,7 @@ impl World {
     }
 
     fn take_traffic(&self) -> Traffic {
-        std::mem::take(&mut self.traffic.lock().unwrap())
+        std::mem::take(&mut self.traffic.lock())
     }
 
     /// Gives each server's copy of the tag's list, once it has been at each of `way` in turn.

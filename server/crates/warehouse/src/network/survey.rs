@@ -160,7 +160,7 @@ impl Hub for ThisServer<'_> {
     }
 
     fn seems_down(&self, server: ServerId) -> bool {
-        self.shared.network.down().contains(&server)
+        self.shared.network.down.lock().contains(&server)
     }
 
     fn work<'a>(&'a self, errand: &'a Errand, until: Instant) -> Pending<'a, Report> {

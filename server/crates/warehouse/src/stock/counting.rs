@@ -1,10 +1,7 @@
 //! Brings the census up to date: from the uploads and moves since it last looked, or afresh if those
 //! are not known. All of this blocks.
 
-use std::{
-    mem,
-    sync::{Arc, PoisonError},
-};
+use std::{mem, sync::Arc};
 
 use catalog::PartFilter;
 use foldhash::HashMap;
@@ -28,7 +25,7 @@ const TAGS_PER_LOCK: usize = 8_192;
 impl Shared {
     /// It has every write that was answered before this call.
     pub(crate) fn count(&self, places: Places) -> Result<Count, Error> {
-        let mut kept = self.census.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.census.lock();
         let settings = self.settings();
         if !settings.items.has_links() {
             return Ok(Count::default());

@@ -1,9 +1,6 @@
 //! Webhooks, against a receiver on loopback. The guard is tested only as a function.
 
-use std::{
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use axum::{
     Json, Router,
@@ -12,6 +9,7 @@ use axum::{
     response::IntoResponse,
     routing::post,
 };
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use warehouse::{Options, webhook::check_url};
@@ -48,11 +46,11 @@ impl Receiver {
         assert_eq!(body["alert"]["epc"], json!(epc(1)));
         let status = match path.as_str() {
             "moved" => StatusCode::TEMPORARY_REDIRECT,
-            _ => *receiver.status.lock().unwrap(),
+            _ => *receiver.status.lock(),
         };
         let event = body["event"].as_str().unwrap();
         let call = format!("{path} {event} {}", status.as_u16());
-        receiver.calls.lock().unwrap().push(call);
+        receiver.calls.lock().push(call);
         if path == "hang" {
             std::future::pending::<()>().await;
         }
@@ -60,7 +58,7 @@ impl Receiver {
     }
 
     fn calls(&self) -> Vec<String> {
-        self.calls.lock().unwrap().clone()
+        self.calls.lock().clone()
     }
 
     async fn expect(&self, call: &str) {
@@ -97,7 +95,7 @@ async fn calls_are_retried_across_a_restart_and_come_in_order() {
     assert_eq!(error, "The webhook answered 503 Service Unavailable.");
 
     server.restart().await;
-    *receiver.status.lock().unwrap() = StatusCode::OK;
+    *receiver.status.lock() = StatusCode::OK;
     eventually("all went", async || server.count("deliveries").await == 0).await;
     let mut calls = receiver.calls();
     calls.retain(|call| call != "ok raised 503");
@@ -145,7 +143,7 @@ async fn a_failing_webhook_keeps_only_its_newest_calls() {
         server.hear(&stay(from + 50..from + 100, "cold", [1])).await;
     }
     eventually("it is cut", async || server.count("deliveries").await == 2).await;
-    *receiver.status.lock().unwrap() = StatusCode::OK;
+    *receiver.status.lock() = StatusCode::OK;
     eventually("all went", async || server.count("deliveries").await == 0).await;
 
     let alerts = server.all_alerts().await.into_iter();

@@ -59,12 +59,12 @@ async fn a_hung_member_holds_up_no_read_or_write_and_its_late_copies_count() {
     let all = objects(0..4);
     store.keep(&all[..1]).await;
     store.machine.trouble(&store.path("a"), Trouble::Hung);
-    store.machine.slept.lock().unwrap().clear();
+    store.machine.slept.lock().clear();
     for one in all[1..].chunks(1) {
         store.keep(one).await;
     }
     let patience = [Duration::from_secs(1)];
-    assert_eq!(*store.machine.slept.lock().unwrap(), patience, "only once");
+    assert_eq!(*store.machine.slept.lock(), patience, "only once");
     store.check_readable(&all).await;
     assert_eq!(store.member("a").await.missing, 3);
 

@@ -5,12 +5,12 @@ use std::{
     io::{self, ErrorKind},
     ops::Range,
     path::{Path, PathBuf},
-    sync::Mutex,
     time::{Duration, Instant},
 };
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use parking_lot::Mutex;
 use store::{Files, FolderEntry, Host, Job, Os, Space};
 use tokio::sync::{Notify, watch};
 
@@ -54,7 +54,7 @@ impl Host for Machine {
 
     async fn sleep(&self, time: Duration) {
         tokio::select! {
-            () = Os.sleep(time) => self.slept.lock().unwrap().push(time),
+            () = Os.sleep(time) => self.slept.lock().push(time),
             () = self.alarm.notified() => {}
         }
     }

@@ -3,13 +3,14 @@
 use std::{
     any::Any,
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc,
         atomic::{AtomicU64, Ordering},
     },
 };
 
 use foldhash::HashSet;
 use moka::policy::EvictionPolicy;
+use parking_lot::Mutex;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Part {
@@ -77,7 +78,7 @@ impl Shelf {
         if need == Need::Once && !self.has_room() {
             return Ok(made);
         }
-        let mut parts = self.parts.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut parts = self.parts.lock();
         parts.insert(key.1.clone());
         cache.insert(key, (made.clone(), bytes));
         // Evicts now, so that the bound holds while a query reads part after part.
@@ -94,7 +95,7 @@ impl Shelf {
 
 impl Drop for Shelf {
     fn drop(&mut self) {
-        let parts = self.parts.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let parts = self.parts.get_mut();
         for part in parts.drain() {
             self.cache.0.invalidate(&(self.serial, part));
         }

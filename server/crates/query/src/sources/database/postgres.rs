@@ -1,13 +1,10 @@
 //! PostgreSQL, in read-only transactions.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Mutex, PoisonError},
-    time::Duration,
-};
+use std::{collections::BTreeMap, time::Duration};
 
 use async_trait::async_trait;
 use datafusion::arrow::datatypes::{DataType, TimeUnit};
+use parking_lot::Mutex;
 use sqlx::{AssertSqlSafe, ConnectOptions, Executor, PgConnection, postgres::PgConnectOptions};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
@@ -78,11 +75,7 @@ impl Postgres {
     async fn begin(&self) -> Result<(PgConnection, SemaphorePermit<'_>), Cause> {
         let room = self.room.try_acquire().map_err(all_in_use)?;
         let begin = || AssertSqlSafe(self.begin.clone());
-        let idle = self
-            .idle
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .pop();
+        let idle = self.idle.lock().pop();
         if let Some(mut idle) = idle
             && let Ok(Ok(_)) = tokio::time::timeout(IDLE_PATIENCE, idle.execute(begin())).await
         {
@@ -99,7 +92,7 @@ impl Postgres {
     /// A connection that is dropped instead is closed.
     async fn end(&self, mut connection: PgConnection) {
         if connection.execute("ROLLBACK").await.is_ok() {
-            let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut idle = self.idle.lock();
             if idle.len() < MAX_IDLE {
                 idle.push(connection);
             }

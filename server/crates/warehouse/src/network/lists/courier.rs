@@ -53,7 +53,7 @@ async fn empty(shared: Arc<Shared>, server: ServerId) -> Result<(), Error> {
             Err(error) => {
                 tracing::debug!(%server, error, "tags' lists will be sent again");
                 failures += 1;
-                lists.state().failed_at.insert(server, tried);
+                lists.state.lock().failed_at.insert(server, tried);
                 let pause = queues::pause(&shared.options, failures, LONGEST_PAUSE);
                 timeout(pause, hurried).await.ok();
             }

@@ -1,10 +1,6 @@
 //! Enters this server on the lists of its tags, and hands lists over as servers come and go.
 
-use std::{
-    hash::BuildHasher,
-    mem,
-    sync::{Arc, MutexGuard, PoisonError},
-};
+use std::{hash::BuildHasher, mem, sync::Arc};
 
 use foldhash::{HashSet, quality::RandomState};
 use model::epc::Epc;
@@ -46,7 +42,7 @@ impl Lists {
         if self.seats().is_alone() {
             return;
         }
-        let mut heard = self.heard();
+        let mut heard = self.heard.lock();
         for epc in epcs {
             if !heard.settled.contains(&heard.hasher.hash_one(epc)) {
                 heard.check(epc);
@@ -56,12 +52,8 @@ impl Lists {
 
     /// Another server claims these, but this one may have heard them since its entries' times.
     pub(super) fn note_claims<'a>(&self, epcs: impl Iterator<Item = &'a Epc>) {
-        let mut heard = self.heard();
+        let mut heard = self.heard.lock();
         epcs.for_each(|epc| heard.check(epc));
-    }
-
-    fn heard(&self) -> MutexGuard<'_, Heard> {
-        self.heard.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -85,7 +77,7 @@ pub async fn run(shared: Arc<Shared>) {
             Ok(()) => drop(lists.kept_up_to.send_replace(begun)),
             Err(error) => {
                 tracing::warn!(%error, "tags' lists will be brought up to date later");
-                lists.heard().checked_all = None;
+                lists.heard.lock().checked_all = None;
                 sleep(LONGEST_PAUSE.min(10 * shared.options.first_retry)).await;
             }
         }
@@ -107,7 +99,7 @@ async fn keep_up(shared: &Arc<Shared>, shared_among: &mut Arc<Seats>) -> Result<
     }
     let items = shared.settings().items.clone();
     let (epcs, checked) = {
-        let heard = &mut *lists.heard();
+        let heard = &mut *lists.heard.lock();
         let checked = heard.checked_all.replace(items.number());
         if checked.is_none() || heard.settled.len() > MAX_SETTLED {
             heard.settled = HashSet::default();
@@ -138,9 +130,9 @@ async fn keep_up(shared: &Arc<Shared>, shared_among: &mut Arc<Seats>) -> Result<
 
 async fn hand_over(shared: &Shared, before: &Seats, after: &Arc<Seats>) -> Result<(), Error> {
     let (catalog, lists) = (&shared.storage.catalog, &shared.network.lists);
-    lists.state().seats = after.clone();
-    lists.state().failed_at.clear();
-    lists.heard().checked_all = None;
+    lists.state.lock().seats = after.clone();
+    lists.state.lock().failed_at.clear();
+    lists.heard.lock().checked_all = None;
     catalog.note_list_seats(None).await?;
     let mut last = None;
     loop {
@@ -198,7 +190,7 @@ fn enter(shared: &Shared, tags: &[(Epc, Option<Millis>)], are_live: bool) -> Res
         list.note(epc, own, seen, seats)
     });
     let (after, seats) = (shared.storage.wait(entered)?, lists.seats());
-    let heard = &mut *lists.heard();
+    let heard = &mut *lists.heard.lock();
     for ((epc, _), list) in tags.iter().zip(after) {
         if are_live && list.latest(&seats) == Some(own) {
             heard.settled.insert(heard.hasher.hash_one(epc));

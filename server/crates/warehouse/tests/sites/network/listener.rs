@@ -1,6 +1,6 @@
 //! A loopback port that takes peers' calls for a warehouse, and keeps a copy of each.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use axum::{
     Json, Router,
@@ -12,6 +12,7 @@ use axum::{
 use bytes::Bytes;
 use futures::future::BoxFuture;
 use model::network::NewPeer;
+use parking_lot::Mutex;
 use serde_json::json;
 use tokio::net::TcpListener;
 use warehouse::{Answerer, CALL_PATH, Error, Part, PeerReply, Question, SEAL_HEADER, Warehouse};
@@ -40,18 +41,18 @@ impl Listener {
 
     /// With none, it answers as some other program might: 200, and nothing more.
     pub fn serve(&self, server: Option<&Server>) {
-        *self.warehouse.lock().unwrap() = server.map(|server| server.warehouse.clone());
+        *self.warehouse.lock() = server.map(|server| server.warehouse.clone());
     }
 
     /// The seal and the body of each call that no warehouse was there to take.
     pub fn missed_calls(&self) -> Vec<(String, Bytes)> {
-        self.calls.lock().unwrap().clone()
+        self.calls.lock().clone()
     }
 
     async fn answer(State(listener): State<Self>, headers: HeaderMap, body: Bytes) -> Response {
         let seal = headers[SEAL_HEADER].to_str().unwrap();
-        let Some(warehouse) = listener.warehouse.lock().unwrap().clone() else {
-            listener.calls.lock().unwrap().push((seal.to_owned(), body));
+        let Some(warehouse) = listener.warehouse.lock().clone() else {
+            listener.calls.lock().push((seal.to_owned(), body));
             return StatusCode::OK.into_response();
         };
         match take(&warehouse, seal, body).await {
