@@ -24,6 +24,30 @@ pub fn every(pause: Duration, work: impl AsyncFn() + 'static) {
     });
 }
 
+/// Puts work off until the user stops typing. It is dropped with the component that made it.
+#[derive(Clone, Copy)]
+pub struct TypingPause(StoredValue<Option<Alarm>>);
+
+impl Default for TypingPause {
+    fn default() -> Self {
+        Self(StoredValue::new(None))
+    }
+}
+
+impl TypingPause {
+    const LENGTH: Duration = Duration::from_millis(200);
+
+    /// Takes the place of any work that is waiting.
+    pub fn then(self, work: impl FnOnce() + 'static) {
+        let alarm = set_timeout_with_handle(work, Self::LENGTH).map(Alarm);
+        self.0.set_value(alarm.ok());
+    }
+
+    pub fn cancel(self) {
+        self.0.set_value(None);
+    }
+}
+
 struct Alarm(TimeoutHandle);
 
 impl Drop for Alarm {

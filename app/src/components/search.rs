@@ -1,15 +1,11 @@
 //! Forms that change the page's address. They are plain `GET` forms until the page is hydrated.
 
-use std::time::Duration;
-
 use leptos::{html::Input, prelude::*};
 use leptos_router::{NavigateOptions, hooks::use_navigate};
 use web_sys::SubmitEvent;
 
 use super::{Icon, icon};
-use crate::address;
-
-const TYPING_PAUSE: Duration = Duration::from_millis(200);
+use crate::{address, timer::TypingPause};
 
 /// A field that narrows the page as one types.
 #[component]
@@ -59,7 +55,7 @@ struct Typing {
     sent: StoredValue<String>,
     /// Whether this stretch of typing has its entry in the history yet. It gets only one.
     begun: StoredValue<bool>,
-    timer: StoredValue<Option<TimeoutHandle>>,
+    pause: TypingPause,
 }
 
 impl Typing {
@@ -70,10 +66,9 @@ impl Typing {
             go: use_go(),
             sent: StoredValue::new(text.get_untracked()),
             begun: StoredValue::new(false),
-            timer: StoredValue::new(None),
+            pause: TypingPause::default(),
         };
         Effect::new(move || typing.follow(text.get()));
-        on_cleanup(move || typing.stop_timer());
         typing
     }
 
@@ -88,13 +83,11 @@ impl Typing {
     }
 
     fn send_after_pause(self) {
-        self.stop_timer();
-        self.timer
-            .set_value(set_timeout_with_handle(move || self.send(), TYPING_PAUSE).ok());
+        self.pause.then(move || self.send());
     }
 
     fn send(self) {
-        self.stop_timer();
+        self.pause.cancel();
         let Some(field) = self.field.get_untracked() else {
             return;
         };
@@ -104,12 +97,6 @@ impl Typing {
             self.go
                 .run((untrack(|| self.href.run((text,))), self.begun.get_value()));
             self.begun.set_value(true);
-        }
-    }
-
-    fn stop_timer(self) {
-        if let Some(timer) = self.timer.try_get_value().flatten() {
-            timer.clear();
         }
     }
 }

@@ -1,16 +1,14 @@
 //! Keeps the composition and the address in step, in both directions.
 
-use std::time::Duration;
-
 use leptos::prelude::*;
 use model::{
     compose::{Composition, Field},
     sql::TableName,
 };
 
-use crate::{api::fetched, components::use_go, pages::query::Here, session::Session};
-
-const TYPING_PAUSE: Duration = Duration::from_millis(200);
+use crate::{
+    api::fetched, components::use_go, pages::query::Here, session::Session, timer::TypingPause,
+};
 
 #[derive(Clone, Copy)]
 pub struct Draft {
@@ -29,7 +27,7 @@ pub struct Draft {
     sent: StoredValue<Composition>,
     /// Whether this stretch of typing has its entry in the history yet. It gets only one.
     is_typing: StoredValue<bool>,
-    timer: StoredValue<Option<TimeoutHandle>>,
+    pause: TypingPause,
 }
 
 impl Draft {
@@ -66,10 +64,9 @@ impl Draft {
             go: use_go(),
             sent: StoredValue::new(settled.get_untracked()),
             is_typing: StoredValue::new(false),
-            timer: StoredValue::new(None),
+            pause: TypingPause::default(),
         };
         Effect::new(move || draft.follow(settled.get()));
-        on_cleanup(move || draft.stop_timer());
         draft
     }
 
@@ -87,13 +84,10 @@ impl Draft {
     /// A keystroke, which reaches the address after a pause.
     pub fn type_in(self, change: impl FnOnce(&mut Composition)) {
         self.now.update(change);
-        self.stop_timer();
-        let send = move || {
+        self.pause.then(move || {
             self.send();
             self.is_typing.set_value(true);
-        };
-        self.timer
-            .set_value(set_timeout_with_handle(send, TYPING_PAUSE).ok());
+        });
     }
 
     /// A part of the composition, which changes only when that part does.
@@ -106,7 +100,7 @@ impl Draft {
 
     fn follow(self, settled: Composition) {
         if settled != *self.sent.read_value() {
-            self.stop_timer();
+            self.pause.cancel();
             self.is_typing.set_value(false);
             self.sent.set_value(settled.clone());
             self.now.set(settled);
@@ -114,19 +108,13 @@ impl Draft {
     }
 
     fn send(self) {
-        self.stop_timer();
+        self.pause.cancel();
         let composition = self.now.get_untracked();
         if composition != *self.sent.read_value() {
             let json = serde_json::to_string(&composition).unwrap_or_default();
             self.sent.set_value(composition);
             let href = untrack(|| self.here.href(|asked| asked.q = json));
             self.go.run((href, self.is_typing.get_value()));
-        }
-    }
-
-    fn stop_timer(self) {
-        if let Some(timer) = self.timer.try_get_value().flatten() {
-            timer.clear();
         }
     }
 }
