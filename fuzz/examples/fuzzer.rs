@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use std::{env, fs, path::Path, sync::LazyLock};
+use std::{env, fs, panic, path::Path, sync::LazyLock};
 
 static TARGET: LazyLock<&fuzz::Target> = LazyLock::new(|| {
     let name = env::var("FUZZ_TARGET").unwrap_or_default();
@@ -10,13 +10,15 @@ static TARGET: LazyLock<&fuzz::Target> = LazyLock::new(|| {
     target.unwrap_or_else(|| panic!("choose among {:?}", fuzz::TARGETS.map(|it| it.name)))
 });
 
-fn sow() {
+fn start() {
+    // libFuzzer's hook would end the run at a panic that the target catches. Others still end it.
+    drop(panic::take_hook());
     let corpus = env::var("FUZZ_CORPUS").expect("FUZZ_CORPUS names a folder");
     for (number, seed) in (TARGET.seeds)().iter().enumerate() {
         fs::write(Path::new(&corpus).join(format!("seed-{number}")), seed).unwrap();
     }
 }
 
-libfuzzer_sys::fuzz_target!(init: sow(), |bytes: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: start(), |bytes: &[u8]| {
     (TARGET.run)(bytes);
 });

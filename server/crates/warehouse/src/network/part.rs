@@ -1,5 +1,7 @@
 //! Some servers' share of a query's answer, as an Arrow stream in one zstd frame.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use arrow::{
     array::RecordBatch,
     buffer::Buffer,
@@ -28,7 +30,12 @@ impl Part {
         check_headers(&bytes).ok_or_else(wire::malformed)?;
         let (mut decoder, mut batches) = (StreamDecoder::new(), Vec::new());
         while !bytes.is_empty() {
-            batches.extend(decoder.decode(&mut bytes).map_err(|_| wire::malformed())?);
+            // Arrow panics at a type that it does not know, or a buffer that is out of bounds.
+            let Ok(Ok(batch)) = catch_unwind(AssertUnwindSafe(|| decoder.decode(&mut bytes)))
+            else {
+                return Err(wire::malformed());
+            };
+            batches.extend(batch);
         }
         decoder.finish().map_err(|_| wire::malformed())?;
         Ok((decoder.schema().ok_or_else(wire::malformed)?, batches))
@@ -102,6 +109,17 @@ mod tests {
         let mut writer = PartWriter::new(&batch.schema()).unwrap();
         writer.write(&batch).unwrap();
         writer.finish().unwrap()
+    }
+
+    #[test]
+    fn a_part_with_any_byte_changed_is_read_or_refused() {
+        let whole = wire::expand(&nulls(7).0, MAX_PART_BYTES).unwrap();
+        let is_refused = |&place: &usize| {
+            let mut changed = whole.clone();
+            changed[place] ^= 0x40;
+            Part(wire::compress(&changed).unwrap()).open().is_err()
+        };
+        assert!((0..whole.len()).filter(is_refused).count() > whole.len() / 4);
     }
 
     #[test]
