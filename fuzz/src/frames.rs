@@ -7,7 +7,7 @@ use arrow::{
     datatypes::Int32Type,
     ipc::writer::StreamWriter,
 };
-use library::Pack;
+use library::Outline;
 use warehouse::Part;
 
 use crate::{Target, texts};
@@ -17,8 +17,7 @@ pub const PACK: Target = Target {
     name: "pack",
     run: |lines| {
         let frames = lines.splitn(2, |&byte| byte == b'\n').flat_map(frame);
-        let pack = Pack::new(Vec::from_iter(frames).into());
-        pack.is_ok_and(|pack| pack.records().all(|record| record.is_ok()))
+        Outline::of(Vec::from_iter(frames).into()).is_ok()
     },
     seeds: || {
         texts(&[concat!(

@@ -34,8 +34,7 @@ pub use clean_up::Upkeep;
 pub use error::Error;
 pub use name::fold;
 pub use open::{OpenError, Options, catalog_file, catalog_url, segments_folder};
-pub use pack::{Pack, PackError};
-pub use record::{Action, Record};
+pub use pack::{Outline, Pack, PackError};
 pub use recover::{Recovered, recover};
 
 use crate::{command::Command, holdings::Holdings, writer::Writer};

@@ -13,8 +13,6 @@ use zstd::zstd_safe;
 pub use encode::{Encoded, encode};
 pub use outline::{Change, Outline, Uploaded};
 
-use crate::Record;
-
 const FORMAT: &str = "tallyard-pack";
 const VERSION: u32 = 1;
 /// Above the largest family, which has a frame almost to itself.
@@ -77,19 +75,8 @@ impl Pack {
         self
     }
 
-    /// Decompresses and parses a frame at a time, in order of sequence.
-    pub fn records(&self) -> impl Iterator<Item = Result<Record, PackError>> + Send + use<> {
-        let records = self.frames().flat_map(|text| match text {
-            Ok(text) => text.lines().map(parse).collect(),
-            Err(error) => vec![Err(error)],
-        });
-        let pack = self.clone();
-        let is_set_aside = move |record: &Record| pack.sets_aside(record.sequence);
-        records.filter(move |record| !record.as_ref().is_ok_and(&is_set_aside))
-    }
-
     /// The text of each frame of records, with those that are set aside.
-    pub(crate) fn frames(&self) -> impl Iterator<Item = Result<String, PackError>> + Send + use<> {
+    pub fn frames(&self) -> impl Iterator<Item = Result<String, PackError>> + Send + use<> {
         let mut rest = self.frames.clone();
         let frames = iter::from_fn(move || (!rest.is_empty()).then(|| split_frame(&mut rest)));
         frames.map(|frame| decompress(&frame?))

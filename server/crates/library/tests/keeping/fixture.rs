@@ -7,13 +7,15 @@ use std::{
     time::Duration,
 };
 
+use chrono::{DateTime, Utc};
 use family::{Content, Entry, File};
-use library::{Error, Library, OpenError, Options, Record, Upkeep};
+use library::{Error, Library, OpenError, Options, Upkeep};
 use model::{
-    family::{Family, FamilyId},
+    family::{Family, FamilyId, StoredFile},
     storage::MemberState,
     upload::{UploadResult, UploadStatus},
 };
+use serde::Deserialize;
 use serde_json::{Value, json};
 use sqlx::AssertSqlSafe;
 use tempfile::TempDir;
@@ -84,7 +86,12 @@ impl Fixture {
         let mut records = Vec::new();
         for info in self.packs(0, u32::MAX).await.unwrap() {
             let pack = self.pack(&info).await.unwrap();
-            records.extend(pack.records().map(Result::unwrap));
+            for text in pack.frames().map(Result::unwrap) {
+                records.extend(
+                    text.lines()
+                        .map(|line| serde_json::from_str::<Record>(line).unwrap()),
+                );
+            }
         }
         records
     }
@@ -231,4 +238,17 @@ pub fn objects_on(member: &Path) -> Vec<(String, Vec<u8>)> {
         .into_iter()
         .map(object)
         .collect()
+}
+
+/// A line of a pack.
+#[derive(Debug, Deserialize)]
+pub struct Record {
+    pub sequence: i64,
+    pub id: FamilyId,
+    pub revision: u32,
+    pub time: DateTime<Utc>,
+    pub action: String,
+    pub family: Option<Family>,
+    pub original: Option<StoredFile>,
+    pub catalog: Option<StoredFile>,
 }

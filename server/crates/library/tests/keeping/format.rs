@@ -2,8 +2,9 @@
 
 use std::fs;
 
+use bytes::Bytes;
 use family::{Content, Entry};
-use library::{Action, Pack, PackError};
+use library::{Outline, Pack, PackError};
 use model::family::{Family, FamilyType, Parameter, Picture};
 use serde_json::{Value, json};
 use store::Checksum;
@@ -27,7 +28,7 @@ async fn store_all(library: &Fixture, families: &[Family]) {
     let records = library.records().await;
     for ((result, record), sent) in results.iter().zip(records).zip(families) {
         assert_eq!(result.id, Some(record.id));
-        assert!(matches!(record.action, Action::Upload { family, .. } if family == *sent));
+        assert!(record.family.as_ref() == Some(sent), "{}", sent.name);
         assert!(library.current(record.id).await == *sent, "{}", sent.name);
     }
 }
@@ -142,8 +143,9 @@ async fn a_pack_cut_within_a_frame_is_an_error() {
     let (_, whole) = &objects_on(&library.member("a"))[0];
     let header_end = zstd::zstd_safe::find_frame_compressed_size(whole).unwrap();
     for length in (0..whole.len()).filter(|&length| length != header_end) {
-        let pack = Pack::new(whole[..length].to_vec().into());
-        let records = pack.and_then(|pack| pack.records().collect::<Result<Vec<_>, _>>());
-        assert!(records.is_err(), "cut to {length} bytes");
+        let cut = Bytes::copy_from_slice(&whole[..length]);
+        assert!(Outline::of(cut.clone()).is_err(), "cut to {length} bytes");
+        let frames = Pack::new(cut).and_then(|pack| pack.frames().collect::<Result<Vec<_>, _>>());
+        assert!(frames.is_err(), "cut to {length} bytes");
     }
 }

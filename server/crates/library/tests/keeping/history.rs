@@ -1,6 +1,6 @@
 //! Revisions, the changes between them, and retiring.
 
-use library::{Action, Error};
+use library::Error;
 use model::{
     family::FamilyId,
     revision::{Change, Changes},
@@ -103,8 +103,8 @@ async fn retiring_and_restoring_are_recorded_once_each() {
         assert!(!library.family(id, None).await.unwrap().retired);
     }
     let records = library.records().await;
-    let actions: Vec<_> = records[1..].iter().map(|r| (r.id, &r.action)).collect();
-    assert_eq!(actions, [(id, &Action::Retire), (id, &Action::Restore)]);
+    let actions: Vec<_> = records[1..].iter().map(|r| (r.id, &*r.action)).collect();
+    assert_eq!(actions, [(id, "retire"), (id, "restore")]);
 }
 
 #[tokio::test]

@@ -33,7 +33,7 @@ async fn a_bundle_takes_the_place_of_its_packs() {
     }
     assert_eq!(library.shown().await, before);
     let listed_before = library.pack(&listed[0]).await.unwrap();
-    assert_eq!(listed_before.records().count(), 1);
+    assert_eq!(listed_before.frames().flatten().count(), 1);
     library.check(&[type_catalog("A.txt", &[1])], Revised).await;
 }
 
