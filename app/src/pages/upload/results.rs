@@ -203,7 +203,10 @@ fn Row(index: usize, outcome: Outcome) -> impl IntoView {
 fn ChooseCollection(index: usize, collections: Vec<String>) -> impl IntoView {
     let uploads = Uploads::current();
     let button = |collection: String| {
-        let label = collection.clone();
+        let label = match collection.as_str() {
+            "" => t!("No collection").to_owned(),
+            named => named.to_owned(),
+        };
         let choose = move |_| uploads.choose(index, &collection);
         view! { <button class="small" on:click=choose>{label}</button> }
     };

@@ -16,6 +16,8 @@ pub struct Name {
     pub collection: String,
     pub collection_key: String,
     pub template: bool,
+    /// Whether the upload asked for the family that is in no collection, rather than naming none.
+    pub is_at_root: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -34,6 +36,7 @@ impl Name {
             name,
             collection,
             template,
+            is_at_root: false,
         })
     }
 }

@@ -14,7 +14,7 @@ use model::{
 };
 use store::Checksum;
 
-use self::known::{Found, Known};
+use self::known::Known;
 use crate::{
     Error,
     command::{Command, KeptFile, OVERHEAD_BYTES, Outcome, Upload},
@@ -149,7 +149,7 @@ impl Planner<'_> {
 
     async fn family(&mut self, author: &str, upload: &Upload) -> Result<Outcome, Halt> {
         let found = self.known.find(&upload.draft.name);
-        let Some(Found { row, mut notes }) = found.map_err(Halt::Refused)? else {
+        let Some(row) = found.map_err(Halt::Refused)? else {
             return self.create(author, upload.clone()).await;
         };
         let (new, old) = (upload.contents(), row.contents);
@@ -161,13 +161,10 @@ impl Planner<'_> {
             self.plan
                 .resent
                 .extend(upload.files().map(KeptFile::by_checksum));
-            return Ok(unchanged(
-                &row,
-                [&upload.draft.warnings[..], &notes].concat(),
-            ));
+            return Ok(unchanged(&row, upload.draft.warnings.clone()));
         }
 
-        let mut upload = upload.clone();
+        let (mut upload, mut notes) = (upload.clone(), Vec::new());
         if new.original.is_some() && new.catalog.is_none() && old.catalog.is_some() {
             self.require_stored(&row)?;
             upload = combine::with_stored_catalog(self.holdings, &row, upload).await?;
@@ -186,16 +183,16 @@ impl Planner<'_> {
         name: &Name,
         file: &KeptFile,
     ) -> Result<Outcome, Halt> {
-        let Some(Found { row, notes }) = self.known.find(name).map_err(Halt::Refused)? else {
+        let Some(row) = self.known.find(name).map_err(Halt::Refused)? else {
             return Err(Halt::reject(known::no_family_for_catalog(name)));
         };
         if row.contents.catalog == Some(file.checksum) {
             self.plan.resent.extend([file.by_checksum()]);
-            return Ok(unchanged(&row, notes));
+            return Ok(unchanged(&row, Vec::new()));
         }
         self.require_stored(&row)?;
         let upload = combine::with_stored_family(self.holdings, &row, file.clone()).await?;
-        self.revise(author, row, upload, notes).await
+        self.revise(author, row, upload, Vec::new()).await
     }
 
     fn require_stored(&self, row: &FamilyRow) -> Result<(), Halt> {

@@ -68,7 +68,7 @@ fn read_chunk(entries: &mut impl Iterator<Item = Entry>) -> Chunk {
     while size_bytes < CHUNK_BYTES
         && let Some(Entry { file, content }) = entries.next()
     {
-        match to_command(content) {
+        match to_command(&file, content) {
             Ok(command) => {
                 size_bytes += command.size_bytes();
                 chunk.commands.push(command);
@@ -84,7 +84,8 @@ fn read_chunk(entries: &mut impl Iterator<Item = Entry>) -> Chunk {
     chunk
 }
 
-fn to_command(content: Content) -> Result<Command, Outcome> {
+fn to_command(path: &str, content: Content) -> Result<Command, Outcome> {
+    let is_at_root = path.rfind('/') == Some(0);
     let (family, original, catalog) = match content {
         Content::Revit {
             family,
@@ -98,14 +99,16 @@ fn to_command(content: Content) -> Result<Command, Outcome> {
             file,
         } => {
             let name = Name::new(collection, name, false).map_err(Outcome::rejected)?;
-            let file = KeptFile::new(file);
+            let (name, file) = (Name { is_at_root, ..name }, KeptFile::new(file));
             return Ok(Command::Catalog { name, file });
         }
         Content::Skipped(reason) => return Err(Outcome::Skipped(reason)),
         Content::Rejected(reason) => return Err(Outcome::rejected(reason)),
     };
+    let mut draft = Draft::new(family).map_err(Outcome::rejected)?;
+    draft.name.is_at_root = is_at_root;
     Ok(Command::Family(Upload {
-        draft: Draft::new(family).map_err(Outcome::rejected)?,
+        draft,
         original: original.map(KeptFile::new),
         catalog: catalog.map(KeptFile::new),
     }))

@@ -24,7 +24,7 @@ pub struct UploadResult {
     /// Why the file was rejected or skipped.
     pub error: Option<String>,
     /// When a file with no collection matches several families: their collections. Send it again
-    /// as `collection/name` to choose one.
+    /// as `collection/name` to choose one. The empty text stands for no collection.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub collections: Vec<String>,
 }

@@ -23,12 +23,6 @@ pub struct Known {
     collections: HashMap<String, String>,
 }
 
-pub struct Found {
-    pub row: FamilyRow,
-    /// Warnings about how it was chosen.
-    pub notes: Vec<String>,
-}
-
 impl Known {
     pub async fn load(catalog: &Catalog, requests: &[Request<'_>]) -> Result<Self, Error> {
         let mut families = HashMap::with_capacity(requests.len());
@@ -70,36 +64,21 @@ impl Known {
     }
 
     /// Gives `None` for a new family, and a rejection if the name could mean several.
-    pub fn find(&self, name: &Name) -> Result<Option<Found>, Outcome> {
-        let found = |row: &FamilyRow, notes| {
-            let row = row.clone();
-            Some(Found { row, notes })
-        };
+    pub fn find(&self, name: &Name) -> Result<Option<FamilyRow>, Outcome> {
         let namesakes = self.named(&name.name_key).iter();
         let mut namesakes = namesakes.filter(|row| row.template == name.template);
-        if !name.collection.is_empty() {
+        if name.is_at_root || !name.collection.is_empty() {
             let exact = namesakes.find(|row| row.collection_key == name.collection_key);
-            return Ok(exact.and_then(|row| found(row, Vec::new())));
+            return Ok(exact.cloned());
         }
 
         // Retiring a duplicate is how a librarian says which family the name should mean.
         let (retired, in_use): (Vec<_>, Vec<_>) = namesakes.partition(|row| row.retired);
         let candidates = if in_use.is_empty() { retired } else { in_use };
-        let (loose, filed): (Vec<_>, Vec<_>) =
-            (candidates.into_iter()).partition(|row| row.collection.is_empty());
-        match (&loose[..], &filed[..]) {
-            ([], []) => Ok(None),
-            ([only], []) | ([], [only]) => Ok(found(only, Vec::new())),
-            // No other upload could reach the family that is in no collection.
-            ([exact, ..], others) => {
-                let note = format!(
-                    "This went to the {} that is in no collection. That name is also in {}.",
-                    exact.name,
-                    in_words(&collections_of(others)),
-                );
-                Ok(found(exact, vec![note]))
-            }
-            ([], several) => Err(ambiguous(name, collections_of(several))),
+        match candidates[..] {
+            [] => Ok(None),
+            [only] => Ok(Some(only.clone())),
+            _ => Err(ambiguous(name, &candidates)),
         }
     }
 
@@ -137,12 +116,21 @@ pub fn no_family_for_catalog(name: &Name) -> String {
     )
 }
 
-fn ambiguous(name: &Name, mut collections: Vec<String>) -> Outcome {
+fn ambiguous(name: &Name, rows: &[&FamilyRow]) -> Outcome {
+    let mut collections: Vec<_> = rows.iter().map(|row| row.collection.clone()).collect();
+    collections.sort();
+    let mut named = Vec::from_iter(collections.iter().map(String::as_str));
+    let mut advice = "";
+    if named[0].is_empty() {
+        named[0] = "no collection";
+        advice = ", or with / before its name for none";
+    }
     let reason = format!(
-        "{} families are called {}, in {}. Upload it again with the collection that it belongs in.",
+        "{} families are called {}, in {}. Upload it again with the collection that it belongs \
+         in{advice}.",
         collections.len(),
         name.name,
-        in_words(&collections),
+        in_words(&named),
     );
     collections.truncate(MAX_COLLECTIONS_OFFERED);
     Outcome::Rejected {
@@ -151,13 +139,7 @@ fn ambiguous(name: &Name, mut collections: Vec<String>) -> Outcome {
     }
 }
 
-fn collections_of(rows: &[&FamilyRow]) -> Vec<String> {
-    let mut collections: Vec<_> = rows.iter().map(|row| row.collection.clone()).collect();
-    collections.sort();
-    collections
-}
-
-fn in_words(collections: &[String]) -> String {
+fn in_words(collections: &[&str]) -> String {
     match collections {
         all if all.len() > MAX_COLLECTIONS_NAMED => {
             let (named, more) = all.split_at(MAX_COLLECTIONS_NAMED);

@@ -80,9 +80,13 @@ async fn a_family_in_no_collection_stays_within_reach() {
     let library = Fixture::new().await;
     let loose = library.create(&[revit("A.rfa", 900)]).await;
     library.create(&[revit("doors/A.rfa", 900)]).await;
-    let result = library.check(&[revit("A.rfa", 950)], Revised).await;
-    assert_eq!(result.id, Some(loose));
-    assert!(result.warnings.concat().contains("also in doors"));
+    let result = library.check(&[revit("A.rfa", 950)], Rejected).await;
+    assert_eq!(result.collections, ["", "doors"]);
+    assert!(result.error.unwrap().contains("in no collection and doors"));
+
+    for file in [revit("/A.rfa", 950), type_catalog("/A.txt", &[2000])] {
+        assert_eq!(library.check(&[file], Revised).await.id, Some(loose));
+    }
 }
 
 #[tokio::test]
@@ -188,7 +192,9 @@ async fn any_mix_of_files_ends_the_same_together_as_one_by_one() {
         let mut histories = Vec::new();
         for library in [together, in_turn] {
             let records = library.records().await.into_iter();
-            histories.push(Vec::from_iter(records.map(|r| (r.revision, r.action))));
+            histories.push(Vec::from_iter(
+                records.map(|r| (r.revision, r.action, r.family, r.original, r.catalog)),
+            ));
         }
         assert!(histories[0] == histories[1], "seed {seed}");
     }
