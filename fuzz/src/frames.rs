@@ -24,7 +24,7 @@ pub const PACK: Target = Target {
             r#"{"format":"tallyard-pack","version":1,"follows":4}"#,
             "\n",
             r#"{"sequence":5,"id":"5","revision":1,"author":"a","time":"2026-05-14T08:00:00Z","action":"upload","#,
-            r#""family":{"name":"Door","types":[{"name":"900","parameters":[{"name":"Width","kind":"length","value":"900","number":0.9}]}]}}"#,
+            r#""family":{"name":"Door","collection":"Doors","types":[{"name":"900","parameters":[{"name":"Width","kind":"length","value":"900","number":0.9}]}]}}"#,
             "\n",
             r#"{"sequence":6,"id":"5","revision":1,"author":"a","time":"2026-05-14T08:00:01Z","action":"retire"}"#,
         )])
