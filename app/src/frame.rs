@@ -1,6 +1,6 @@
 //! The side bar and the main area, around every page that needs a sign-in.
 
-use leptos::{ev, prelude::*};
+use leptos::{ev, html, prelude::*};
 use leptos_router::hooks::use_location;
 use model::people::Permission;
 use wasm_bindgen::JsCast;
@@ -31,11 +31,32 @@ pub fn Frame(children: Children) -> impl IntoView {
                 <Person />
             </header>
             <main id="main">
+                <PageStart />
                 {is_admin.then(|| view! { <StorageAlarm /> })}
                 {children()}
             </main>
         </div>
     })
+}
+
+/// Takes the focus when the link that had it went with the last page. Otherwise Tab would go on from
+/// the end of the new one.
+#[component]
+fn PageStart() -> impl IntoView {
+    let start = NodeRef::<html::Span>::new();
+    let catch_focus = move || {
+        let is_lost = document().active_element() == document().body().map(Into::into);
+        if is_lost && let Some(start) = start.try_get_untracked().flatten() {
+            _ = start.focus();
+        }
+    };
+    let path = use_location().pathname;
+    Effect::watch(
+        move || path.track(),
+        move |_, _, _| request_animation_frame(catch_focus),
+        false,
+    );
+    view! { <span class="page-start" tabindex="-1" node_ref=start></span> }
 }
 
 #[component]

@@ -9,12 +9,15 @@ export async function reach(control: Locator) {
   for (let stops = 0; stops < MOST_STOPS && !(await hasFocus()); stops++)
     await control.page().keyboard.press("Tab");
   await expect(control).toBeFocused();
-  await expect(control).toBeInViewport();
-  const hasRing = await control.evaluate((it) =>
-    [it, it.closest("label") ?? it].some(
+  // A file's picker shows only as its label, and a zone's ring is its border, drawn thicker.
+  await expect(control.locator("xpath=. | ancestor::label").first()).toBeInViewport();
+  const hasRing = await control.evaluate((it) => {
+    const area = it.querySelector(".area");
+    if (area) return getComputedStyle(area).strokeWidth === "4px";
+    return [it, it.closest("label") ?? it].some(
       (shown) => getComputedStyle(shown).outlineStyle !== "none",
-    ),
-  );
+    );
+  });
   expect(hasRing, `a focus ring on ${control}`).toBe(true);
 }
 

@@ -37,6 +37,9 @@ test("a librarian uploads, finds and queries by keyboard alone", async ({
   await hydrated(page);
 
   await press(link(page, "Upload families"));
+  await expect(page.locator("main > :first-child")).toBeFocused();
+  await page.keyboard.press("Tab");
+  await expect(await picker(page, "Choose a folder")).toBeFocused();
   const chooser = page.waitForEvent("filechooser");
   await press(await picker(page, "Choose files"), "Space");
   await (await chooser).setFiles(generate(join(folder, "files"), 12));
@@ -48,8 +51,8 @@ test("a librarian uploads, finds and queries by keyboard alone", async ({
   const [[name]] = await server.sql("SELECT min(family) FROM families WHERE category = 'Doors'");
   await page.keyboard.type(`/"${name}"`);
   await expect(page).toHaveURL(/q=%22.*%22/);
-  await expect(cards(page).first()).toHaveText(name);
-  await press(link(page, name).first());
+  await expect(cards(page)).toHaveText([name]);
+  await press(link(page, name).filter({ has: page.locator("strong") }));
   await expect(heading(page)).toHaveText(name);
 
   await goTo(page, "Query");
@@ -75,7 +78,8 @@ test("a supervisor follows goods, acknowledges an alert and adds a rule by keybo
   await open(page, "/warehouses");
   await press(link(page, "North").first());
   await press(tile(page, "cage"));
-  await press(link(region(page, "In cage"), /Peas/).first());
+  const peas = region(page, "In cage").getByRole("listitem").filter({ hasText: "Peas" });
+  await press(peas.getByRole("link").first());
   await expect(heading(page)).toHaveText("Peas");
 
   await goTo(page, "Alerts");
@@ -103,6 +107,7 @@ test("an admin adds a disk by keyboard alone, and a closed dialog gives the focu
   await press(button(page, "Add member"));
   await reach(page.getByLabel("Folder on the server"));
   await page.keyboard.press("Escape");
+  await expect(page.locator("dialog")).toHaveCount(0);
   await expect(button(page, "Add member")).toBeFocused();
 
   await page.keyboard.press("Enter");
