@@ -39,6 +39,7 @@ pub(super) async fn invite_peer(
     Json(NewInvitation { url }): Json<NewInvitation>,
 ) -> Answer<(StatusCode, Json<Invitation>)> {
     let invitation = warehouse.invite(&url).await?;
+    audit::note("Made a code for pairing".to_owned());
     Ok((StatusCode::CREATED, Json(invitation)))
 }
 
@@ -73,6 +74,7 @@ pub(super) async fn remove_peer(
     Path(id): Path<String>,
 ) -> Answer<NoContent> {
     warehouse.remove_peer(&id).await?;
+    audit::note(format!("Removed the peer or invitation {id}"));
     Ok(NoContent)
 }
 

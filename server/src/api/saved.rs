@@ -13,7 +13,7 @@ use model::{
 };
 use serde::Deserialize;
 
-use super::sql::send_export;
+use super::{audit, sql::send_export};
 use crate::web::{
     Services,
     extract::{Json, Path, Query},
@@ -44,6 +44,7 @@ pub(super) async fn save_query(
     Json(query): Json<QueryToSave>,
 ) -> Answer<(StatusCode, Json<SavedQuery>)> {
     let saved = services.engine.save_query(&caller.me, None, query).await?;
+    audit::note(format!("Saved the query “{}”", saved.summary.name));
     Ok((StatusCode::CREATED, Json(saved)))
 }
 
@@ -76,7 +77,9 @@ pub(super) async fn replace_query(
     Json(query): Json<QueryToSave>,
 ) -> Answer<Json<SavedQuery>> {
     let saving = services.engine.save_query(&caller.me, Some(id), query);
-    Ok(Json(saving.await?))
+    let saved = saving.await?;
+    audit::note(format!("Changed the query “{}”", saved.summary.name));
+    Ok(Json(saved))
 }
 
 /// Deletes a saved query.
@@ -92,7 +95,9 @@ pub(super) async fn delete_query(
     Extension(caller): Extension<Caller>,
     Path(id): Path<i64>,
 ) -> Answer<NoContent> {
+    let name = services.engine.saved_query(id).await?.summary.name;
     services.engine.delete_saved_query(&caller.me, id).await?;
+    audit::note(format!("Deleted the query “{name}”"));
     Ok(NoContent)
 }
 

@@ -71,7 +71,7 @@ pub(super) async fn put_shared_file(
         .put_shared_file(&caller.me.name, &name, batch.bytes())
         .await?;
     audit::note(format!(
-        "Imported {} shared parameters as {name}",
+        "Imported the shared parameter file {name} (parameters: {})",
         receipt.accepted
     ));
     Ok(Json(receipt))

@@ -10,7 +10,7 @@ use model::source::{
     MAX_SHEET_BYTES, NewSource, Sheet, SheetOptions, Sheets, Source, SourceStatus, Sources,
 };
 
-use super::batch::Batch;
+use super::{audit, batch::Batch};
 use crate::web::{
     Services, body,
     extract::{Json, Path, Query, SecretJson},
@@ -42,7 +42,9 @@ pub(super) async fn put_source(
     SecretJson(NewSource { url }): SecretJson<NewSource>,
 ) -> Answer<Json<Source>> {
     let sources = services.engine.sources();
-    Ok(Json(sources.put(&name, &url, &caller.me.name).await?))
+    let source = sources.put(&name, &url, &caller.me.name).await?;
+    audit::note(format!("Saved the source {}", source.name));
+    Ok(Json(source))
 }
 
 /// Forgets a source. Its data is not touched.
@@ -56,6 +58,7 @@ pub(super) async fn delete_source(
     Path(name): Path<String>,
 ) -> Answer<NoContent> {
     services.engine.sources().remove(&name).await?;
+    audit::note(format!("Removed the source {name}"));
     Ok(NoContent)
 }
 
@@ -104,7 +107,9 @@ pub(super) async fn put_sheet(
     }
     let sources = services.engine.sources();
     let sheet = sources.put_sheet(&name, file, options, &caller.me.name);
-    Ok(Json(sheet.await?))
+    let sheet = sheet.await?;
+    audit::note(format!("Uploaded the sheet {}", sheet.name));
+    Ok(Json(sheet))
 }
 
 /// Deletes a sheet.
@@ -118,5 +123,6 @@ pub(super) async fn delete_sheet(
     Path(name): Path<String>,
 ) -> Answer<NoContent> {
     services.engine.sources().delete_sheet(&name).await?;
+    audit::note(format!("Deleted the sheet {name}"));
     Ok(NoContent)
 }

@@ -50,6 +50,31 @@ async fn an_entry_says_who_did_what_from_where() {
 }
 
 #[tokio::test]
+async fn an_entry_names_the_query_or_the_sheet() {
+    let app = TestApp::new().await;
+    let admin = app.admin_token();
+    let query = |name| json!({"name": name, "sql": "SELECT 1 AS one"});
+    let saved = admin.post("/queries", query("One")).await.json(201);
+    let path = format!("/queries/{}", saved["id"]);
+    admin.put(&path, query("Unity")).await;
+    admin.call(Method::DELETE, &path, "").await;
+    let prices = "model,net\nA,1\n";
+    admin.call(Method::PUT, "/sheets/prices", prices).await;
+    admin.call(Method::DELETE, "/sheets/prices", "").await;
+
+    assert_eq!(
+        logged(&admin, "", "note").await,
+        [
+            "Deleted the sheet prices",
+            "Uploaded the sheet prices",
+            "Deleted the query “Unity”",
+            "Changed the query “Unity”",
+            "Saved the query “One”",
+        ]
+    );
+}
+
+#[tokio::test]
 async fn every_route_that_writes_is_audited_but_for_these() {
     let app = TestApp::new().await;
     let admin = app.user(Role::Admin).await;
