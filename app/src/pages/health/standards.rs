@@ -76,13 +76,13 @@ pub fn Standards() -> impl IntoView {
         }
     };
     view! {
-        <Heading title=t!("Health")>
-            <Show when=move || may_edit && shown.get() == Shown::default()>
-                <a class="button end" href=with_query(STANDARDS, &[("new", true)])><Icon path=icon::PLUS />{t!("New standard")}</a>
-            </Show>
-        </Heading>
-        {tabs()}
         <div class="narrow stack">
+            <Heading title=t!("Health")>
+                <Show when=move || may_edit && shown.get() == Shown::default()>
+                    <a class="button end" href=with_query(STANDARDS, &[("new", true)])><Icon path=icon::PLUS />{t!("New standard")}</a>
+                </Show>
+            </Heading>
+            {tabs()}
             <Refusal operation=delete />
             <Loaded data=known children=content />
         </div>

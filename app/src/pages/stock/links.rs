@@ -40,16 +40,16 @@ pub fn Links() -> impl IntoView {
     );
     let may_link = Session::current().may(Permission::LinkGoods);
     view! {
-        <Heading title=t!("Stock")>
-            <Search
-                name="q"
-                label=t!("Search codes, families and types")
-                text=Signal::derive(move || filter.get().q)
-                href=move |q| href(filter, |filter| filter.q = q)
-            />
-        </Heading>
-        {tabs()}
         <div class="narrow stack">
+            <Heading title=t!("Stock")>
+                <Search
+                    name="q"
+                    label=t!("Search codes, families and types")
+                    text=Signal::derive(move || filter.get().q)
+                    href=move |q| href(filter, |filter| filter.q = q)
+                />
+            </Heading>
+            {tabs()}
             {may_link.then(|| view! { <Linking link sent /> })}
             <Refusal operation=unlink />
             <Loaded data=links let:links>{list(filter, links, may_link.then_some(unlink))}</Loaded>

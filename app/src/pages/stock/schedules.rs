@@ -20,9 +20,9 @@ pub fn Schedules() -> impl IntoView {
     let all = load(move || delete.version().get(), |api, _| api.schedules());
     let may_edit = Session::current().may(Permission::LinkGoods);
     view! {
-        <Heading title=t!("Stock") />
-        {tabs()}
         <div class="narrow stack">
+            <Heading title=t!("Stock") />
+            {tabs()}
             {may_edit.then(|| view! { <Uploading /> })}
             <Refusal operation=delete />
             <Loaded data=all let:all>{list(&all.schedules, may_edit.then_some(delete))}</Loaded>

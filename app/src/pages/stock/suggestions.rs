@@ -30,9 +30,9 @@ pub fn Suggestions() -> impl IntoView {
         .may(Permission::LinkGoods)
         .then_some(link);
     view! {
-        <Heading title=t!("Stock") />
-        {tabs()}
         <div class="narrow stack">
+            <Heading title=t!("Stock") />
+            {tabs()}
             <Refusal operation=link />
             <Loaded data=found let:found>{list(&found, linking)}</Loaded>
         </div>
