@@ -30,7 +30,13 @@ stop() {
     server=
 }
 
-report_memory() { awk -v when="$1" '/VmHWM/ { printf "Peak memory %s: %.0f MB\n", when, $2 / 1024 }' "/proc/$server/status"; }
+peak_memory_mb() { awk '/VmHWM/ { printf "%.0f", $2 / 1024 }' "/proc/$server/status"; }
+
+report_memory() {
+    local mb
+    mb=$(peak_memory_mb)
+    echo "Peak memory $1: $mb MB"
+}
 
 clean_up() {
     [[ -z $server ]] || stop || true
