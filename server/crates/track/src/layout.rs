@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use model::site::{Site, ZoneKind};
 use serde::{Deserialize, Serialize};
 
-use crate::{Millis, adjacency::shelves_beside, clock::EPOCH_MS, outages::Pulse};
+use crate::{Millis, adjacency::Shelves, clock::EPOCH_MS, outages::Pulse};
 
 pub type ZoneId = u16;
 pub type AntennaId = u16;
@@ -63,13 +64,18 @@ impl Layout {
     pub fn set(&mut self, site: &Site) {
         self.site.clone_from(&site.id);
         self.ships_to.clone_from(&site.ships_to);
+        let zones = self.set_zones(site);
+        self.set_antennas(site, &zones);
+    }
+
+    /// Gives every zone's number.
+    fn set_zones(&mut self, site: &Site) -> HashMap<Arc<str>, ZoneId> {
         self.zone_count = site.zones.len();
-        for zone in &mut self.zones {
+        let mut numbers = HashMap::default();
+        for (zone, number) in self.zones.iter_mut().zip(0..) {
             zone.readers.clear();
             zone.beside.clear();
-        }
-        for reader in &mut self.readers {
-            reader.pulse.period_ms = 0;
+            numbers.insert(zone.name.clone(), number);
         }
         for zone in &site.zones {
             let fresh = Zone {
@@ -79,26 +85,42 @@ impl Layout {
                 readers: Vec::new(),
                 beside: Vec::new(),
             };
-            match self.zone(&zone.id) {
-                Some(known) => self.zones[usize::from(known)] = fresh,
-                None if self.zones.len() < MAX_NAMED => self.zones.push(fresh),
+            match numbers.get(&fresh.name) {
+                Some(&known) => self.zones[usize::from(known)] = fresh,
+                None if self.zones.len() < MAX_NAMED => {
+                    numbers.insert(fresh.name.clone(), self.zones.len() as ZoneId);
+                    self.zones.push(fresh);
+                }
                 None => {}
             }
         }
+        let (shelves, number) = (Shelves::among(&site.zones), |id: &str| {
+            numbers.get(id).copied()
+        });
         for zone in &site.zones {
-            let beside = shelves_beside(zone, site).filter_map(|other| self.zone(&other.id));
-            if let Some(id) = self.zone(&zone.id) {
+            let beside = shelves.beside(zone).filter_map(|other| number(&other.id));
+            if let Some(id) = number(&zone.id) {
                 self.zones[usize::from(id)].beside = beside.collect();
             }
+        }
+        numbers
+    }
+
+    fn set_antennas(&mut self, site: &Site, zones: &HashMap<Arc<str>, ZoneId>) {
+        let mut readers = HashMap::default();
+        for (reader, number) in self.readers.iter_mut().zip(0..) {
+            reader.pulse.period_ms = 0;
+            readers.insert(reader.name.clone(), Some(number));
         }
         self.antennas
             .iter_mut()
             .for_each(|antenna| antenna.zone = None);
         for listed in &site.antennas {
-            let reader = self.reader_within(&listed.reader, MAX_NAMED);
+            let reader = readers.entry(listed.reader.clone());
+            let reader = *reader.or_insert_with(|| self.add_reader(&listed.reader, MAX_NAMED));
             let antenna =
                 reader.and_then(|reader| self.antenna_within(reader, listed.port, MAX_NAMED));
-            if let Some((antenna, zone)) = antenna.zip(self.zone(&listed.zone)) {
+            if let Some((antenna, &zone)) = antenna.zip(zones.get(listed.zone.as_str())) {
                 let (antenna, period_s) = (
                     &mut self.antennas[usize::from(antenna)],
                     (listed.period_s.ceil() as i64).clamp(1, 86_400),
@@ -136,23 +158,24 @@ impl Layout {
     }
 
     pub fn reader(&mut self, name: &str) -> Option<ReaderId> {
-        self.reader_within(name, MAX_STRANGERS)
+        match self.readers.iter().position(|reader| reader.name == name) {
+            Some(place) => Some(place as ReaderId),
+            None => self.add_reader(name, MAX_STRANGERS),
+        }
     }
 
     pub fn antenna(&mut self, reader: ReaderId, port: u16) -> Option<AntennaId> {
         self.antenna_within(reader, port, MAX_STRANGERS)
     }
 
-    fn reader_within(&mut self, name: &str, limit: usize) -> Option<ReaderId> {
-        let known = self.readers.iter().position(|reader| reader.name == name);
-        if known.is_none() && self.readers.len() < limit {
+    fn add_reader(&mut self, name: &str, limit: usize) -> Option<ReaderId> {
+        (self.readers.len() < limit).then(|| {
             self.readers.push(Reader {
                 name: name.to_owned(),
                 ..Reader::default()
             });
-            return Some(self.readers.len() as ReaderId - 1);
-        }
-        known.map(|place| place as ReaderId)
+            self.readers.len() as ReaderId - 1
+        })
     }
 
     fn antenna_within(&mut self, reader: ReaderId, port: u16, limit: usize) -> Option<AntennaId> {
