@@ -95,9 +95,8 @@ pub(super) async fn delete_query(
     Extension(caller): Extension<Caller>,
     Path(id): Path<i64>,
 ) -> Answer<NoContent> {
-    let name = services.engine.saved_query(id).await?.summary.name;
-    services.engine.delete_saved_query(&caller.me, id).await?;
-    audit::note(format!("Deleted the query “{name}”"));
+    let deleted = services.engine.delete_saved_query(&caller.me, id).await?;
+    audit::note(format!("Deleted the query “{}”", deleted.name));
     Ok(NoContent)
 }
 

@@ -35,7 +35,7 @@ impl Engine {
         query: QueryToSave,
     ) -> Result<SavedQuery, QueryError> {
         if let Some(id) = replacing {
-            self.check_owner(me, id).await?;
+            self.changeable_by(me, id).await?;
         }
         let (name, mut definition) = (query.name.trim(), query.definition);
         let view = saved::view_name(name);
@@ -67,15 +67,16 @@ impl Engine {
         self.saved_query(id).await
     }
 
-    pub async fn delete_saved_query(&self, me: &Me, id: i64) -> Result<(), QueryError> {
-        self.check_owner(me, id).await?;
-        Ok(self.0.sql.catalog.delete_saved_query(id).await??)
+    pub async fn delete_saved_query(&self, me: &Me, id: i64) -> Result<SavedSummary, QueryError> {
+        let saved = self.changeable_by(me, id).await?;
+        self.0.sql.catalog.delete_saved_query(id).await??;
+        Ok(saved)
     }
 
-    async fn check_owner(&self, me: &Me, id: i64) -> Result<(), QueryError> {
+    async fn changeable_by(&self, me: &Me, id: i64) -> Result<SavedSummary, QueryError> {
         let saved = self.saved_query(id).await?.summary;
         if saved.may_be_changed_by(&me.name, me.role) {
-            return Ok(());
+            return Ok(saved);
         }
         Err(QueryError::Forbidden(format!(
             "Only {} or an admin can change \"{}\". Save a copy under another name.",
