@@ -5,7 +5,7 @@ use model::source::MAX_SHEET_BYTES;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::app::TestApp;
+use super::{app::TestApp, audit::logged};
 
 #[tokio::test]
 async fn a_source_that_is_gone_fails_by_name_until_it_is_removed() {
@@ -33,6 +33,10 @@ async fn a_source_that_is_gone_fails_by_name_until_it_is_removed() {
         .text(204);
     let unknown = admin.post("/sql", query).await;
     unknown.assert_problem(400, "There is no source \"erp\"");
+    assert_eq!(
+        logged(&admin, "outcome=done", "note").await,
+        ["Removed the source erp", "Saved the source erp"]
+    );
 }
 
 #[tokio::test]

@@ -80,6 +80,13 @@ async fn pair(inviter: &Server<'_>, joiner: &Server<'_>) {
         call(joiner, Method::POST, "/peers", new).await["state"],
         "up"
     );
+    for (server, note) in [
+        (inviter, "Made a code for pairing".to_owned()),
+        (joiner, format!("Paired with {}", inviter.url)),
+    ] {
+        let log = call(server, Method::GET, "/audit", "").await;
+        assert_eq!(log["entries"][0]["note"], note);
+    }
 }
 
 /// The site's stock is heard too.
