@@ -30,6 +30,16 @@ async function save(page: Page, name: string, verb = "Save") {
   await expect(heading(page)).toHaveText(name);
 }
 
+test("an empty library is told from a query that nothing matches", async ({ page, server }) => {
+  await open(page, "/query");
+  await expect(page.getByText("The library is empty")).toBeVisible();
+  await server.addFamilies(...JOINERY);
+  await open(page, "/query");
+  await pick(page, "Add a condition", "Width");
+  await condition(page, "Width").getByLabel("Value").fill("99 m");
+  await expect(page.getByText("No types match")).toBeVisible();
+});
+
 test("wide pine doors are composed, saved and exported", async ({ page, server, folder }) => {
   await server.addFiles(generate(join(folder, "files"), 150));
   const doors = await server.sql(

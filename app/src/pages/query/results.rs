@@ -122,6 +122,12 @@ fn Whole(here: Here, answered: Answered) -> impl IntoView {
     let content = move || {
         let answer = answer.clone();
         match shown.get().chart() {
+            _ if answer.rows.is_empty() && answered.is_of_all_types => view! {
+                <Empty icon=icon::CUBE title=t!("The library is empty")>
+                    <p>{t!("Types are listed here once families are uploaded.")}</p>
+                </Empty>
+            }
+            .into_any(),
             _ if answer.rows.is_empty() && is_composed => view! {
                 <Empty icon=icon::SEARCH title=t!("No types match")>
                     <p>{t!("Loosen a condition, or remove one.")}</p>

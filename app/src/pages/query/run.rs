@@ -51,6 +51,8 @@ pub struct Answered {
     pub answer: Arc<SqlAnswer>,
     /// It is for someone who may know no SQL.
     pub is_composed: bool,
+    /// It is composed, and leaves no type out.
+    pub is_of_all_types: bool,
     pub saved_id: Option<String>,
     pub saved_chart: Option<Chart>,
 }
@@ -132,6 +134,12 @@ async fn run(api: Api, ask: Ask, wants_plan: bool) -> Answer<Run> {
         return Ok(Run::Nothing);
     }
     let is_composed = composition.is_some();
+    let is_of_all_types = composition.as_ref().is_some_and(|it| {
+        it.category.is_empty()
+            && it.conditions.is_empty()
+            && it.join.is_none()
+            && it.limit != Some(0)
+    });
     let preview = composition.and_then(|mut composition| {
         composition.limit = Some(composition.limit.unwrap_or(u32::MAX).min(PREVIEW_ROWS + 1));
         composition.sql().ok()
@@ -149,6 +157,7 @@ async fn run(api: Api, ask: Ask, wants_plan: bool) -> Answer<Run> {
                 sql: sql.clone(),
                 answer: Arc::new(answer),
                 is_composed,
+                is_of_all_types,
                 saved_id,
                 saved_chart,
             })
