@@ -65,8 +65,15 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// `cargo install --git` builds the pages without `erase_components`. Unoptimised, the dashboard
+/// then takes over 3 MiB to render, and a thread's default is 2.
+const STACK_BYTES: usize = 8 << 20;
+
 fn run(command: Command) -> anyhow::Result<ExitCode> {
-    let runtime = tokio::runtime::Runtime::new()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .thread_stack_size(STACK_BYTES)
+        .enable_all()
+        .build()?;
     let outcome = runtime.block_on(async {
         match command {
             Command::Serve(args) => serve::run(args).await?,
