@@ -73,8 +73,10 @@ pub(super) async fn remove_peer(
     Extension(warehouse): Extension<Warehouse>,
     Path(id): Path<String>,
 ) -> Answer<NoContent> {
-    warehouse.remove_peer(&id).await?;
-    audit::note(format!("Removed the peer or invitation {id}"));
+    audit::note(match warehouse.remove_peer(&id).await? {
+        Some(url) => format!("Removed the peer {url}"),
+        None => "Withdrew a code for pairing".to_owned(),
+    });
     Ok(NoContent)
 }
 

@@ -80,13 +80,13 @@ async fn pair(inviter: &Server<'_>, joiner: &Server<'_>) {
         call(joiner, Method::POST, "/peers", new).await["state"],
         "up"
     );
-    for (server, note) in [
-        (inviter, "Made a code for pairing".to_owned()),
-        (joiner, format!("Paired with {}", inviter.url)),
-    ] {
-        let log = call(server, Method::GET, "/audit", "").await;
-        assert_eq!(log["entries"][0]["note"], note);
-    }
+}
+
+/// The latest first.
+async fn audit_notes(server: &Server<'_>) -> Vec<Value> {
+    let log = call(server, Method::GET, "/audit", "").await;
+    let entries = log["entries"].as_array().unwrap().iter();
+    entries.map(|entry| entry["note"].clone()).collect()
 }
 
 /// The site's stock is heard too.
@@ -136,6 +136,35 @@ fn has_answered(from: &str) -> impl Fn(&Value) -> bool {
         let mut links = network["links"].as_array().unwrap().iter();
         links.any(|link| link["from"] == from && link["sent_bytes"] != 0 && link["backlog"] == 0)
     }
+}
+
+#[tokio::test]
+async fn the_audit_log_names_a_peer_by_its_address() {
+    let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let [inviter, joiner] = [0, 1].map(|place| Server::start(folders[place].path(), &["serve"]));
+    pair(&inviter, &joiner).await;
+    let spare = json!({"url": inviter.url});
+    call(&inviter, Method::POST, "/invitations", spare).await;
+
+    let network = call(&inviter, Method::GET, "/network", "").await;
+    for peer in network["peers"].as_array().unwrap() {
+        let path = format!("/api/v1/peers/{}", peer["id"].as_str().unwrap());
+        let request = inviter.request(Method::DELETE, &path);
+        let answer = request.bearer_auth(ADMIN_TOKEN).send().await.unwrap();
+        assert_eq!(answer.status(), 204);
+    }
+
+    let paired = format!("Paired with {}", inviter.url);
+    assert_eq!(audit_notes(&joiner).await[0], paired);
+    assert_eq!(
+        audit_notes(&inviter).await[..4],
+        [
+            "Withdrew a code for pairing",
+            &format!("Removed the peer {}", joiner.url),
+            "Made a code for pairing",
+            "Made a code for pairing",
+        ]
+    );
 }
 
 #[tokio::test]

@@ -88,11 +88,16 @@ impl Warehouse {
     }
 
     /// Or an invitation. Messages for its sites wait, in case it is paired again.
-    pub async fn remove_peer(&self, id: &str) -> Result<(), Error> {
-        let (id, catalog) = (id.to_owned(), self.shared.storage.catalog.clone());
+    /// Gives the peer's address. An invitation has none.
+    pub async fn remove_peer(&self, id: &str) -> Result<Option<String>, Error> {
+        let (id, shared) = (id.to_owned(), self.shared.clone());
         self.edit_peers(async move {
-            let was_there = catalog.delete_peer(&id).await?;
-            was_there.then_some(()).ok_or_else(|| no_peer(&id))
+            let url = shared
+                .settings()
+                .peer(&id)
+                .and_then(|it| it.row.url.clone());
+            let was_there = shared.storage.catalog.delete_peer(&id).await?;
+            was_there.then_some(url).ok_or_else(|| no_peer(&id))
         })
         .await
     }
