@@ -59,7 +59,7 @@ fn zipped(files: &[(&str, &[u8])], method: CompressionMethod) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
-    use std::{fs, path::Path};
+    use std::fs;
 
     use super::*;
 
@@ -77,7 +77,7 @@ mod tests {
     /// Each is named for its target, a dot and its fault.
     #[test]
     fn no_finding_comes_back() {
-        for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("findings")).unwrap() {
+        for entry in fs::read_dir("findings").unwrap() {
             let path = entry.unwrap().path();
             let target = TARGETS
                 .iter()

@@ -24,7 +24,7 @@ struct Source {
 impl Source {
     fn of(folder: &str) -> Self {
         let mut source = Self::default();
-        source.read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
+        source.read(Path::new(folder));
         source
     }
 

@@ -7,7 +7,7 @@ use std::{
     env,
     fs::{self, File},
     io::Write,
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use reqwest::Method;
@@ -19,6 +19,7 @@ use super::{
     running::{Server, expect_exit, tallyard},
 };
 
+const RELEASED: &str = "tests/released";
 const PASSWORD: &str = "a password from long ago";
 const SERVE: [&str; 3] = ["serve", "--read-retention", "100years"];
 const TAG: &str = "3034257BF7194E4000001A85";
@@ -51,7 +52,7 @@ const QUESTIONS: [&str; 20] = [
 
 #[tokio::test]
 async fn every_released_data_folder_opens_whole() {
-    let archives = fs::read_dir(released())
+    let archives = fs::read_dir(RELEASED)
         .unwrap()
         .map(|entry| entry.unwrap().path());
     let archives = Vec::from_iter(archives);
@@ -66,7 +67,7 @@ async fn every_released_data_folder_opens_whole() {
 async fn this_versions_data_folder_opens_whole() {
     let folder = tempfile::tempdir().unwrap();
     let answers = fill(folder.path()).await;
-    let home = env::var_os("TALLYARD_KEEP_DATA").map_or(folder.path().to_owned(), |_| released());
+    let home = env::var_os("TALLYARD_KEEP_DATA").map_or(folder.path(), |_| Path::new(RELEASED));
     let archive = home.join(concat!(env!("CARGO_PKG_VERSION"), ".zip"));
 
     let mut zip = ZipWriter::new(File::create_new(&archive).unwrap());
@@ -93,10 +94,6 @@ async fn this_versions_data_folder_opens_whole() {
     }
     zip.finish().unwrap();
     check(&archive).await;
-}
-
-fn released() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released")
 }
 
 async fn check(archive: &Path) {
