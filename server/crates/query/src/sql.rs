@@ -10,6 +10,7 @@ mod headings;
 mod long_values;
 mod network;
 mod optimizers;
+mod pacing;
 mod planned;
 mod planning;
 mod profile;

@@ -14,14 +14,22 @@ use datafusion::{
     optimizer::Optimizer,
     physical_expr::PhysicalExpr,
     physical_plan::{
-        DisplayAs, DisplayFormatType, ExecutionPlan, PlanProperties, aggregates::AggregateExec,
-        coop::CooperativeExec, stream::RecordBatchStreamAdapter, windows::WindowAggExec,
+        DisplayAs, DisplayFormatType, ExecutionPlan, PlanProperties,
+        aggregates::AggregateExec,
+        coop::CooperativeExec,
+        joins::{HashJoinExec, NestedLoopJoinExec},
+        replace_children_if_necessary,
+        stream::RecordBatchStreamAdapter,
+        windows::WindowAggExec,
     },
 };
 use futures::StreamExt;
 use serde::{Deserialize, Serialize};
 
-use super::long_values::{self, GATHERING};
+use super::{
+    long_values::{self, GATHERING},
+    pacing,
+};
 
 type Plan = Arc<dyn ExecutionPlan>;
 
@@ -72,6 +80,12 @@ fn guard(node: Plan) -> Result<Transformed<Plan>> {
     if node.children().len() > 1 {
         // A task can be stopped only when it yields. DataFusion yields as it reads its input, but a
         // join can make any number of rows between two reads.
+        let node = if node.is::<HashJoinExec>() || node.is::<NestedLoopJoinExec>() {
+            let [built, probe] = [0, 1].map(|side| node.children()[side].clone());
+            replace_children_if_necessary(node, vec![built, guarded(probe, Check::Pace)])?
+        } else {
+            node
+        };
         Ok(Transformed::yes(Arc::new(CooperativeExec::new(node))))
     } else if node.downcast_ref().is_some_and(gathers) {
         Ok(Transformed::yes(guarded(node, Check::Lengths)))
@@ -87,6 +101,8 @@ pub enum Check {
     Lengths,
     /// For an operator that keeps all its input, and does not tell the pool.
     Memory,
+    /// For the side of a join that streams past the other.
+    Pace,
 }
 
 #[derive(Debug)]
@@ -111,6 +127,9 @@ impl ExecutionPlan for Guard {
     }
 
     fn execute(&self, part: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
+        if let Check::Pace = self.check {
+            return Ok(pacing::paced(self.input.execute(part, context)?));
+        }
         let (held, check) = (MemoryConsumer::new("window"), self.check);
         let held = held.register(context.memory_pool());
         let batches = self.input.execute(part, context)?.map(move |batch| {
@@ -119,6 +138,7 @@ impl ExecutionPlan for Guard {
                 match check {
                     Check::Lengths => long_values::check(column)?,
                     Check::Memory => held.try_grow(column.to_data().get_slice_memory_size()?)?,
+                    Check::Pace => {}
                 }
             }
             Ok(batch)

@@ -52,6 +52,26 @@ async fn endless_queries_are_stopped_and_give_up_their_turn() {
     }
 }
 
+#[tokio::test]
+async fn a_join_that_rejects_every_pair_is_stopped() {
+    let fixture = Fixture::empty(Limits {
+        timeout: Duration::from_secs(1),
+        ..Limits::default()
+    })
+    .await;
+    let (a, b) = ("range(50000) a", "range(9000000000000) b");
+    let same_key = "a.value % 2 = b.value % 2";
+    for from in [
+        format!("{a} JOIN {b} ON a.value + b.value < 0"),
+        format!("{a} JOIN {b} ON {same_key} AND a.value + b.value < 0"),
+        format!("{a} LEFT ANTI JOIN {b} ON {same_key}"),
+    ] {
+        let text = format!("SELECT count(*) FROM {from}");
+        futures::future::join_all([&text; 4].map(|text| fixture.refusal(text))).await;
+        assert!(finds_a_turn(&fixture).await, "after {text}");
+    }
+}
+
 /// A busy machine may be slow to stop a query, so one refusal proves nothing.
 async fn finds_a_turn(fixture: &Fixture) -> bool {
     for _ in 0..300 {
